@@ -1,0 +1,1 @@
+{{ include "readygate.rbac" (dict "root" $ "gate" .Values.gate "serviceAccount" "db") }}

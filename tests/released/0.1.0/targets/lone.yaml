@@ -1,0 +1,3 @@
+kind: Job
+name: migrate
+for: finished
