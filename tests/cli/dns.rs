@@ -1,27 +1,10 @@
 //! Name resolution from the static binary in an empty root, where glibc can load no NSS module.
 
 use std::net::UdpSocket;
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::support::*;
-
-const INSIDE: &str = "READYGATE_TEST_IN_NETWORK_NAMESPACE";
-
-/// Runs the calling test again in a network of its own, where port 53 is free and no query can leave.
-fn run_again_in_a_network_namespace() {
-    let path = format!("{}:/usr/sbin:/sbin", std::env::var("PATH").unwrap());
-    let run = Command::new("unshare")
-        .args(["--map-root-user", "--net", "sh", "-c", r#"ip link set lo up && exec "$0" --exact "$1""#])
-        .arg(std::env::current_exe().unwrap())
-        .arg(std::thread::current().name().unwrap())
-        .envs([(INSIDE, "yes"), ("PATH", &path)])
-        .output()
-        .unwrap();
-    let shown = String::from_utf8_lossy(&run.stdout) + String::from_utf8_lossy(&run.stderr);
-    assert!(run.status.success() && shown.contains("1 passed"), "{shown}");
-}
 
 /// A resolver that gives `name` the address 127.0.0.1 once the returned flag is set, and knows nothing else.
 fn start_resolver(name: &str) -> Arc<AtomicBool> {
@@ -52,7 +35,7 @@ fn start_resolver(name: &str) -> Arc<AtomicBool> {
 
 #[test]
 fn service_names_resolve_as_in_a_pod_once_they_exist() {
-    if std::env::var_os(INSIDE).is_none() {
+    if !in_a_network_namespace() {
         return run_again_in_a_network_namespace();
     }
     let published = start_resolver("db.shop.svc.cluster.local");

@@ -1,46 +1,18 @@
 //! `https://` targets under a private authority.
 
-use std::sync::Arc;
-
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::pki_types::PrivateKeyDer;
-
 use crate::support::*;
 
-struct Authority(CertifiedIssuer<'static, KeyPair>);
-
-impl Authority {
-    fn new() -> Authority {
-        let mut params = CertificateParams::default();
-        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        params.distinguished_name.push(DnType::CommonName, unique("authority"));
-        Authority(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
-    }
-
-    fn pem(&self) -> String {
-        self.0.pem()
-    }
-
-    /// A server that answers 200 under a certificate for `name`, and its URL by address.
-    fn serve(&self, name: &str) -> (HttpServer, String) {
-        let key = KeyPair::generate().unwrap();
-        let certificate = CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &self.0).unwrap();
-        let config = rustls::ServerConfig::builder_with_provider(crypto_provider())
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth()
-            .with_single_cert(vec![certificate.der().clone()], PrivateKeyDer::Pkcs8(key.serialize_der().into()))
-            .unwrap();
-        let server = HttpServer::start_with_tls(Some(Arc::new(config)), 200, r#"{"up": true}"#);
-        let url = format!("https://127.0.0.1:{}/", server.port);
-        (server, url)
-    }
+/// A server that answers 200 under a certificate for `name`, and its URL by address.
+fn serve(authority: &Authority, name: &str) -> (HttpServer, String) {
+    let server = HttpServer::start_with_tls(Some(authority.issue(name).server_config()), 200, r#"{"up": true}"#);
+    let url = format!("https://127.0.0.1:{}/", server.port);
+    (server, url)
 }
 
 #[test]
 fn ssl_cert_file_is_trusted() {
     let authority = Authority::new();
-    let (_server, url) = authority.serve("127.0.0.1");
+    let (_server, url) = serve(&authority, "127.0.0.1");
     let gate = Gate::waiting_for(&format!("{url} --for=jsonpath={{.up}}=true"));
     gate.env_file("SSL_CERT_FILE", Authority::new().pem() + &authority.pem()).run().assert_ready();
 }
@@ -49,7 +21,7 @@ fn ssl_cert_file_is_trusted() {
 fn an_unknown_authority_or_another_name_is_never_sent_a_request() {
     let authority = Authority::new();
     for (name, trusted) in [("127.0.0.1", Authority::new().pem()), ("other.example.com", authority.pem())] {
-        let (server, url) = authority.serve(name);
+        let (server, url) = serve(&authority, name);
         let mut gate = Gate::waiting_for(&url).env_file("SSL_CERT_FILE", trusted).start();
         assert_contains(&gate.assert_waits("https://"), &["certificate"]);
         assert_eq!(server.requests(), [""; 0]);
@@ -58,7 +30,7 @@ fn an_unknown_authority_or_another_name_is_never_sent_a_request() {
 
 #[test]
 fn a_missing_ssl_cert_file_is_named() {
-    let (_server, url) = Authority::new().serve("127.0.0.1");
+    let (_server, url) = serve(&Authority::new(), "127.0.0.1");
     let outcome = Gate::waiting_for(&url).env("SSL_CERT_FILE", "absent.pem").look().assert_code(1);
     assert_contains(&outcome.stderr, &["absent.pem"]);
 }
@@ -66,7 +38,7 @@ fn a_missing_ssl_cert_file_is_named() {
 #[test]
 fn the_systems_roots_and_the_clusters_authority_are_trusted() {
     let authority = Authority::new();
-    let (_server, url) = authority.serve("127.0.0.1");
+    let (_server, url) = serve(&authority, "127.0.0.1");
     for bundle in ["/etc/ssl/certs/ca-certificates.crt", "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt"] {
         let root = EmptyRoot::new();
         root.gate().args(&[&url]).look().assert_code(1);

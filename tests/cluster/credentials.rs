@@ -1,7 +1,7 @@
 //! Every way to find the cluster and to prove who we are.
 
-use std::io::{BufReader, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc;
 
 use base64::Engine;
@@ -10,7 +10,6 @@ use base64::prelude::BASE64_STANDARD;
 use crate::support::*;
 
 const TARGET: &str = "cm/settings";
-const MOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// A namespace in which `TARGET` holds, and an account that may see so.
 fn ready_namespace() -> (Namespace, Account) {
@@ -22,21 +21,6 @@ fn ready_namespace() -> (Namespace, Account) {
 
 fn gate_as(ns: &Namespace, user: Value) -> Gate {
     ns.gate(TARGET).kubeconfig(&ns.kubeconfig().user(user)).env("WAIT_LOG_LEVEL", "trace")
-}
-
-fn read(cluster: &Cluster, name: &str) -> String {
-    std::fs::read_to_string(cluster.file(name)).unwrap()
-}
-
-fn exec_plugin(script: &str) -> Value {
-    json!({"exec": {
-        "apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "Never",
-        "command": "sh", "args": ["-c", script], "env": [{"name": "ANSWER", "value": "answer.json"}],
-    }})
-}
-
-fn exec_answer(status: Value) -> String {
-    json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status}).to_string()
 }
 
 #[test]
@@ -70,7 +54,7 @@ fn a_client_certificate_works_from_files_and_inline() {
     let files = json!({"client-certificate": ns.cluster.file("admin.crt"), "client-key": ns.cluster.file("admin.key")});
     gate_as(&ns, files).run().assert_ready();
 
-    let inline = |name: &str| BASE64_STANDARD.encode(read(&ns.cluster, name));
+    let inline = |name: &str| BASE64_STANDARD.encode(ns.cluster.read(name));
     let mut kubeconfig = ns
         .kubeconfig()
         .user(json!({"client-certificate-data": inline("admin.crt"), "client-key-data": inline("admin.key")}));
@@ -81,7 +65,8 @@ fn a_client_certificate_works_from_files_and_inline() {
 #[test]
 fn an_exec_plugin_may_give_a_token_or_a_certificate() {
     let (ns, account) = ready_namespace();
-    let certificate = json!({"clientCertificateData": read(&ns.cluster, "admin.crt"), "clientKeyData": read(&ns.cluster, "admin.key")});
+    let certificate =
+        json!({"clientCertificateData": ns.cluster.read("admin.crt"), "clientKeyData": ns.cluster.read("admin.key")});
     for status in [json!({"token": account.token}), certificate] {
         let plugin = exec_plugin(r#"echo "$KUBERNETES_EXEC_INFO" | grep -q ExecCredential && cat "$ANSWER""#);
         let outcome = gate_as(&ns, plugin).file("answer.json", exec_answer(status)).run().assert_ready();
@@ -123,29 +108,17 @@ fn the_tls_server_name_is_the_one_verified() {
     named("other.example.com").look().assert_code(1);
 }
 
-/// A proxy that sends every tunnel to the API server, and reports each handshake.
-fn proxy(cluster: &Cluster, handshake: fn(&mut TcpStream) -> String) -> (u16, mpsc::Receiver<String>) {
-    let (listener, upstream) = (TcpListener::bind("127.0.0.1:0").unwrap(), cluster.port());
+/// A SOCKS5 proxy that sends every tunnel to the API server, and reports the address that each asked for.
+fn socks_proxy(cluster: &Cluster) -> (u16, mpsc::Receiver<String>) {
+    let (listener, upstream) = (TcpListener::bind("127.0.0.1:0").unwrap(), cluster.address());
     let (port, (report, handshakes)) = (listener.local_addr().unwrap().port(), mpsc::channel());
     std::thread::spawn(move || {
         for mut client in listener.incoming().flatten() {
-            let _ = report.send(handshake(&mut client));
-            let server = TcpStream::connect(("127.0.0.1", upstream)).unwrap();
-            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
-                std::thread::spawn(move || {
-                    let _ = std::io::copy(&mut from, &mut to);
-                    to.shutdown(Shutdown::Both)
-                });
-            }
+            let _ = report.send(accept_socks(&mut client));
+            splice(client, TcpStream::connect(upstream).unwrap());
         }
     });
     (port, handshakes)
-}
-
-fn accept_connect(client: &mut TcpStream) -> String {
-    let head = read_request_head(&mut BufReader::new(&*client)).unwrap();
-    client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-    head
 }
 
 /// Accepts a SOCKS5 request for an IPv4 address, and returns that address.
@@ -164,10 +137,10 @@ fn accept_socks(client: &mut TcpStream) -> String {
 #[test]
 fn the_kubeconfigs_http_proxy_is_used_with_its_password_unprinted() {
     let ((ns, _), unreachable) = (ready_namespace(), ClosedPort::new());
-    let (port, handshakes) = proxy(&ns.cluster, accept_connect);
+    let (url, handshakes) = start_tunnel(ns.cluster.address(), 0);
     let address = format!("127.0.0.1:{}", unreachable.number());
     let kubeconfig = ns.kubeconfig().server(&format!("https://{address}"));
-    let kubeconfig = kubeconfig.cluster_field("proxy-url", format!("http://gate:opensesame@127.0.0.1:{port}"));
+    let kubeconfig = kubeconfig.cluster_field("proxy-url", url.replace("//", "//gate:opensesame@"));
     let outcome = ns.gate(TARGET).kubeconfig(&kubeconfig).env("WAIT_LOG_LEVEL", "trace").run().assert_ready();
     let basic = BASE64_STANDARD.encode("gate:opensesame");
     assert_contains(&handshakes.try_recv().unwrap(), &[&format!("CONNECT {address} "), &basic]);
@@ -177,7 +150,7 @@ fn the_kubeconfigs_http_proxy_is_used_with_its_password_unprinted() {
 #[test]
 fn the_kubeconfigs_socks_proxy_is_used() {
     let ((ns, _), unreachable) = (ready_namespace(), ClosedPort::new());
-    let (port, handshakes) = proxy(&ns.cluster, accept_socks);
+    let (port, handshakes) = socks_proxy(&ns.cluster);
     let address = format!("127.0.0.1:{}", unreachable.number());
     let kubeconfig = ns.kubeconfig().server(&format!("https://{address}"));
     let kubeconfig = kubeconfig.cluster_field("proxy-url", format!("socks5://127.0.0.1:{port}"));
@@ -222,18 +195,6 @@ fn several_kubeconfigs_merge_and_a_flag_picks_the_context() {
     gate().look().assert_pending();
     gate().args(&["--context", "shop"]).run().assert_ready();
     assert_contains(&gate().args(&["--context=shoq"]).run().assert_outcome("error").stderr, &["shoq"]);
-}
-
-/// An empty root with what the kubelet mounts, and a gate in it with what the kubelet sets.
-fn in_a_pod(ns: &Namespace, account: &Account, targets: &str) -> (EmptyRoot, Gate) {
-    let root = EmptyRoot::new();
-    root.write(&format!("{MOUNT}/token"), &account.token);
-    root.write(&format!("{MOUNT}/namespace"), &ns.name);
-    root.write(&format!("{MOUNT}/ca.crt"), read(&ns.cluster, "ca.crt"));
-    root.write("/dev/termination-log", "");
-    let gate = root.gate().env("WAIT_FOR", targets).env("KUBERNETES_SERVICE_HOST", "127.0.0.1");
-    let gate = gate.env("KUBERNETES_SERVICE_PORT", ns.cluster.port().to_string());
-    (root, gate)
 }
 
 #[test]

@@ -1,9 +1,5 @@
 //! Reaching the server over IPv6, and through the proxy that the environment names.
 
-use std::io::{self, BufReader, Write};
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::sync::mpsc::{self, Receiver};
-
 use crate::proxy::*;
 use crate::scene::*;
 use crate::support::*;
@@ -19,30 +15,6 @@ fn the_api_address_may_be_ipv6_in_a_kubeconfig_and_in_a_pod() {
     for request in scene.proxy.requests(&any()) {
         assert_eq!(request.headers["host"], scene.proxy.address.to_string());
     }
-}
-
-/// An HTTP proxy that refuses `refusals` tunnels and leads the rest to `goal`. Returns its URL and the requests' heads.
-fn start_tunnel(goal: SocketAddr, refusals: usize) -> (String, Receiver<String>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    let (sender, heads) = mpsc::channel();
-    std::thread::spawn(move || {
-        for (number, mut near) in listener.incoming().flatten().enumerate() {
-            let Ok(head) = read_request_head(&mut BufReader::new(&near)) else { continue };
-            let _ = sender.send(head);
-            if number < refusals {
-                let _ = near.write_all(b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n");
-            } else if let (Ok(far), Ok(())) = (TcpStream::connect(goal), near.write_all(b"HTTP/1.1 200 OK\r\n\r\n")) {
-                pump(near.try_clone().unwrap(), far.try_clone().unwrap());
-                pump(far, near);
-            }
-        }
-    });
-    (url, heads)
-}
-
-fn pump(mut from: TcpStream, mut to: TcpStream) {
-    std::thread::spawn(move || io::copy(&mut from, &mut to).and(to.shutdown(Shutdown::Both)));
 }
 
 /// A gate for a server with a name that is not a loopback one. It can resolve only what is in `hosts`.

@@ -96,12 +96,6 @@ pub fn let_views_age() {
     sleep(1.5);
 }
 
-/// For cases that mostly wait.
-pub fn side_by_side<T: Send>(cases: impl IntoIterator<Item = T>, test: impl Fn(T) + Sync) {
-    let test = &test;
-    std::thread::scope(|scope| cases.into_iter().for_each(|case| drop(scope.spawn(move || test(case)))));
-}
-
 /// The gate gives its last look and its search for causes about a second each, which a loaded machine can use up.
 /// `attempt` asserts what must always hold, and returns whether it got as far as `what`.
 #[track_caller]

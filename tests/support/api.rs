@@ -1,5 +1,6 @@
 //! An administrator's client for the test cluster. It speaks HTTP directly, since kubectl is slow to start.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
@@ -51,6 +52,14 @@ impl Cluster {
 
     pub fn file(&self, name: &str) -> PathBuf {
         self.folder.join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.file(name)).unwrap()
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        ([127, 0, 0, 1], self.port()).into()
     }
 
     pub fn port(&self) -> u16 {

@@ -6,7 +6,9 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::Gate;
+use super::{Account, Gate, Namespace};
+
+pub const MOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// READYGATE_BIN, else dist/readygate.
 pub fn static_binary() -> PathBuf {
@@ -46,4 +48,16 @@ impl EmptyRoot {
         let root = format!("--root={}", self.0.path().display());
         Gate::program(["unshare", "--map-root-user", &root, "/readygate"]).without_env("HOME")
     }
+}
+
+/// An empty root with what the kubelet mounts, and a gate in it with what the kubelet sets.
+pub fn in_a_pod(ns: &Namespace, account: &Account, targets: &str) -> (EmptyRoot, Gate) {
+    let root = EmptyRoot::new();
+    root.write(&format!("{MOUNT}/token"), &account.token);
+    root.write(&format!("{MOUNT}/namespace"), &ns.name);
+    root.write(&format!("{MOUNT}/ca.crt"), ns.cluster.read("ca.crt"));
+    root.write("/dev/termination-log", "");
+    let gate = root.gate().env("WAIT_FOR", targets).env("KUBERNETES_SERVICE_HOST", "127.0.0.1");
+    let gate = gate.env("KUBERNETES_SERVICE_PORT", ns.cluster.port().to_string());
+    (root, gate)
 }

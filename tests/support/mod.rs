@@ -13,31 +13,39 @@
 
 mod account;
 mod api;
+mod authority;
 mod crd;
 mod empty_root;
+mod exec_plugin;
 mod gate;
 mod http_server;
 mod namespace;
+mod network_namespace;
 mod objects;
 mod outcome;
 mod private_cluster;
 mod recipes;
+mod tunnel;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 pub use account::*;
 pub use api::*;
+pub use authority::*;
 pub use crd::*;
 pub use empty_root::*;
+pub use exec_plugin::*;
 pub use gate::*;
 pub use http_server::*;
 pub use namespace::*;
+pub use network_namespace::*;
 pub use objects::*;
 pub use outcome::*;
 pub use private_cluster::*;
 pub use recipes::*;
 pub use serde_json::{Value, json};
+pub use tunnel::*;
 
 /// How long any expected evidence may take on a loaded machine.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -53,6 +61,12 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "never happened: {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
+}
+
+/// For cases that mostly wait.
+pub fn side_by_side<T: Send>(cases: impl IntoIterator<Item = T>, test: impl Fn(T) + Sync) {
+    let test = &test;
+    std::thread::scope(|scope| cases.into_iter().for_each(|case| drop(scope.spawn(move || test(case)))));
 }
 
 /// A DNS label that no other test uses, even in another process on the same cluster.

@@ -1,0 +1,23 @@
+//! A network for one test, where every port is free and no packet can leave.
+
+use std::process::Command;
+
+const INSIDE: &str = "READYGATE_TEST_IN_NETWORK_NAMESPACE";
+
+pub fn in_a_network_namespace() -> bool {
+    std::env::var_os(INSIDE).is_some()
+}
+
+/// Runs the calling test again in a child process, as root of a network and mounts of its own.
+pub fn run_again_in_a_network_namespace() {
+    let path = format!("{}:/usr/sbin:/sbin", std::env::var("PATH").unwrap());
+    let run = Command::new("unshare")
+        .args(["--map-root-user", "--net", "--mount", "sh", "-c", r#"ip link set lo up && exec "$0" --exact "$1""#])
+        .arg(std::env::current_exe().unwrap())
+        .arg(std::thread::current().name().unwrap())
+        .envs([(INSIDE, "yes"), ("PATH", &path)])
+        .output()
+        .unwrap();
+    let shown = String::from_utf8_lossy(&run.stdout) + String::from_utf8_lossy(&run.stderr);
+    assert!(run.status.success() && shown.contains("1 passed"), "{shown}");
+}
