@@ -2,7 +2,8 @@
 # Finds or installs the programs that the scripts need. Source it, then call:
 #
 #   need_tools NAME...            Puts each command on PATH. It comes from KUBEBUILDER_ASSETS, else from PATH, else
-#                                 from conda-forge (by micromamba, mamba or conda) into the cache folder.
+#                                 from conda-forge (by micromamba, mamba or conda) into the cache folder. A kubectl
+#                                 on PATH must be of the pinned minor version, since tests compare us with it.
 #   need_debian_packages PKG...   Installs the missing ones when run as root, else says what to install.
 #
 #   READYGATE_KUBERNETES_VERSION  Another version of the servers and the kubelet, always from conda-forge.
@@ -37,6 +38,8 @@ _existing_tool() {
     return 1
   elif [[ ${KUBEBUILDER_ASSETS:-} && -x $KUBEBUILDER_ASSETS/$name ]]; then
     echo "$(cd "$KUBEBUILDER_ASSETS" && pwd)/$name"
+  elif [[ $name == kubectl && $(kubectl version --client 2>/dev/null) != *" v${_pinned_kubernetes%.*}."* ]]; then
+    return 1
   elif type -P "$name"; then
     return 0
   elif [[ $name == helm[34] && $(helm version --short 2>/dev/null) == "v${name#helm}."* ]]; then
