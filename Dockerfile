@@ -15,7 +15,7 @@ COPY src src
 # Empty means musl for the builder's architecture.
 ARG RUST_TARGET=
 # As in scripts/build.
-ENV RUSTFLAGS="-C target-feature=+crt-static -C relocation-model=static"
+ENV RUSTFLAGS="-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no"
 RUN target="${RUST_TARGET:-$(uname -m)-unknown-linux-musl}" \
  && cargo build --release --locked --bin readygate --target "$target" \
  && install -m 0755 "target/$target/release/readygate" /readygate \

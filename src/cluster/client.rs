@@ -1,163 +1,176 @@
-//! The real line to the API server. Each request has a connection to itself, so one that dies takes no other with it.
+//! The real API server, through `kube::Client::send`, which leaves the status, the headers and the body to us.
 
-use super::api::{Api, Fault, Head};
-use super::{access::Access, credentials::Credentials, pool::Pool};
-use crate::net::{self, Connection, tls};
+use super::api::{Api, Request};
+use super::auth::Authenticator;
+use super::{config::Cluster, error::Error};
+use crate::net::tls::{self, Identity, Trust};
+use crate::net::{self, dial, http::Connector};
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Response, header};
-use hyper::body::Incoming;
-use rustls::ClientConfig;
-use std::{cell::Cell, rc::Rc, sync::Arc, time::Duration};
-use tokio::time::{Instant, timeout};
+use http::{HeaderValue, Response, StatusCode, header};
+use http_body_util::Empty;
+use kube::client::{Body, ConfigExt};
+use std::cell::{Cell, RefCell};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use tokio::time::Instant;
+use tower::{ServiceBuilder, ServiceExt};
 
-const CONNECT_BOUND: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+/// A connection that answered this recently is taken to be alive. It is well under the silence after which a view
+/// is confirmed, so a confirming list never gets a connection that died along with its watch.
+const KEEP_IDLE: Duration = Duration::from_millis(500);
 const MESH_HINT: &str =
     " (in an init container, a service mesh's proxy may not be running yet: exempt this port or user from the mesh)";
 
 pub struct Client {
-    shared: Rc<Shared>,
-    line: usize,
-    answer: Option<Answer>,
-}
-
-/// An answer under way. Dropping it closes the connection.
-struct Answer {
-    body: Incoming,
-    connection: Connection,
-    is_reusable: bool,
-}
-
-struct Shared {
-    access: Access,
-    credentials: Credentials,
-    progressed_at: Cell<Option<Instant>>,
+    cluster: Cluster,
+    authenticator: Authenticator,
+    /// A client certificate belongs to a connection, so a plugin's new one takes a new `kube::Client`.
+    kube: RefCell<(Option<Identity>, kube::Client)>,
+    progress: Progress,
     has_answered: Cell<bool>,
-    pool: Pool,
-    lines: Cell<usize>,
 }
 
-impl Clone for Client {
-    fn clone(&self) -> Self {
-        self.shared.lines.update(|lines| lines + 1);
-        Client { shared: self.shared.clone(), line: self.shared.lines.get(), answer: None }
+/// When the server last sent anything. The connector, which must be `Send`, notes handshakes here.
+#[derive(Clone, Default)]
+struct Progress(Arc<Mutex<Option<Instant>>>);
+
+impl Progress {
+    fn note(&self) {
+        if let Ok(mut at) = self.0.lock() {
+            *at = Some(Instant::now());
+        }
     }
 }
 
 impl Client {
-    pub fn new(access: Access) -> Result<Self> {
-        let trust = access.trust.clone().unwrap_or_else(|| tls::Trust::Roots(tls::system_roots()));
-        let credentials = Credentials::new(&access.login, trust).context("the cluster's credentials")?;
-        let shared = Shared {
-            access,
-            credentials,
-            progressed_at: Cell::new(None),
-            has_answered: Cell::new(false),
-            pool: Pool::default(),
-            lines: Cell::new(0),
-        };
-        Ok(Client { shared: Rc::new(shared), line: 0, answer: None })
+    pub fn new(cluster: Cluster) -> Result<Self> {
+        let authenticator = Authenticator::new(&cluster.config.auth_info).context("the cluster's credentials")?;
+        let (progress, identity) = (Progress::default(), authenticator.identity.clone());
+        let kube = build(&cluster, identity.as_ref(), progress.clone()).context("the cluster's credentials")?;
+        Ok(Client {
+            cluster,
+            authenticator,
+            kube: RefCell::new((identity, kube)),
+            progress,
+            has_answered: false.into(),
+        })
     }
 
-    /// When the server last sent any line anything.
     pub fn progressed_at(&self) -> Option<Instant> {
-        self.shared.progressed_at.get()
+        *self.progress.0.lock().ok()?
     }
 
     pub fn is_running_plugin(&self) -> bool {
-        self.shared.credentials.is_running_plugin()
+        self.authenticator.running_plugin().is_some()
     }
 
     /// Whom an unanswered request is waiting for.
-    pub fn holdup(&self) -> String {
-        match self.shared.access.login.plugin.as_ref().filter(|_| self.is_running_plugin()) {
-            Some(plugin) => format!("no answer from the credential plugin {}", plugin.command),
-            None => format!("no answer from the API server at {}", self.shared.access.server),
+    pub fn why_no_answer(&self) -> String {
+        match self.authenticator.running_plugin() {
+            Some(command) => format!("no answer from the credential plugin {command}"),
+            None => format!("no answer from the API server at {}", self.cluster.server),
         }
     }
 
-    fn note_progress(&self) {
-        self.shared.progressed_at.set(Some(Instant::now()));
-    }
-
-    async fn connect(&self, tls: Arc<ClientConfig>) -> Result<Connection> {
-        let access = &self.shared.access;
-        let mut stream = net::reach(&access.server, access.proxy.as_ref()).await?;
-        if access.server.scheme == "https" {
-            stream = net::secure(stream, &access.server_name, tls).await?;
-            self.note_progress();
+    fn kube_for(&self, identity: Option<Identity>) -> Result<kube::Client, Error> {
+        let mut current = self.kube.borrow_mut();
+        if current.0 != identity {
+            let built = build(&self.cluster, identity.as_ref(), self.progress.clone());
+            let built = built.map_err(|error| Error::Fatal(format!("the credential plugin's answer: {error:#}")))?;
+            *current = (identity, built);
         }
-        Connection::over(stream).await
+        Ok(current.1.clone())
     }
 
-    async fn send(
-        &self,
-        path: &str,
-        headers: HeaderMap,
-        tls: Arc<ClientConfig>,
-    ) -> Result<(Response<Incoming>, Connection)> {
-        let server = &self.shared.access.server;
-        let path = format!("{}{path}", server.path.trim_end_matches('/'));
-        // The server may have closed a connection while it lay idle, which is no fault.
-        if let Some(mut idle) = self.shared.pool.take(self.line)
-            && let Ok(response) = idle.get(server, &path, headers.clone()).await
-        {
-            return Ok((response, idle));
+    fn unreachable(&self, error: &net::Error) -> Error {
+        let cause = error.to_string();
+        if error.is_unsupported() {
+            return Error::Fatal(Error::Unreachable(cause).to_string());
         }
-        let mut fresh = timeout(CONNECT_BOUND, self.connect(tls)).await.ok().context("connecting timed out")??;
-        Ok((fresh.get(server, &path, headers).await?, fresh))
-    }
-
-    fn unreachable(&self, error: &anyhow::Error) -> Fault {
-        let error = format!("{error:#}");
-        let was_turned_away = ["refused", "reset", "eof", "closed"].iter().any(|word| error.contains(word));
-        let may_be_mesh = self.shared.access.in_cluster && !self.shared.has_answered.get() && was_turned_away;
-        Fault::Broken(format!("cannot reach the API server: {error}{}", if may_be_mesh { MESH_HINT } else { "" }))
+        let was_turned_away = ["refused", "reset", "eof", "closed"].iter().any(|word| cause.contains(word));
+        let may_be_mesh = self.cluster.is_service_account && !self.has_answered.get() && was_turned_away;
+        Error::Unreachable(cause + if may_be_mesh { MESH_HINT } else { "" })
     }
 }
 
+fn build(cluster: &Cluster, identity: Option<&Identity>, progress: Progress) -> Result<kube::Client> {
+    let config = &cluster.config;
+    let trust = |also_system_roots: bool| match cluster.authority() {
+        _ if config.accept_invalid_certs => Trust::Anyone,
+        roots if roots.is_empty() || also_system_roots => Trust::Roots([roots, tls::system_roots()].concat()),
+        roots => Trust::Roots(roots),
+    };
+    let dialer = match &cluster.proxy {
+        // As in kubectl, an https:// proxy may be under the cluster's authority, and is shown our certificate.
+        Some(proxy) => {
+            let tls = tls::client(trust(proxy.scheme == "https"), identity)?;
+            net::proxy::dialer(proxy.clone(), Arc::new(tls), CONNECT_TIMEOUT)
+        }
+        None => dial::direct(CONNECT_TIMEOUT),
+    };
+    let server_name = config.tls_server_name.clone().map(TryInto::try_into).transpose();
+    let server_name = server_name.ok().context("tls-server-name is not a name that TLS can verify")?;
+    let connector = net::http::connector(dialer, tls::client(trust(false), identity)?, server_name);
+    let connector = ServiceBuilder::new().timeout(CONNECT_TIMEOUT + Duration::from_secs(2)).service(connector);
+    let connector = connector.map_response(move |connection| {
+        progress.note();
+        connection
+    });
+    let service = ServiceBuilder::new()
+        .layer(config.base_uri_layer())
+        .layer(config.extra_headers_layer().ok().context("whom to impersonate cannot be sent in a header")?)
+        .map_request(|request: http::Request<Body>| request.map(|_| Empty::new()))
+        .service(net::http::client(Connector::new(connector), Some(KEEP_IDLE)));
+    Ok(kube::Client::new(service, &config.default_namespace))
+}
+
 impl Api for Client {
-    async fn prepare(&mut self) -> Result<(), Fault> {
-        let login = &self.shared.access.login;
-        if login.plugin.is_some() {
-            self.shared.credentials.proof(login).await?;
-            self.note_progress();
+    type Body = Body;
+
+    async fn authenticate(&self) -> Result<(), Error> {
+        if self.authenticator.has_plugin() {
+            self.authenticator.credentials().await?;
+            self.progress.note();
         }
         Ok(())
     }
 
-    async fn get(&mut self, path: &str, accept: &'static str) -> Result<Head, Fault> {
-        self.answer = None;
-        let proof = self.shared.credentials.proof(&self.shared.access.login).await?;
-        let mut headers = self.shared.access.headers.clone();
-        headers.insert(header::ACCEPT, HeaderValue::from_static(accept));
-        headers.extend(proof.authorization.map(|value| (header::AUTHORIZATION, value)));
-        tracing::debug!("GET {path}");
-        let sent = self.send(path, headers, proof.tls).await;
-        let (response, connection) = sent.map_err(|error| self.unreachable(&error))?;
-        let (head, body) = response.into_parts();
-        tracing::trace!("{} for {path}", head.status);
-        let is_refused = head.status == http::StatusCode::UNAUTHORIZED;
-        self.answer = Some(Answer { body, connection, is_reusable: !is_refused });
-        self.shared.has_answered.set(true);
-        self.note_progress();
-        if is_refused {
-            self.shared.credentials.expire();
-            // A client certificate belongs to its connection, so a renewed one needs new connections.
-            self.shared.pool.clear();
+    async fn send(&self, mut request: Request) -> Result<Response<Body>, Error> {
+        let credentials = self.authenticator.credentials().await?;
+        let headers = request.headers_mut();
+        headers.insert(header::USER_AGENT, HeaderValue::from_static(net::http::USER_AGENT));
+        headers.extend(credentials.authorization.map(|value| (header::AUTHORIZATION, value)));
+        let path = request.uri().to_string();
+        // kube panics where the two together are too long for a `Uri`.
+        if path.len() + self.cluster.server.path.len() >= usize::from(u16::MAX) - 1 {
+            return Err(Error::Unreadable("a version that does not fit in a URL"));
         }
-        let retry_after = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        Ok(Head { code: head.status.as_u16(), retry_after: retry_after.map(Duration::from_secs) })
+        tracing::debug!("GET {path}");
+        let response = self.kube_for(credentials.identity)?.send(request.map(Body::from)).await;
+        let response = response.map_err(|error| self.unreachable(&root_of(&error)))?;
+        tracing::trace!("{} for {path}", response.status());
+        self.has_answered.set(true);
+        self.progress.note();
+        if response.status() == StatusCode::UNAUTHORIZED {
+            self.authenticator.expire();
+        }
+        Ok(response)
     }
 
-    async fn chunk(&mut self) -> Result<Option<Bytes>, Fault> {
-        let Some(Answer { body, .. }) = &mut self.answer else { return Ok(None) };
-        let chunk = net::next_chunk(body).await;
-        let chunk = chunk.map_err(|error| Fault::Broken(format!("the API server's answer was cut off: {error}")))?;
-        if let Some(ended) = self.answer.take_if(|_| chunk.is_none()).filter(|ended| ended.is_reusable) {
-            self.shared.pool.put(ended.connection, self.line);
-        }
-        self.note_progress();
+    async fn next_chunk(&self, body: &mut Body) -> Result<Option<Bytes>, Error> {
+        let chunk = net::http::next_chunk(body).await.map_err(|error| Error::CutOff(root_of(&error).to_string()))?;
+        self.progress.note();
         Ok(chunk)
+    }
+}
+
+/// Showing a `kube::Error` itself would link the error renderer of kube's YAML parser.
+fn root_of(error: &kube::Error) -> net::Error {
+    match error {
+        kube::Error::Service(error) => net::Error::root_of(&**error),
+        kube::Error::HyperError(error) => net::Error::root_of(error),
+        _ => net::Error::Other("the request could not be sent".into()),
     }
 }

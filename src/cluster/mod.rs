@@ -1,15 +1,10 @@
 //! All talk with the API server. It only ever reads.
 
-pub mod access;
 pub mod api;
+mod auth;
 pub mod client;
-mod credentials;
-mod decode;
+pub mod config;
 mod discovery;
-pub mod identity;
-mod kubeconfig;
-mod plugin;
-mod pool;
+pub mod error;
 pub mod reader;
-mod splitter;
-pub mod watch;
+pub mod watcher;

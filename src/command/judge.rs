@@ -1,13 +1,15 @@
 //! `readygate judge`: the readiness rules on objects from standard input, with no cluster.
 
-use crate::fact::{Judgement, Key, Slice};
-use crate::kinds::{self, split_api_version};
-use crate::object::Fields;
+use crate::config::yaml::{self, Dialect};
+use crate::model::builtins::{self, split_api_version};
+use crate::model::check::Criteria;
+use crate::model::fact::{Judgement, Key, Slice};
+use crate::model::object::Fields;
+use crate::model::resource::Resource;
+use crate::model::text;
+use crate::model::verdict::Verdict;
 use crate::readiness::{self, endpoints, reduce};
-use crate::resource::Resource;
-use crate::target::Demand;
-use crate::verdict::Verdict;
-use crate::{report, text, yaml};
+use crate::report;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::Value;
@@ -22,7 +24,7 @@ struct Line<'a> {
 }
 
 /// Returns whether every object is ready.
-pub fn run(demand: &Demand, as_json: bool) -> Result<bool> {
+pub fn run(criteria: &Criteria, as_json: bool) -> Result<bool> {
     let input = std::io::read_to_string(std::io::stdin()).context("standard input")?;
     let mut objects = Vec::new();
     for document in documents(input.trim_start_matches('\u{feff}')).context("standard input")? {
@@ -33,7 +35,7 @@ pub fn run(demand: &Demand, as_json: bool) -> Result<bool> {
     let slices: Vec<Slice> = objects.iter().filter(is_slice).filter_map(reduce::slice).collect();
     let (mut output, mut all_ready) = (String::new(), true);
     for object in &objects {
-        let verdict = verdict(object, demand, &slices);
+        let verdict = verdict(object, criteria, &slices);
         let (state, reason) = (verdict.state.as_str(), text::one_line(&verdict.reason));
         let (kind, namespace, name) = (object.text("kind"), object.namespace(), object.name());
         output += &if as_json {
@@ -50,10 +52,11 @@ pub fn run(demand: &Demand, as_json: bool) -> Result<bool> {
 
 /// JSON documents follow one another with no `---`, which YAML does not allow.
 fn documents(input: &str) -> Result<Vec<Value>> {
+    let as_yaml = || yaml::documents(input, Dialect::Objects);
     match serde_json::Deserializer::from_str(input).into_iter().collect() {
         Ok(documents) => Ok(documents),
-        Err(error) if input.trim_start().starts_with("{\"") => yaml::typed_documents(input).or(Err(error.into())),
-        Err(_) => yaml::typed_documents(input),
+        Err(error) if input.trim_start().starts_with("{\"") => as_yaml().or(Err(error.into())),
+        Err(_) => as_yaml(),
     }
 }
 
@@ -90,9 +93,9 @@ fn resource_of(object: &Value) -> Resource {
     }
 }
 
-fn verdict(object: &Value, demand: &Demand, slices: &[Slice]) -> Verdict {
+fn verdict(object: &Value, criteria: &Criteria, slices: &[Slice]) -> Verdict {
     let mut resource = resource_of(object);
-    let builtin = kinds::find(&resource.kind, None).filter(|_| resource.is_builtin());
+    let builtin = builtins::find(&resource.kind, None).filter(|_| resource.is_builtin());
     if let Some(builtin) = builtin {
         resource.kind = builtin.kind.into();
     }
@@ -108,7 +111,7 @@ fn verdict(object: &Value, demand: &Demand, slices: &[Slice]) -> Verdict {
     if object.is_terminating() {
         return Verdict::pending(readiness::why_still_there(object));
     }
-    match readiness::judge(&resource, object, demand, false) {
+    match readiness::judge(&resource, object, criteria, false) {
         Judgement::Verdict(verdict) => verdict,
         Judgement::LeftOut(why) | Judgement::Unrelated(why) => Verdict::pending(why),
         Judgement::AskEndpoints => {
@@ -117,7 +120,7 @@ fn verdict(object: &Value, demand: &Demand, slices: &[Slice]) -> Verdict {
             if own.peek().is_none() {
                 return Verdict::pending("a Service is judged by its EndpointSlices, and the input has none of them");
             }
-            endpoints::verdict(own.map(|slice| &slice.endpoints), demand.min_replicas)
+            endpoints::verdict(own.map(|slice| &slice.endpoints), criteria.min_replicas)
         }
     }
 }

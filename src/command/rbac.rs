@@ -1,24 +1,42 @@
 //! `readygate rbac`: the least Roles and bindings, printed from the plan that the watches follow.
 
-use crate::config::env::Explain;
-use crate::permission::{Permission, rule_line};
-use crate::plan::{Place, Plan, Read, Source, View};
-use crate::resource::Resource;
-use crate::target::{Kind, Target};
+use super::configuration::Configuration;
+use crate::cluster::config::Cluster;
+use crate::config::{command_line::RbacArguments, environment::Environment, settings::Explain};
+use crate::model::kind::Kind;
+use crate::model::resource::Resource;
+use crate::model::target::Target;
+use crate::plan::permission::{Permission, rule_line};
+use crate::plan::{Location, Plan, Read, Source, View};
 use anyhow::{Result, bail};
 use std::collections::{BTreeMap, BTreeSet};
 
 const NOTICE: &str =
     "# Applying this replaces what was printed for this account before: give it the targets of all its gates.\n";
 
-pub struct Account {
-    pub name: String,
-    pub namespace: String,
+struct Account {
+    name: String,
+    namespace: String,
 }
 
-pub fn manifests(targets: Vec<Target>, namespace: String, explain: Explain, account: &Account) -> Result<String> {
+pub fn run(configuration: Configuration, arguments: RbacArguments, environment: &Environment) -> Result<String> {
+    let Configuration { settings, targets, context } = configuration;
+    let RbacArguments { account, account_namespace, flag_namespace } = arguments;
+    let namespace = match settings.namespace.or(account_namespace.clone()).or(flag_namespace) {
+        Some(namespace) => namespace,
+        // No cluster is needed, but a context that was asked for must exist.
+        None => match Cluster::find(environment, context.as_deref()) {
+            Err(_) if context.is_none() => "default".into(),
+            cluster => cluster?.config.default_namespace,
+        },
+    };
+    let account = Account { name: account, namespace: account_namespace.unwrap_or(namespace.clone()) };
+    manifests(targets, namespace, settings.explain, &account)
+}
+
+fn manifests(targets: Vec<Target>, namespace: String, explain: Explain, account: &Account) -> Result<String> {
     // Which node it will be makes no difference to the rules.
-    let plan = Plan::new(targets, &Place { namespace, node: Some(String::new()) })?;
+    let plan = Plan::new(targets, &Location { namespace, node: Some(String::new()) })?;
     let mut by_namespace: BTreeMap<Option<String>, Vec<Permission>> = BTreeMap::new();
     for permission in permissions(&plan, explain, account)? {
         by_namespace.entry(permission.namespace.clone()).or_default().push(permission);
@@ -45,10 +63,16 @@ fn permissions(plan: &Plan, explain: Explain, account: &Account) -> Result<Vec<P
         let Source::Cluster(read) = &view.source else { continue };
         let resource = resource_of(plan, view, read)?;
         permissions.push(Permission::to_read(read, &resource, &["list", "watch"]));
-        if plan.may_match_ourselves(view, &account.namespace) {
+        if let Kind::Custom(custom) = &read.kind
+            && let Some(group) = custom.with_version_as_group().and_then(|other| other.group)
+        {
+            // Only a cluster could say which group is meant. A rule for the one that is not there grants nothing.
+            permissions.push(Permission::to_read(read, &Resource { group, ..resource.clone() }, &["list", "watch"]));
+        }
+        if plan.may_match_own_pod(view, &account.namespace) {
             permissions.push(Permission::on_own_pod(&account.namespace));
         }
-        if plan.targets_of(view).any(|target| !target.demand.is_deletion()) {
+        if plan.targets_of(view).any(|target| !target.criteria.is_deletion()) {
             permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), explain));
         }
     }

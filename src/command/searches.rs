@@ -1,8 +1,8 @@
 //! When causes are looked for: for each reminder, shortly before the deadline, and at the end.
 
+use super::signals::Signals;
 use crate::explain::{Causes, Explainer, SAMPLE};
 use crate::gate::Gate;
-use crate::signals::Signals;
 use std::{rc::Rc, time::Duration};
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::Instant;
@@ -42,7 +42,10 @@ impl Searches {
 
     pub fn start_if_due(&mut self, gate: &Gate) {
         let now = Instant::now();
-        let is_head_start = self.head_start.take_if(|at| *at <= now).is_some();
+        let is_head_start = self.head_start.is_some_and(|at| at <= now);
+        if is_head_start {
+            self.head_start = None;
+        }
         let mut is_reminder = self.next_reminder <= now;
         if is_reminder {
             self.next_reminder = now + REMINDER_INTERVAL;
@@ -74,7 +77,9 @@ impl Searches {
     }
 
     fn stop(&mut self) {
-        self.running.take().inspect(|(search, _)| search.abort());
+        if let Some((search, _)) = self.running.take() {
+            search.abort();
+        }
     }
 
     /// The causes for the summary. A signal cuts the search short.

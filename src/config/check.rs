@@ -1,7 +1,8 @@
 //! Reads one check, such as `ready` or `condition=Available`.
 
-use crate::target::{Check, jsonpath::JsonPath};
-use crate::text::{quote, suggest};
+use crate::model::check::Check;
+use crate::model::jsonpath::JsonPath;
+use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 
 pub fn parse(text: &str) -> Result<Check> {

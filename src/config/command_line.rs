@@ -2,7 +2,8 @@
 
 use super::short_form::{ShortForm, value_of};
 use super::{draft::Key, scalar};
-use crate::target::{Demand, Namespace, Target};
+use crate::model::check::Criteria;
+use crate::model::target::{Namespace, Target};
 use anyhow::{Context, Result, bail, ensure};
 use lexopt::Parser;
 use std::ffi::OsString;
@@ -12,18 +13,17 @@ const COMMANDS: [&str; 3] = ["validate", "rbac", "judge"];
 pub enum Command {
     Wait,
     Validate,
-    Rbac {
-        account: String,
-        account_namespace: Option<String>,
-        /// From any `-n`, a target's too.
-        flag_namespace: Option<String>,
-    },
-    Judge {
-        demand: Demand,
-        as_json: bool,
-    },
+    Rbac(RbacArguments),
+    Judge { criteria: Criteria, as_json: bool },
     Help,
     Version,
+}
+
+pub struct RbacArguments {
+    pub account: String,
+    pub account_namespace: Option<String>,
+    /// From any `-n`, a target's too.
+    pub flag_namespace: Option<String>,
 }
 
 pub struct CommandLine {
@@ -81,7 +81,7 @@ pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
     };
     let first_word = form.words.first().filter(|_| command.is_none());
     if let Some(meant) =
-        first_word.and_then(|word| crate::text::nearest(word, COMMANDS)).filter(|_| form.targets().is_err())
+        first_word.and_then(|word| crate::model::text::nearest(word, COMMANDS)).filter(|_| form.targets().is_err())
     {
         bail!("unknown command: did you mean {meant}?");
     }
@@ -107,16 +107,20 @@ fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {
         "judge reads objects from standard input, and takes only --for, --fail-on, --min-replicas and -o"
     );
     let as_json = scalar::choice(output.unwrap_or("text"), &[("text", false), ("json", true)]).context("-o")?;
-    Ok(Command::Judge { demand: form.flags.demand()?, as_json })
+    Ok(Command::Judge { criteria: form.flags.criteria()?, as_json })
 }
 
 fn rbac(account: &str, form: &ShortForm) -> Result<Command> {
     let account = account.trim_start_matches("system:serviceaccount:");
     let (namespace, name) = account.split_once(['/', ':']).map_or((None, account), |(ns, name)| (Some(ns), name));
-    ensure!(crate::target::selector::is_dns_subdomain(name), "{} is not an account's name", crate::text::quote(name));
-    Ok(Command::Rbac {
+    ensure!(
+        crate::model::names::is_dns_subdomain(name),
+        "{} is not an account's name",
+        crate::model::text::quote(name)
+    );
+    Ok(Command::Rbac(RbacArguments {
         flag_namespace: named_namespace(form),
         account: name.to_owned(),
         account_namespace: namespace.map(scalar::namespace).transpose()?,
-    })
+    }))
 }

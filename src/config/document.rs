@@ -1,8 +1,10 @@
 //! Reads the text of `WAIT_FOR`: a YAML or JSON list, a lone mapping, or short forms one to a line.
 
 use super::limits::{refuse_too_long, refuse_too_many};
+use super::yaml::{self, Dialect};
 use super::{mapping, short_form};
-use crate::{target::Target, text::quote, yaml};
+use crate::model::target::Target;
+use crate::model::text::quote;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
@@ -46,7 +48,7 @@ fn parse_lines(text: &str) -> Result<Vec<Target>> {
 }
 
 fn parse_yaml(text: &str) -> Result<Vec<Target>> {
-    let documents = yaml::literal_documents(text).context("cannot read the YAML")?;
+    let documents = yaml::documents(text, Dialect::Targets).context("cannot read the YAML")?;
     let items = documents.into_iter().flat_map(|document| match document {
         Value::Array(items) => items,
         Value::Null => Vec::new(),

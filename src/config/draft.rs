@@ -1,9 +1,13 @@
 //! A target as a mapping or a short form gives it, and the rules on which keys go together.
 
 use super::{check, kind, scalar};
-use crate::target::selector::{Selector, is_dns_subdomain};
-use crate::target::{Check, Demand, Kind, KindRef, MinReplicas, Namespace, Query, Subject, Target, url::Url};
-use crate::text::quote;
+use crate::model::check::{Check, Criteria, MinReplicas};
+use crate::model::kind::{Kind, KindRef};
+use crate::model::names::is_dns_subdomain;
+use crate::model::selector::Selector;
+use crate::model::target::{Namespace, Query, Subject, Target};
+use crate::model::text::quote;
+use crate::model::url::Url;
 use anyhow::{Context, Result, bail, ensure};
 use std::time::Duration;
 
@@ -88,26 +92,26 @@ impl Draft {
         Ok(())
     }
 
-    pub fn demand(&self) -> Result<Demand> {
+    pub fn criteria(&self) -> Result<Criteria> {
         let checks = if self.checks.is_empty() { vec![Check::Ready] } else { without_repeats(&self.checks) };
-        let demand = Demand { checks, fail_on: without_repeats(&self.fail_on), min_replicas: self.min_replicas };
+        let criteria = Criteria { checks, fail_on: without_repeats(&self.fail_on), min_replicas: self.min_replicas };
         ensure!(
-            !demand.is_deletion()
-                || demand.checks.len() == 1 && demand.fail_on.is_empty() && self.min_objects.is_none(),
+            !criteria.is_deletion()
+                || criteria.checks.len() == 1 && criteria.fail_on.is_empty() && self.min_objects.is_none(),
             "deleted cannot be combined with another check, failOn or minObjects"
         );
-        ensure!(demand.min_replicas.is_none() || demand.wants(&Check::Ready), "minReplicas needs the check ready");
-        Ok(demand)
+        ensure!(criteria.min_replicas.is_none() || criteria.wants(&Check::Ready), "minReplicas needs the check ready");
+        Ok(criteria)
     }
 
     pub fn finish(mut self) -> Result<Target> {
         self.expand_wait_for_alias()?;
-        let demand = self.demand()?;
+        let criteria = self.criteria()?;
         let subject = match &self.url {
-            Some(url) => Subject::Url(self.checked_url(url, &demand)?),
-            None => Subject::Objects(self.checked_query(&demand)?),
+            Some(url) => Subject::Url(self.checked_url(url, &criteria)?),
+            None => Subject::Objects(self.checked_query(&criteria)?),
         };
-        Ok(Target { subject, demand, min_objects: self.min_objects, assume_done_after: self.assume_done_after })
+        Ok(Target { subject, criteria, min_objects: self.min_objects, assume_done_after: self.assume_done_after })
     }
 
     /// k8s-wait-for says in the kind how errors count.
@@ -127,10 +131,10 @@ impl Draft {
         Ok(())
     }
 
-    fn checked_url(&self, url: &Url, demand: &Demand) -> Result<Url> {
+    fn checked_url(&self, url: &Url, criteria: &Criteria) -> Result<Url> {
         let rest = Draft { url: None, checks: Vec::new(), fail_on: Vec::new(), ..self.clone() };
         ensure!(rest == Draft::default(), "a url takes only for and failOn, and no kind, name, selector or namespace");
-        for check in demand.all_checks() {
+        for check in criteria.all_checks() {
             match check {
                 Check::Ready => {}
                 Check::JsonPath { .. } => {
@@ -142,7 +146,7 @@ impl Draft {
         Ok(url.clone())
     }
 
-    fn checked_query(&self, demand: &Demand) -> Result<Query> {
+    fn checked_query(&self, criteria: &Criteria) -> Result<Query> {
         ensure!(!self.kinds.is_empty(), "a target needs a kind or a url");
         let kinds = self.kinds.iter().map(|text| kind::parse(text, self.api_version.as_deref()));
         let kinds = without_repeats(&kinds.collect::<Result<Vec<KindRef>>>()?);
@@ -150,7 +154,7 @@ impl Draft {
         if let Some(twice) = expanded.iter().find(|kind| expanded.iter().filter(|other| other == kind).count() > 1) {
             bail!("all already includes {twice}");
         }
-        expanded.iter().try_for_each(|kind| self.check_suits(kind, demand, kinds.contains(&KindRef::All)))?;
+        expanded.iter().try_for_each(|kind| self.check_suits(kind, criteria, kinds.contains(&KindRef::All)))?;
         ensure!(
             self.selector.to_string().len() <= MAX_SELECTOR_BYTES,
             "the selector is over {MAX_SELECTOR_BYTES} bytes"
@@ -174,7 +178,7 @@ impl Draft {
     }
 
     /// Refuses what could never hold for `kind`.
-    fn check_suits(&self, kind: &Kind, demand: &Demand, among_all: bool) -> Result<()> {
+    fn check_suits(&self, kind: &Kind, criteria: &Criteria, among_all: bool) -> Result<()> {
         ensure!(!self.same_node || kind.is("Pod"), "sameNode is only for Pods, not {kind}");
         if let Some(name) = &self.name {
             check_name(name, kind).context("name")?;
@@ -182,8 +186,12 @@ impl Draft {
         let Some(builtin) = kind.builtin() else { return Ok(()) };
         ensure!(!(self.cluster_scoped && builtin.namespaced), "{kind} is namespaced, so it cannot be clusterScoped");
         let runs_once = matches!(builtin.kind, "Job" | "Pod");
-        ensure!(runs_once || !demand.wants(&Check::Finished), "a {} never finishes: did you mean ready?", builtin.kind);
-        match (demand.min_replicas, builtin.kind) {
+        ensure!(
+            runs_once || !criteria.wants(&Check::Finished),
+            "a {} never finishes: did you mean ready?",
+            builtin.kind
+        );
+        match (criteria.min_replicas, builtin.kind) {
             (None, _) | (_, "Deployment" | "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet") => {}
             (Some(minimum), "Service" | "Endpoints" | "EndpointSlice") => {
                 ensure!(

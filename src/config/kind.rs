@@ -1,8 +1,9 @@
 //! Reads a kind as kubectl spells it: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`.
 
-use crate::kinds::{self, split_api_version};
-use crate::target::{CustomKind, Kind, KindRef, selector::is_dns_subdomain};
-use crate::text::quote;
+use crate::model::builtins::{self, split_api_version};
+use crate::model::kind::{CustomKind, Kind, KindRef};
+use crate::model::names::is_dns_subdomain;
+use crate::model::text::quote;
 use anyhow::{Result, bail, ensure};
 
 pub fn parse(text: &str, api_version: Option<&str>) -> Result<KindRef> {
@@ -17,11 +18,17 @@ pub fn parse(text: &str, api_version: Option<&str>) -> Result<KindRef> {
         return Ok(KindRef::All);
     }
     let (name, mut group) = spelling.split_once('.').map_or((spelling.as_str(), None), |(n, group)| (n, Some(group)));
+    let api_version = api_version.map(str::to_lowercase);
+    let is_whole_group = api_version.as_deref().is_some_and(|pinned| Some(split_api_version(pinned).0) == group);
     let mut version = None;
-    if let Some((first, rest)) = group.and_then(|group| group.split_once('.')).filter(|(first, _)| is_version(first)) {
+    if let Some((first, rest)) = group.and_then(|group| group.split_once('.'))
+        && is_version(first)
+        && !is_whole_group
+    {
         (version, group) = (Some(first), Some(rest));
     }
-    let api_version = api_version.map(str::to_lowercase);
+    let is_ambiguous =
+        version.is_some() && api_version.is_none() && group.is_some_and(|group| !builtins::is_builtin_group(group));
     if let Some(pinned) = &api_version {
         let (pinned_group, pinned_version) = split_api_version(pinned);
         ensure!(
@@ -33,18 +40,18 @@ pub fn parse(text: &str, api_version: Option<&str>) -> Result<KindRef> {
         ensure!(agrees, "the kind {spelling} is not in apiVersion {pinned}");
         (version, group) = (Some(pinned_version), Some(pinned_group));
     }
-    if let Some(builtin) = kinds::find(name, group) {
+    if let Some(builtin) = builtins::find(name, group) {
         let unusual_version = version.filter(|version| *version != builtin.version());
         return Ok(KindRef::One(Kind::Builtin(builtin, unusual_version.map(str::to_owned))));
     }
     // No custom kind can live in a group without a dot, so this would never be served.
     if let (Some("" | "apps" | "batch"), Some(builtin)) =
-        (group, kinds::find(kinds::nearest(name).unwrap_or(name), None))
+        (group, builtins::find(builtins::nearest(name).unwrap_or(name), None))
     {
         bail!("there is no {name} in that API group: did you mean {} in {}?", builtin.kind, builtin.api_version);
     }
-    let owned = |part: Option<&str>| part.map(str::to_owned);
-    Ok(KindRef::One(Kind::Custom(CustomKind { name: name.to_owned(), group: owned(group), version: owned(version) })))
+    let (name, group, version) = (name.to_owned(), group.map(str::to_owned), version.map(str::to_owned));
+    Ok(KindRef::One(Kind::Custom(CustomKind { name, group, version, is_ambiguous })))
 }
 
 fn is_version(word: &str) -> bool {

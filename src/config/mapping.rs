@@ -1,8 +1,9 @@
 //! Reads a target written as a mapping.
 
 use super::draft::{Draft, Key};
-use crate::target::{Target, selector::Selector};
-use crate::text::{quote, suggest};
+use crate::model::selector::Selector;
+use crate::model::target::Target;
+use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 

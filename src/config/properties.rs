@@ -1,7 +1,9 @@
 //! What must hold of each parser for any text at all. The seeded tests and the fuzzer both check these.
 
 use super::{check, document};
-use crate::target::{Check, Target, selector::Selector};
+use crate::model::check::Check;
+use crate::model::selector::Selector;
+use crate::model::target::Target;
 use serde_json::json;
 
 /// A selector that reads has a canonical form, which reads as the same selector.

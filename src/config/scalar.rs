@@ -1,7 +1,8 @@
 //! Durations, booleans and other single values.
 
-use crate::target::{MinReplicas, selector::is_dns_subdomain};
-use crate::text::{quote, suggest};
+use crate::model::check::MinReplicas;
+use crate::model::names::is_dns_subdomain;
+use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ pub fn duration(text: &str) -> Result<Duration> {
 
 /// A duration, or `None` for `never`.
 pub fn timeout(text: &str) -> Result<Option<Duration>> {
-    match crate::text::nearest(text, ["never"]) {
+    match crate::model::text::nearest(text, ["never"]) {
         Some(never) if text.eq_ignore_ascii_case(never) => Ok(None),
         Some(never) => bail!("{} is not a duration: did you mean {never}?", quote(text)),
         None => duration(text).map(Some),

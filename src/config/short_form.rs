@@ -1,8 +1,8 @@
 //! Reads targets written in kubectl's words: `job/migrate`, `pod -l app=db -n data`.
 
 use super::draft::{Draft, Key};
-use crate::target::Target;
-use crate::text::{quote, suggest};
+use crate::model::target::Target;
+use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use lexopt::{Arg, Parser, ValueExt};
 
@@ -138,7 +138,9 @@ impl ShortForm {
             // Beside objects, a namespace is meant for them.
             let beside_objects = self.words.iter().any(|other| !other.contains("://"));
             let mut draft = self.flags.clone();
-            draft.namespace.take_if(|_| beside_objects);
+            if beside_objects {
+                draft.namespace = None;
+            }
             draft.set(Key::Url, word)?;
             return draft.finish();
         }

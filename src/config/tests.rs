@@ -1,6 +1,7 @@
-use super::env::Variables;
+use super::settings::Variables;
 use super::{document, properties, scalar};
-use crate::target::Target;
+use crate::model::kind::{Kind, KindRef};
+use crate::model::target::Target;
 use std::time::Duration;
 
 fn canonical(text: &str) -> Vec<String> {
@@ -18,7 +19,6 @@ fn a_mapping_and_its_short_form_are_one_target() {
         ("{KIND: deployments.v1.apps, Name: db, for: Delete}", "deployment/db --for=deleted"),
         ("{kind: [sts, DS], namespace: '*'}", "statefulset,daemonset --all -A"),
         ("{kind: hpa, apiVersion: autoscaling/v1, name: a}", "horizontalpodautoscaler.v1.autoscaling/a"),
-        ("{kind: Service, apiVersion: serving.knative.dev/v1, name: a}", "service.v1.serving.knative.dev/a"),
         ("{kind: pod, sameNode: yes, fieldSelector: 'a == b'}", "pod --field-selector=a=b --same-node"),
         ("{kind: job, name: m, assumeDoneAfter: 1.5m}", "job/m --assume-done-after=1m30s"),
         ("{kind: rs, minObjects: 2, minReplicas: 50%}", "replicaset --all --min-objects=2 --min-replicas=50%"),
@@ -27,6 +27,22 @@ fn a_mapping_and_its_short_form_are_one_target() {
     ] {
         assert_eq!(canonical(mapping), [short_form]);
         assert_eq!(document::parse(mapping).unwrap(), document::parse(short_form).unwrap());
+    }
+}
+
+#[test]
+fn a_group_that_may_begin_like_a_version_is_read_both_ways_unless_an_api_version_settles_it() {
+    for (text, spelling, other_group) in [
+        ("clients.v1.shop.example.com/a", "clients.v1.shop.example.com/a", Some("v1.shop.example.com")),
+        ("{kind: Service, apiVersion: serving.knative.dev/v1, name: a}", "service.v1.serving.knative.dev/a", None),
+        ("{kind: clients.v1.shop.io, apiVersion: shop.io/v1, name: a}", "clients.v1.shop.io/a", None),
+        ("{kind: clients.v1.shop.io, apiVersion: v1.shop.io/v2, name: a}", "clients.v2.v1.shop.io/a", None),
+        ("events.v1.events.k8s.io/a", "events.v1.events.k8s.io/a", None),
+    ] {
+        let target = document::parse(text).unwrap().remove(0);
+        let KindRef::One(Kind::Custom(kind)) = &target.query().unwrap().kinds[0] else { panic!("{text}") };
+        assert_eq!(target.to_string(), spelling);
+        assert_eq!(kind.with_version_as_group().and_then(|other| other.group).as_deref(), other_group, "{text}");
     }
 }
 
@@ -81,7 +97,7 @@ fn durations_read_as_documented() {
 #[test]
 fn only_unknown_names_that_kubernetes_did_not_inject_are_warned_of() {
     let names = ["WAIT_TIMOUT", "WAIT_PORT_80_TCP", "WAIT_SERVICE_HOST", "WAIT_DB_SERVICE_PORT", "WAITING"];
-    let variables = Variables::read(names.map(|name| (name.into(), "1".into())));
+    let variables = Variables::from(names.map(|name| (name.into(), "1".into())));
     assert_eq!(variables.warnings, ["WAIT_TIMOUT is not a setting and is ignored: did you mean WAIT_TIMEOUT?"]);
 }
 

@@ -1,6 +1,6 @@
 //! The causes found so far, by target. Clones share them.
 
-use crate::text::{abridge, one_line};
+use crate::model::text::{abridge, one_line};
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 const MAX_PER_TARGET: usize = 30;

@@ -1,14 +1,14 @@
 //! When nothing matches: what nearly does.
 
-use super::inquiry::Inquiry;
+use super::search::Search;
 use crate::cluster::reader::Selection;
-use crate::object::Fields;
-use crate::ourselves::workload_of;
-use crate::permission::Permission;
+use crate::model::object::Fields;
+use crate::model::resource::Resource;
+use crate::model::selector::{Requirement, Selector};
+use crate::model::text::{nearest, some_of};
 use crate::plan::Read;
-use crate::resource::Resource;
-use crate::target::selector::{Requirement, Selector};
-use crate::text::{nearest, some_of};
+use crate::plan::permission::Permission;
+use crate::readiness::own_pod::workload_of;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ fn near_miss<'a>(wanted: &str, found: impl Iterator<Item = &'a str> + Clone) -> 
         .or_else(|| found.filter(|name| has_part(name, wanted) || has_part(wanted, name)).min_by_key(|name| name.len()))
 }
 
-impl Inquiry<'_> {
+impl Search<'_> {
     pub async fn look_for_near_misses(&mut self, read: &Read, resource: &Resource) {
         let namespace = read.namespace_for(resource);
         match &read.name {
@@ -59,7 +59,7 @@ impl Inquiry<'_> {
             return why.into_iter().for_each(|why| self.say(format!("{} exists, but {why}", resource.label(name))));
         }
         let is_workload = resource.is_builtin() && WORKLOADS.contains(&resource.kind.as_str());
-        let is_forbidden = matches!(listed, Some(Err(fault)) if fault.is_forbidden());
+        let is_forbidden = matches!(listed, Some(Err(error)) if error.is_forbidden());
         let mut others = BTreeSet::new();
         for other in WORKLOADS
             .map(Resource::builtin)

@@ -1,24 +1,25 @@
 //! Looks for why targets are blocked. A separate, best-effort reader: it is bounded, and cannot change a verdict.
 
 mod causes;
-mod inquiry;
+mod events;
 mod missing;
 mod objects;
 mod own_workload;
 mod pods;
+mod search;
 
 pub use causes::Causes;
 
 use crate::cluster::client::Client;
-use crate::config::env::Explain;
+use crate::config::settings::Explain;
 use crate::gate::{Blocked, Entry};
-use crate::ourselves::PodName;
-use crate::permission::Permission;
+use crate::model::resource::Resource;
+use crate::plan::permission::Permission;
 use crate::plan::{Plan, Source};
 use crate::readiness;
-use crate::resource::Resource;
+use crate::readiness::own_pod::PodName;
 use futures_util::{StreamExt, stream};
-use inquiry::Inquiry;
+use search::Search;
 use std::cell::{Cell, RefCell};
 use std::{collections::BTreeSet, rc::Rc};
 use tokio::time::{Instant, timeout_at};
@@ -33,7 +34,7 @@ const TARGETS_AT_ONCE: usize = 4;
 const OWNED_KINDS: [&str; 4] = ["Job", "StatefulSet", "Deployment", "DaemonSet"];
 
 pub struct Explainer {
-    pub client: Client,
+    pub client: Rc<Client>,
     pub plan: Rc<Plan>,
     pub level: Explain,
     pub own_pod: Option<PodName>,
@@ -62,18 +63,18 @@ impl Explainer {
     pub async fn explain(&self, blocked: Vec<Blocked>, causes: &Causes, until: Instant) -> BTreeSet<usize> {
         let requests_left = Cell::new(MAX_REQUESTS);
         let unfinished: RefCell<BTreeSet<usize>> = RefCell::new(blocked.iter().map(|blocked| blocked.target).collect());
-        let inquiries = stream::iter(&blocked).for_each_concurrent(TARGETS_AT_ONCE, async |blocked| {
-            Inquiry::new(self, blocked.target, causes, &requests_left).look_into(blocked).await;
+        let searches = stream::iter(&blocked).for_each_concurrent(TARGETS_AT_ONCE, async |blocked| {
+            Search::new(self, blocked.target, causes, &requests_left).look_into(blocked).await;
             unfinished.borrow_mut().remove(&blocked.target);
         });
-        let _ = timeout_at(until, inquiries).await;
+        let _ = timeout_at(until, searches).await;
         unfinished.into_inner()
     }
 }
 
-impl Inquiry<'_> {
+impl Search<'_> {
     async fn look_into(&mut self, blocked: &Blocked) {
-        let is_deletion = self.target().demand.is_deletion();
+        let is_deletion = self.target().criteria.is_deletion();
         if self.explainer.level == Explain::Off {
             return blocked
                 .blockers

@@ -1,22 +1,22 @@
 //! From a workload, Service, claim or custom resource down to its Pods and Events.
 
-use super::inquiry::Inquiry;
 use super::pods::{Interest, claims, is_unready};
+use super::search::Search;
 use super::{FOLLOWED, OWNED_KINDS};
 use crate::cluster::reader::Selection;
-use crate::fact::Judgement;
 use crate::gate::Entry;
-use crate::object::{Condition, Fields};
+use crate::model::check::{Check, Criteria};
+use crate::model::fact::Judgement;
+use crate::model::object::{Condition, Fields};
+use crate::model::resource::Resource;
+use crate::model::selector::Selector;
+use crate::model::verdict::State;
 use crate::readiness;
-use crate::resource::Resource;
-use crate::target::selector::Selector;
-use crate::target::{Check, Demand};
-use crate::verdict::State;
 use serde_json::Value;
 
 const EVERY_POD: Interest = Interest { belongs: &|_| true, blocks: &is_unready };
 
-impl Inquiry<'_> {
+impl Search<'_> {
     pub async fn follow_entry(&mut self, entry: &Entry) {
         let (resource, key) = (&entry.resource, &entry.fact.key);
         let object = if entry.exists { self.read_again(entry).await } else { None };
@@ -56,12 +56,12 @@ impl Inquiry<'_> {
             blocks: &|pod| if is_job { pod.text("status.phase") != "Succeeded" } else { is_unready(pod) },
             ..EVERY_POD
         };
-        let census = self.census(Some(workload.namespace()), &selector.to_string(), "", interest).await;
+        let survey = self.survey(Some(workload.namespace()), &selector.to_string(), "", interest).await;
         let (seen, has_trouble) =
-            census.as_ref().map_or((None, false), |census| (Some(census.seen as i64), census.has_trouble()));
-        match census {
-            Some(census) if census.has_own_pod => return self.say_own_workload(&label, "is our own workload"),
-            Some(census) => self.tell_of_pods(census).await,
+            survey.as_ref().map_or((None, false), |survey| (Some(survey.seen as i64), survey.has_trouble()));
+        match survey {
+            Some(survey) if survey.has_own_pod => return self.say_own_workload(&label, "is our own workload"),
+            Some(survey) => self.tell_of_pods(survey).await,
             None => {}
         }
         let desired =
@@ -81,21 +81,24 @@ impl Inquiry<'_> {
         let Ok(selector) = Selector::from_mapping(service.at("spec.selector")) else {
             return self.say(format!("{label} has no selector, so something else must write its EndpointSlices"));
         };
-        let Some(census) = self.census(namespace, &selector.to_string(), "", EVERY_POD).await else { return };
+        let Some(survey) = self.survey(namespace, &selector.to_string(), "", EVERY_POD).await else { return };
         let mut ports = service.items("spec.ports").iter().filter_map(|port| port["targetPort"].as_str());
-        if census.seen == 0 {
+        if survey.seen == 0 {
             let cause = format!("{label}: it selects none: no Pod has {selector}");
             self.say(cause.clone());
             if let Some(hint) = self.near_labels(&Resource::builtin("Pod"), namespace, &selector).await {
                 self.say_more(&cause, &hint);
             }
-        } else if census.has_own_pod && (census.seen == 1 || census.has_trouble()) {
+        } else if survey.has_own_pod && (survey.seen == 1 || survey.has_trouble()) {
             self.say_own_workload(&label, "selects our own Pod");
-        } else if census.has_trouble() {
-            self.tell_of_pods(census).await;
+        } else if survey.has_trouble() {
+            self.tell_of_pods(survey).await;
         } else {
             let hint = ports.next().map(|port| format!("; do they have a port named {port}?")).unwrap_or_default();
-            self.say(format!("{label} selects {}, with none unready{hint}", crate::text::count(census.seen, "Pod")));
+            self.say(format!(
+                "{label} selects {}, with none unready{hint}",
+                crate::model::text::count(survey.seen, "Pod")
+            ));
         }
     }
 
@@ -107,13 +110,13 @@ impl Inquiry<'_> {
             return self.say(format!("{label}: {event}"));
         }
         let interest = Interest { belongs: &|pod| claims(pod).any(|name| name == claim.name()), ..EVERY_POD };
-        match self.census(Some(claim.namespace()), "", "", interest).await {
-            Some(census) if census.seen == 0 => self.say(format!(
+        match self.survey(Some(claim.namespace()), "", "", interest).await {
+            Some(survey) if survey.seen == 0 => self.say(format!(
                 "deadlock: {label} is WaitForFirstConsumer and no Pod uses it, so it cannot bind; wait for the workload that mounts it instead"
             )),
-            census => {
+            survey => {
                 self.say(format!("{label}: {event}"));
-                self.tell_of_pods(census.unwrap_or_default()).await;
+                self.tell_of_pods(survey.unwrap_or_default()).await;
             }
         }
     }
@@ -133,7 +136,7 @@ impl Inquiry<'_> {
             return;
         }
         let is_owned = |owned: &Value| owned.owners().iter().any(|owner| owner.text("uid") == object.uid());
-        let ready = Demand { checks: vec![Check::Ready], fail_on: Vec::new(), min_replicas: None };
+        let ready = Criteria { checks: vec![Check::Ready], fail_on: Vec::new(), min_replicas: None };
         for kind in OWNED_KINDS.map(Resource::builtin) {
             let mut blockers = Vec::new();
             let mut each = |owned: Value| match readiness::judge(&kind, &owned, &ready, false) {
@@ -148,8 +151,8 @@ impl Inquiry<'_> {
                 self.follow_workload(&kind, &owned, verdict.state).await;
             }
         }
-        if let Some(census) = self.census(namespace, "", "", Interest { belongs: &is_owned, ..EVERY_POD }).await {
-            self.tell_of_pods(census).await;
+        if let Some(survey) = self.survey(namespace, "", "", Interest { belongs: &is_owned, ..EVERY_POD }).await {
+            self.tell_of_pods(survey).await;
         }
         self.tell_of_warnings(resource, object.namespace(), object.name(), object.uid()).await;
     }

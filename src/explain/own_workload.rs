@@ -1,9 +1,9 @@
 //! The deadlock of a gate that waits, by name, for the workload that it runs in.
 
-use super::inquiry::Inquiry;
+use super::search::Search;
 use crate::gate::Entry;
 
-impl Inquiry<'_> {
+impl Search<'_> {
     pub fn say_own_workload(&self, label: &str, relation: &str) {
         self.say(format!("deadlock: {label} {relation}, which cannot be ready until this gate has passed"));
     }

@@ -1,17 +1,17 @@
 //! From Pods to what holds them back, told once for all Pods with the same trouble.
 
-use super::inquiry::{Inquiry, Occurrence};
+use super::{events::Occurrence, search::Search};
 use crate::cluster::reader::Selection;
-use crate::config::env::Explain;
-use crate::fact::Judgement;
+use crate::config::settings::Explain;
 use crate::gate::Entry;
-use crate::object::Fields;
+use crate::model::fact::Judgement;
+use crate::model::kind::KindRef;
+use crate::model::object::Fields;
+use crate::model::resource::Resource;
+use crate::model::text::shorten;
 use crate::readiness;
-use crate::readiness::pod::{Sort, trouble};
 use crate::readiness::reduce::is_from_cron_job;
-use crate::resource::Resource;
-use crate::target::KindRef;
-use crate::text::shorten;
+use crate::readiness::trouble::{Sort, trouble};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,9 +20,9 @@ const MAX_GROUPS: usize = 20;
 const GROUPS_TOLD: usize = 3;
 const LOG_LINES: usize = 10;
 
-/// What a look at some Pods found.
+/// What a list of some Pods showed.
 #[derive(Default)]
-pub struct Census {
+pub struct PodSurvey {
     /// Pods that are not terminating.
     pub seen: usize,
     pub has_own_pod: bool,
@@ -32,7 +32,7 @@ pub struct Census {
     groups: BTreeMap<(Sort, String), (usize, Value)>,
 }
 
-impl Census {
+impl PodSurvey {
     pub fn has_trouble(&self) -> bool {
         self.has_told_trouble || !self.groups.is_empty()
     }
@@ -66,43 +66,43 @@ pub fn is_unready(pod: &Value) -> bool {
     pod.text("status.phase") != "Succeeded" && !pod.condition("Ready").is_some_and(|ready| ready.is_true())
 }
 
-impl Inquiry<'_> {
+impl Search<'_> {
     /// Reads pages of Pods until one shows trouble. `None` if none could be read.
-    pub async fn census(
+    pub async fn survey(
         &mut self,
         namespace: Option<&str>,
         labels: &str,
         fields: &str,
         interest: Interest<'_>,
-    ) -> Option<Census> {
+    ) -> Option<PodSurvey> {
         let pods = Resource::builtin("Pod");
         let unread = &["managedFields", "annotations", "containers", "tolerations"];
         let selection = Selection { labels, fields, unread, ..Selection::of(&pods, namespace) };
         let own = self.explainer.own_pod.as_ref();
-        let (mut census, mut token) = (Census::default(), String::new());
+        let (mut survey, mut token) = (PodSurvey::default(), String::new());
         for _ in 0..MAX_PAGES {
             let mut told = self.told.clone();
             let mut each = |pod: Value| {
                 if (interest.belongs)(&pod) && !pod.is_terminating() {
-                    census.seen += 1;
+                    survey.seen += 1;
                     if own.is_some_and(|own| own.name == pod.name() && own.namespace == pod.namespace()) {
-                        census.has_own_pod = true;
+                        survey.has_own_pod = true;
                     } else if (interest.blocks)(&pod) {
-                        census.add(pod, &mut told);
+                        survey.add(pod, &mut told);
                     }
                 }
             };
             token = self.page(selection, &token, &mut each).await?;
             self.told = told;
-            if token.is_empty() || census.has_trouble() {
+            if token.is_empty() || survey.has_trouble() {
                 break;
             }
         }
-        Some(Census { is_partial: !token.is_empty(), ..census })
+        Some(PodSurvey { is_partial: !token.is_empty(), ..survey })
     }
 
     pub async fn follow_named_pods(&mut self, entries: &[&Entry]) {
-        let mut census = Census::default();
+        let mut survey = PodSurvey::default();
         for entry in entries {
             if self
                 .explainer
@@ -112,18 +112,18 @@ impl Inquiry<'_> {
             {
                 self.say_own_workload(&entry.resource.label(entry.fact.key.name()), "is our own Pod");
             } else if let Some(pod) = self.read_again(entry).await.filter(is_unready) {
-                census.add(pod, &mut self.told);
+                survey.add(pod, &mut self.told);
             }
         }
-        self.tell_of_pods(census).await;
+        self.tell_of_pods(survey).await;
     }
 
     pub async fn follow_matching_pods(&mut self) {
         let Some(read) = self.read_of("Pod") else { return };
-        let (pods, demand) = (Resource::builtin("Pod"), &self.target().demand);
+        let (pods, criteria) = (Resource::builtin("Pod"), &self.target().criteria);
         let blocks = |pod: &Value| {
             is_unready(pod)
-                && matches!(readiness::judge(&pods, pod, demand, true), Judgement::Verdict(verdict) if !verdict.is_ready())
+                && matches!(readiness::judge(&pods, pod, criteria, true), Judgement::Verdict(verdict) if !verdict.is_ready())
         };
         let among_all = self.target().query().is_some_and(|query| query.kinds.contains(&KindRef::All));
         let belongs = |pod: &Value| {
@@ -131,23 +131,23 @@ impl Inquiry<'_> {
         };
         let interest = Interest { belongs: &belongs, blocks: &blocks };
         let fields = read.fields.as_deref().unwrap_or_default();
-        if let Some(census) = self.census(read.namespace.as_deref(), &read.selector.to_string(), fields, interest).await
+        if let Some(survey) = self.survey(read.namespace.as_deref(), &read.selector.to_string(), fields, interest).await
         {
-            self.tell_of_pods(census).await;
+            self.tell_of_pods(survey).await;
         }
     }
 
-    pub async fn tell_of_pods(&mut self, census: Census) {
-        let untold: usize = census.groups.values().skip(GROUPS_TOLD).map(|(count, _)| count).sum();
-        let examples: Vec<(usize, Value)> = census.groups.into_values().take(GROUPS_TOLD).collect();
-        let at_least = if census.is_partial { "at least " } else { "" };
+    pub async fn tell_of_pods(&mut self, survey: PodSurvey) {
+        let untold: usize = survey.groups.values().skip(GROUPS_TOLD).map(|(count, _)| count).sum();
+        let examples: Vec<(usize, Value)> = survey.groups.into_values().take(GROUPS_TOLD).collect();
+        let at_least = if survey.is_partial { "at least " } else { "" };
         let line = |(count, pod): &(usize, Value)| match count {
             1 => format!("pod/{}: {}", pod.name(), trouble(pod)),
             _ => format!("{at_least}{count} Pods, such as pod/{}: {}", pod.name(), trouble(pod)),
         };
         examples.iter().for_each(|example| self.say(line(example)));
         if untold > 0 {
-            self.say_aside(format!("{} with other troubles", crate::text::count(untold, "more Pod")));
+            self.say_aside(format!("{} with other troubles", crate::model::text::count(untold, "more Pod")));
         }
         for example in &examples {
             self.dig_into(&example.1, &line(example)).await;
@@ -171,8 +171,10 @@ impl Inquiry<'_> {
             }
             return;
         }
-        if let Some(container) =
-            found.container.filter(|_| found.sort <= Sort::Restarted && self.explainer.level == Explain::Logs)
+        if let Some(container) = found
+            .container
+            .as_deref()
+            .filter(|_| found.sort <= Sort::Restarted && self.explainer.level == Explain::Logs)
         {
             let log =
                 self.log_tail(pod.namespace(), pod.name(), container, found.sort == Sort::Restarted, LOG_LINES).await;
@@ -185,7 +187,7 @@ impl Inquiry<'_> {
             }
         }
         let events = self.events("Pod", pod.namespace(), pod.name(), pod.uid()).await;
-        let telling = events.iter().filter(|event| adds_to(event, found.sort, found.detail));
+        let telling = events.iter().filter(|event| adds_to(event, found.sort, &found.detail));
         // A liveness probe that kills a container matters more than the readiness probe that fails beside it.
         let mut telling: Vec<&Occurrence> = telling.collect();
         telling.sort_by_key(|event| event.message.starts_with("Readiness"));

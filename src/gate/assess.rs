@@ -1,12 +1,12 @@
 //! From a target's matched sets to its state and reason.
 
-use super::matched::{Member, Standing};
+use super::matched::{Member, Presence};
 use super::tracker::{Part, Tracker};
-use super::view::{Sight, ViewState};
+use super::view::{ViewState, ViewStatus};
+use crate::model::target::{Namespace, Target};
+use crate::model::text;
+use crate::model::verdict::{Caveat, State, Verdict};
 use crate::plan::{Plan, Source};
-use crate::target::{Namespace, Target};
-use crate::text;
-use crate::verdict::{Caveat, State, Verdict};
 use std::{borrow::Cow, time::Duration};
 
 pub const UNANSWERED: Verdict = Verdict { state: State::Unknown, reason: Cow::Borrowed("no answer yet"), caveat: None };
@@ -39,7 +39,7 @@ impl Assessor<'_> {
         if let Some(reason) = self.unserved() {
             return Verdict::pending(reason.to_owned());
         }
-        if self.target.demand.is_deletion() {
+        if self.target.criteria.is_deletion() {
             return self.deletion();
         }
         if let Some(part) = self.unmatched() {
@@ -52,8 +52,8 @@ impl Assessor<'_> {
     /// A view that was lost says more than one that has yet to answer.
     fn why_unknown(&self) -> Option<Verdict> {
         let views = || self.tracker.needed_views().map(|view| &self.views[view]);
-        let lost = views().find_map(|view| match &view.sight {
-            Sight::Lost(reason) => Some(Verdict::unknown(reason.clone()).with(Caveat::Warning)),
+        let lost = views().find_map(|view| match &view.status {
+            ViewStatus::Broken(reason) => Some(Verdict::unknown(reason.clone()).with(Caveat::Warning)),
             _ => None,
         });
         lost.or_else(|| views().any(|view| !view.is_known()).then_some(UNANSWERED))
@@ -62,9 +62,9 @@ impl Assessor<'_> {
     /// The target's `assumeDoneAfter` and when it runs out, while it applies.
     pub fn assumption(&self) -> Option<(Duration, Duration)> {
         let after = self.target.assume_done_after.filter(|_| !self.ever_matched())?;
-        let is_deletion = self.target.demand.is_deletion();
-        let shows_absence = |view: usize| match self.views[view].sight {
-            Sight::Unserved { certain, .. } => certain && is_deletion,
+        let is_deletion = self.target.criteria.is_deletion();
+        let shows_absence = |view: usize| match self.views[view].status {
+            ViewStatus::Unserved { certain, .. } => certain && is_deletion,
             _ => true,
         };
         let is_needed = !is_deletion || self.unserved().is_some();
@@ -90,11 +90,13 @@ impl Assessor<'_> {
 
     /// A kind that was served and has surely gone took its objects with it, which is all that `deleted` asks.
     fn unserved(&self) -> Option<&str> {
-        self.tracker.needed_views().map(|view| &self.views[view]).find_map(|view| match &view.sight {
-            Sight::Unserved { certain: true, .. } if view.resource.is_some() && self.target.demand.is_deletion() => {
+        self.tracker.needed_views().map(|view| &self.views[view]).find_map(|view| match &view.status {
+            ViewStatus::Unserved { certain: true, .. }
+                if view.resource.is_some() && self.target.criteria.is_deletion() =>
+            {
                 None
             }
-            Sight::Unserved { reason, .. } => Some(reason.as_str()),
+            ViewStatus::Unserved { reason, .. } => Some(reason.as_str()),
             _ => None,
         })
     }
@@ -149,7 +151,7 @@ impl Assessor<'_> {
             None if self
                 .tracker
                 .needed_views()
-                .any(|view| matches!(self.views[view].sight, Sight::Unserved { .. })) =>
+                .any(|view| matches!(self.views[view].status, ViewStatus::Unserved { .. })) =>
             {
                 Verdict::ready("deleted, in that its kind is no longer served").with(Caveat::Warning)
             }
@@ -209,6 +211,6 @@ impl Assessor<'_> {
 
 impl Part {
     fn first_counted(&self) -> Option<&Member> {
-        self.matched.members().find(|member| member.standing != Standing::LeftOut)
+        self.matched.members().find(|member| member.presence != Presence::LeftOut)
     }
 }

@@ -1,8 +1,9 @@
 //! The Service join: EndpointSlices, filed under the Service that each one serves.
 
-use crate::fact::{Fact, Key, Slice, Traits};
+use crate::model::check::MinReplicas;
+use crate::model::fact::{Details, Fact, Key, Slice};
+use crate::model::verdict::Verdict;
 use crate::readiness::endpoints;
-use crate::{target::MinReplicas, verdict::Verdict};
 use std::{collections::BTreeMap, rc::Rc};
 
 #[derive(Default)]
@@ -12,8 +13,8 @@ pub struct Backends {
 }
 
 fn slice_of(fact: &Fact) -> Option<&Slice> {
-    match &fact.traits {
-        Traits::Slice(slice) => Some(slice),
+    match &fact.details {
+        Details::Slice(slice) => Some(slice),
         _ => None,
     }
 }

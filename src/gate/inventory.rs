@@ -1,11 +1,12 @@
 //! What the gate can show of its matched sets, for the report and for explaining.
 
 use super::Gate;
-use super::matched::{Member, Standing};
+use super::matched::{Member, Presence};
 use super::tracker::Part;
-use super::view::Sight;
-use crate::verdict::{State, Verdict};
-use crate::{fact::Fact, resource::Resource};
+use super::view::ViewStatus;
+use crate::model::fact::Fact;
+use crate::model::resource::Resource;
+use crate::model::verdict::{State, Verdict};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -36,14 +37,14 @@ impl Gate {
             resource: self.views[part.view].resource.clone()?,
             fact: member.fact.clone(),
             verdict: member.verdict.clone(),
-            exists: matches!(member.standing, Standing::Live | Standing::LeftOut),
+            exists: matches!(member.presence, Presence::Live | Presence::LeftOut),
         })
     }
 
     /// Every object that counts for `target`, as last seen.
     pub fn inventory(&self, target: usize) -> impl Iterator<Item = Entry> {
         self.trackers[target].parts.iter().flat_map(move |part| {
-            let counted = part.matched.members().filter(|member| member.standing != Standing::LeftOut);
+            let counted = part.matched.members().filter(|member| member.presence != Presence::LeftOut);
             counted.filter_map(move |member| self.entry(part, member))
         })
     }
@@ -62,12 +63,12 @@ impl Gate {
         let empty_entry = self
             .assessor(target)
             .unmatched()
-            .filter(|_| !self.plan.targets[target].demand.is_deletion())
+            .filter(|_| !self.plan.targets[target].criteria.is_deletion())
             .map(|part| part.entry);
         let mut blocked =
             Blocked { target, blockers: Vec::new(), total: 0, left_out: Vec::new(), unmatched: Vec::new() };
         for part in
-            self.trackers[target].parts.iter().filter(|part| matches!(self.views[part.view].sight, Sight::Current))
+            self.trackers[target].parts.iter().filter(|part| matches!(self.views[part.view].status, ViewStatus::Synced))
         {
             blocked.total += part.matched.counted - part.matched.ready();
             blocked.blockers.extend(part.matched.blockers().take(sample).filter_map(|member| self.entry(part, member)));

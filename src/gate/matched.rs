@@ -1,8 +1,8 @@
 //! The objects of one kind that match one target, counted by state as they come and go.
 
-use crate::fact::{Fact, Judgement, Key, Traits};
-use crate::target::{Check, Demand};
-use crate::verdict::{Caveat, State, Verdict};
+use crate::model::check::{Check, Criteria};
+use crate::model::fact::{Details, Fact, Judgement, Key};
+use crate::model::verdict::{Caveat, State, Verdict};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{rc::Rc, time::Duration};
 
@@ -12,7 +12,7 @@ pub const GRACE: Duration = Duration::from_secs(10);
 pub struct Member {
     pub fact: Rc<Fact>,
     pub verdict: Verdict,
-    pub standing: Standing,
+    pub presence: Presence,
     asks_endpoints: bool,
     /// For a Job: we saw it before it finished.
     seen_running: bool,
@@ -21,7 +21,7 @@ pub struct Member {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum Presence {
     Live,
     /// A Job that is gone, and whose result we know.
     Kept,
@@ -32,7 +32,7 @@ pub enum Standing {
 }
 
 /// An object as one target sees it.
-pub struct Sighting {
+pub struct Observation {
     pub fact: Rc<Fact>,
     pub judgement: Judgement,
     /// What the Service's EndpointSlices say, where the judgement asks for that.
@@ -56,11 +56,11 @@ pub struct Matched {
 }
 
 impl Matched {
-    pub fn new(demand: &Demand) -> Self {
-        let counts_terminating = demand.is_deletion();
+    pub fn new(criteria: &Criteria) -> Self {
+        let counts_terminating = criteria.is_deletion();
         Matched {
             counts_terminating,
-            keeps_results: !counts_terminating && !demand.wants(&Check::Exists),
+            keeps_results: !counts_terminating && !criteria.wants(&Check::Exists),
             ..Self::default()
         }
     }
@@ -82,12 +82,12 @@ impl Matched {
         self.blockers.iter().filter_map(|(_, key)| self.members.get(key))
     }
 
-    pub fn upsert(&mut self, sighting: Sighting, now: Duration) {
-        self.record(sighting, false, now);
+    pub fn upsert(&mut self, observation: Observation, now: Duration) {
+        self.record(observation, false, now);
     }
 
-    pub fn remove(&mut self, sighting: Sighting, now: Duration) {
-        self.record(sighting, true, now);
+    pub fn remove(&mut self, observation: Observation, now: Duration) {
+        self.record(observation, true, now);
     }
 
     /// Forgets what only an unbroken view can vouch for: results of removed Jobs, and how long a failure has stood.
@@ -99,7 +99,7 @@ impl Matched {
             if still_listed(&key) {
                 self.put(member);
             } else if self.keeps_result_of(&member.fact)
-                && member.standing != Standing::LeftOut
+                && member.presence != Presence::LeftOut
                 && !member.verdict.is_ready()
             {
                 self.put(member.with_result_unseen());
@@ -108,41 +108,44 @@ impl Matched {
     }
 
     fn keeps_result_of(&self, fact: &Fact) -> bool {
-        self.keeps_results && matches!(fact.traits, Traits::Job { .. })
+        self.keeps_results && matches!(fact.details, Details::Job { .. })
     }
 
-    fn record(&mut self, sighting: Sighting, is_removed: bool, now: Duration) {
-        let Sighting { fact, judgement, by_endpoints } = sighting;
-        let before = self.take(&fact.key).filter(|before| before.fact.uid == fact.uid);
-        self.ever_matched |= !matches!(judgement, Judgement::Unrelated(_));
-        let (verdict, standing) = match judgement {
-            Judgement::Verdict(verdict) => (verdict, Standing::Live),
-            Judgement::AskEndpoints => {
-                (by_endpoints.clone().unwrap_or(Verdict::pending("no endpoints")), Standing::Live)
-            }
-            Judgement::LeftOut(why) | Judgement::Unrelated(why) => (Verdict::pending(why), Standing::LeftOut),
-        };
-        let is_leaving = is_removed || fact.terminating && !self.counts_terminating;
-        let is_tracked_job = self.keeps_result_of(&fact) && standing == Standing::Live;
-        let (finished, has_ttl) = match fact.traits {
-            Traits::Job { finished, has_ttl, .. } => (finished, has_ttl),
+    /// Files the latest state of an object, which `is_deleted` or not.
+    ///
+    /// An object that stays is a member. One that is leaving, by deletion or by terminating, no longer counts, with
+    /// one exception: a Job is often removed as soon as it ends, so what we know of its result must outlive it.
+    ///
+    /// | A Job that is leaving | Becomes |
+    /// |---|---|
+    /// | has finished, and we saw it run or it has a TTL | `Kept`, with its result |
+    /// | has finished before we came, with no TTL | gone: it was probably the last release's |
+    /// | has not finished, and we saw it run | `Unseen`, which blocks until a new Job comes |
+    fn record(&mut self, observation: Observation, is_deleted: bool, now: Duration) {
+        // An object of the same name and another uid is a new one, and inherits nothing.
+        let before = self.take(&observation.fact.key).filter(|before| before.fact.uid == observation.fact.uid);
+        self.ever_matched |= !matches!(observation.judgement, Judgement::Unrelated(_));
+        let mut member = Member::new(observation);
+        let is_leaving = is_deleted || member.fact.terminating && !self.counts_terminating;
+        let is_tracked_job = self.keeps_result_of(&member.fact) && member.presence == Presence::Live;
+        let (finished, has_ttl) = match member.fact.details {
+            Details::Job { finished, has_ttl, .. } => (finished, has_ttl),
             _ => (false, false),
         };
-        let seen_running = before.as_ref().is_some_and(|before| before.seen_running) || !finished && !is_leaving;
-        let mut member =
-            Member { fact, verdict, standing, asks_endpoints: by_endpoints.is_some(), seen_running, fails_at: None };
+        member.seen_running = before.as_ref().is_some_and(|before| before.seen_running) || !finished && !is_leaving;
+
         if !is_leaving {
             if is_tracked_job && before.is_none() {
                 self.drop_departed();
             }
             self.put(member.after_grace(before.and_then(|before| before.fails_at), now));
-        } else if is_tracked_job && finished && (seen_running || has_ttl) {
+        } else if is_tracked_job && finished && (member.seen_running || has_ttl) {
             member.verdict.reason = format!("{} (the Job has since been removed)", member.verdict.reason).into();
-            self.put(Member { standing: Standing::Kept, ..member });
-        } else if is_tracked_job && seen_running {
+            self.put(Member { presence: Presence::Kept, ..member });
+        } else if is_tracked_job && member.seen_running {
             self.put(member.with_result_unseen());
-        } else if !is_removed {
-            self.put(Member { verdict: Verdict::pending("it is terminating"), standing: Standing::LeftOut, ..member });
+        } else if !is_deleted {
+            self.put(Member { verdict: Verdict::pending("it is terminating"), presence: Presence::LeftOut, ..member });
         }
     }
 
@@ -167,13 +170,13 @@ impl Matched {
 
     fn put(&mut self, member: Member) {
         let key = member.fact.key.clone();
-        if member.standing != Standing::LeftOut {
+        if member.presence != Presence::LeftOut {
             self.counted += 1;
             self.failed += usize::from(member.verdict.state == State::Failed);
             self.asking_endpoints += usize::from(member.asks_endpoints);
             if !member.verdict.is_ready() {
                 self.blockers.insert((member.verdict.state, key.clone()));
-                self.departed.extend((member.standing != Standing::Live).then(|| key.clone()));
+                self.departed.extend((member.presence != Presence::Live).then(|| key.clone()));
             }
             let due = member.fails_at.filter(|_| member.verdict.state == State::Pending);
             self.provisional.extend(due.map(|due| (due, key.clone())));
@@ -183,7 +186,7 @@ impl Matched {
 
     fn take(&mut self, key: &Key) -> Option<Member> {
         let member = self.members.remove(key)?;
-        if member.standing != Standing::LeftOut {
+        if member.presence != Presence::LeftOut {
             self.counted -= 1;
             self.failed -= usize::from(member.verdict.state == State::Failed);
             self.asking_endpoints -= usize::from(member.asks_endpoints);
@@ -198,9 +201,19 @@ impl Matched {
 }
 
 impl Member {
+    fn new(Observation { fact, judgement, by_endpoints }: Observation) -> Self {
+        let asks_endpoints = by_endpoints.is_some();
+        let (verdict, presence) = match judgement {
+            Judgement::Verdict(verdict) => (verdict, Presence::Live),
+            Judgement::AskEndpoints => (by_endpoints.unwrap_or(Verdict::pending("no endpoints")), Presence::Live),
+            Judgement::LeftOut(why) | Judgement::Unrelated(why) => (Verdict::pending(why), Presence::LeftOut),
+        };
+        Member { fact, verdict, presence, asks_endpoints, seen_running: false, fails_at: None }
+    }
+
     fn with_result_unseen(self) -> Self {
         let verdict = Verdict::pending("the Job was removed, and we did not see its result").with(Caveat::Warning);
-        Member { verdict, standing: Standing::Unseen, ..self }
+        Member { verdict, presence: Presence::Unseen, ..self }
     }
 
     fn after_grace(mut self, fails_at: Option<Duration>, now: Duration) -> Self {

@@ -8,16 +8,17 @@ mod matched;
 mod tests;
 mod tracker;
 mod view;
+pub mod waiter;
 
 pub use inventory::{Blocked, Entry};
 
-use crate::fact::{Change, Continuity, Event, FRESH};
+use crate::model::update::{Change, Continuity, FRESH, Update};
+use crate::model::verdict::{State, Verdict};
 use crate::plan::Plan;
-use crate::verdict::{State, Verdict};
 use assess::Assessor;
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 use tracker::Tracker;
-use view::{Sight, ViewState};
+use view::{ViewState, ViewStatus};
 
 /// When a confirming list is slow, the other views age meanwhile. Past this age they are confirmed again.
 const AGED: Duration = Duration::from_secs(2);
@@ -33,12 +34,12 @@ pub struct Policy {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Step {
+pub enum Decision {
     Pass,
     Fail,
     /// List these views once more.
     Confirm(Vec<usize>),
-    /// Nothing to do before the next event, or this time.
+    /// Nothing to do before the next update, or this time.
     Wait(Option<Duration>),
 }
 
@@ -86,22 +87,23 @@ impl Gate {
         }
     }
 
-    pub fn apply(&mut self, event: Event, now: Duration) {
-        let Event { view, mut change, mut age } = event;
-        if change.ends_a_look() {
-            self.views[view].look_took = age;
+    /// Takes in what one view says, and assesses the targets that use it.
+    pub fn apply(&mut self, update: Update, now: Duration) {
+        let Update { view, mut change, mut age } = update;
+        if change.ends_a_list() {
+            self.views[view].list_took = age;
         }
         // However long a lone view's list took, there is nothing else that it has to agree with in time.
-        if self.views.len() == 1 && change.ends_a_look() {
+        if self.views.len() == 1 && change.ends_a_list() {
             age = Duration::ZERO;
         }
-        if let Change::Snapshot { continuity, .. } = &mut change
-            && !matches!(self.views[view].sight, Sight::Current)
+        if let Change::Listed { continuity, .. } = &mut change
+            && !matches!(self.views[view].status, ViewStatus::Synced)
         {
             *continuity = Continuity::Broken;
         }
         self.views[view].apply(&change, now, age);
-        if let Some(round) = self.confirming.as_mut().filter(|_| change.ends_a_look() || age.is_zero()) {
+        if let Some(round) = self.confirming.as_mut().filter(|_| change.ends_a_list() || age.is_zero()) {
             round.unheard.remove(&view);
         }
         let plan = self.plan.clone();
@@ -110,13 +112,15 @@ impl Gate {
             let needed_before = tracker.needed_views().count();
             let differed = tracker.apply(view, slot, &change, now);
             let missed_changes = match change {
-                Change::Snapshot { continuity: Continuity::Broken, .. } => true,
-                Change::Snapshot { continuity: Continuity::Watched, .. } => differed,
+                Change::Listed { continuity: Continuity::Broken, .. } => true,
+                Change::Listed { continuity: Continuity::Watched, .. } => differed,
                 _ => false,
             };
             if missed_changes && tracker.needed_views().any(|needed| needed == view) {
                 tracker.known_since = None;
-                self.holding_since.take_if(|_| !self.policy.stable_for.is_zero());
+                if !self.policy.stable_for.is_zero() {
+                    self.holding_since = None;
+                }
             }
             if tracker.needed_views().count() > needed_before {
                 self.confirming = None;
@@ -126,29 +130,46 @@ impl Gate {
         self.track_holding(now);
     }
 
-    pub fn decide(&mut self, now: Duration) -> Step {
-        if self.next_timer.take_if(|due| *due <= now).is_some() {
-            (0..self.trackers.len()).for_each(|target| self.assess(target, now));
-            self.track_holding(now);
-            let parts = self.trackers.iter().flat_map(|tracker| &tracker.parts);
-            let overdue = parts.filter(|part| part.matched.next_failure().is_some_and(|due| due <= now));
-            let unconfirmed: Vec<usize> =
-                overdue.map(|part| part.view).filter(|view| self.views[*view].is_known()).collect();
+    /// What to do now. The questions come in this order, and the first that applies gives the answer:
+    ///
+    /// 1. Has a provisional failure stood for its time? Its view may have been quiet, so it is confirmed first.
+    /// 2. Has a target failed? Then so has the run, unless fail-fast is off.
+    /// 3. Does some target not hold, or not yet for `stable_for`? Then wait.
+    /// 4. Is some view's evidence too old to pass on? Then it is confirmed by a list. Otherwise the run passes.
+    pub fn decide(&mut self, now: Duration) -> Decision {
+        if self.next_timer.is_some_and(|due| due <= now) {
+            let unconfirmed = self.run_timers(now);
             if !unconfirmed.is_empty() {
-                return Step::Confirm(unconfirmed);
+                return Decision::Confirm(unconfirmed);
             }
         }
         if self.failed > 0 && self.policy.fail_fast {
-            return Step::Fail;
+            return Decision::Fail;
         }
         let stable_at = self.holding_since.map(|since| since + self.policy.stable_for);
         if stable_at.is_none_or(|stable_at| now < stable_at) {
-            return Step::Wait(stable_at.into_iter().chain(self.next_timer).min());
+            return Decision::Wait(stable_at.into_iter().chain(self.next_timer).min());
         }
+        self.confirm(now)
+    }
+
+    /// Assesses every target again. Returns the views with a failure that is due, but that they have yet to confirm.
+    fn run_timers(&mut self, now: Duration) -> Vec<usize> {
+        self.next_timer = None;
+        (0..self.trackers.len()).for_each(|target| self.assess(target, now));
+        self.track_holding(now);
+        let parts = self.trackers.iter().flat_map(|tracker| &tracker.parts);
+        let overdue = parts.filter(|part| part.matched.next_failure().is_some_and(|due| due <= now));
+        overdue.map(|part| part.view).filter(|view| self.views[*view].is_known()).collect()
+    }
+
+    /// Every target holds. A dead connection looks like a quiet one, so views with old evidence are listed again, in
+    /// rounds: while one round's lists are on their way, the other views age.
+    fn confirm(&mut self, now: Duration) -> Decision {
         let (number, unheard) = match &self.confirming {
             None => (1, self.needed_views(|view| !view.is_fresh_at(now))),
-            Some(round) if !round.unheard.is_empty() => return Step::Wait(self.next_timer),
-            Some(round) if round.number == MAX_ROUNDS => return Step::Pass,
+            Some(round) if !round.unheard.is_empty() => return Decision::Wait(self.next_timer),
+            Some(round) if round.number == MAX_ROUNDS => return Decision::Pass,
             Some(round) => {
                 let is_unconfirmed = |view: &ViewState| !view.is_fresh_at(round.began);
                 let aged =
@@ -157,10 +178,10 @@ impl Gate {
             }
         };
         if unheard.is_empty() {
-            return Step::Pass;
+            return Decision::Pass;
         }
         self.confirming = Some(Round { number, began: now, unheard: unheard.iter().copied().collect() });
-        Step::Confirm(unheard)
+        Decision::Confirm(unheard)
     }
 
     fn needed_views(&self, is_wanted: impl Fn(&ViewState) -> bool) -> Vec<usize> {
@@ -168,10 +189,10 @@ impl Gate {
         needed.filter(|view| is_wanted(&self.views[*view])).collect::<BTreeSet<usize>>().into_iter().collect()
     }
 
-    /// The views that one last look, lasting at most `within`, could tell us more about.
+    /// The views that one last list, lasting at most `within`, could tell us more about.
     pub fn doubtful_views(&self, now: Duration, within: Duration) -> Vec<usize> {
         self.needed_views(|view| {
-            !matches!(view.sight, Sight::Current) || !view.is_fresh_at(now) && view.look_took < within
+            !matches!(view.status, ViewStatus::Synced) || !view.is_fresh_at(now) && view.list_took < within
         })
     }
 
@@ -188,7 +209,7 @@ impl Gate {
     pub fn give_up(&mut self, why: impl Fn(usize) -> String, now: Duration) {
         let unconfirmed = self.confirming.take().map(|round| round.unheard).unwrap_or_default();
         for view in self.needed_views(|view| view.heard_at.is_none()).into_iter().chain(unconfirmed) {
-            self.apply(Event { view, change: Change::Lost(why(view)), age: Duration::ZERO }, now);
+            self.apply(Update { view, change: Change::Broken(why(view)), age: Duration::ZERO }, now);
         }
     }
 

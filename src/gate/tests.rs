@@ -1,10 +1,11 @@
-use super::{Gate, Policy, Step};
-use crate::config::plan_of;
-use crate::fact::{Change, Continuity, Event, Fact};
+use super::{Decision, Gate, Policy};
+use crate::model::fact::Fact;
+use crate::model::resource::Resource;
+use crate::model::update::{Change, Continuity, Update};
+use crate::model::verdict::State::{self, Failed, Pending, Ready, Unknown};
+use crate::plan::plan_of;
 use crate::plan::{Plan, Source};
 use crate::readiness::reduce::Reducer;
-use crate::resource::Resource;
-use crate::verdict::State::{self, Failed, Pending, Ready, Unknown};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, rc::Rc, time::Duration};
 
@@ -38,31 +39,31 @@ impl Bench {
 
     fn fact(&self, kind: &str, object: &Value) -> Rc<Fact> {
         let (view, resource) = (&self.plan.views[self.view(kind)], &Resource::builtin(kind));
-        Rc::new(Reducer { plan: &self.plan, view, resource, ourselves: None, keep_labels: false }.reduce(object))
+        Rc::new(Reducer { plan: &self.plan, view, resource, own_pod: None, keep_labels: false }.reduce(object))
     }
 
     fn tell(&mut self, kind: &str, change: Change) -> &mut Self {
         let age = std::mem::take(&mut self.age);
-        self.gate.apply(Event { view: self.view(kind), change, age }, self.now);
+        self.gate.apply(Update { view: self.view(kind), change, age }, self.now);
         self
     }
 
     fn list(&mut self, kind: &str, objects: &[Value]) -> &mut Self {
         let objects = objects.iter().map(|object| self.fact(kind, object)).collect();
         let resource = Some(Rc::new(Resource::builtin(kind)));
-        self.tell(kind, Change::Snapshot { resource, objects, continuity: Continuity::Watched })
+        self.tell(kind, Change::Listed { resource, objects, continuity: Continuity::Watched })
     }
 
     fn upsert(&mut self, kind: &str, object: Value) -> &mut Self {
-        self.tell(kind, Change::Upsert(self.fact(kind, &object)))
+        self.tell(kind, Change::Applied(self.fact(kind, &object)))
     }
 
     fn remove(&mut self, kind: &str, object: Value) -> &mut Self {
-        self.tell(kind, Change::Removal(self.fact(kind, &object)))
+        self.tell(kind, Change::Deleted(self.fact(kind, &object)))
     }
 
     fn lose(&mut self, kind: &str) -> &mut Self {
-        self.tell(kind, Change::Lost("cut".into()))
+        self.tell(kind, Change::Broken("cut".into()))
     }
 
     fn after(&mut self, seconds: u64) -> &mut Self {
@@ -75,7 +76,7 @@ impl Bench {
         self
     }
 
-    fn step(&mut self) -> Step {
+    fn step(&mut self) -> Decision {
         self.gate.decide(self.now)
     }
 
@@ -111,10 +112,10 @@ fn with_ttl(mut job: Value) -> Value {
 fn a_quiet_view_is_listed_again_before_passing() {
     let mut bench = Bench::new("pod/a\njob/b");
     bench.list("Pod", &[pod("a", "Succeeded")]).after(5).list("Job", &[job("b", "Complete")]);
-    assert_eq!(bench.step(), Step::Confirm(vec![bench.view("Pod")]));
-    assert_eq!(bench.step(), Step::Wait(None));
-    assert_eq!(bench.list("Pod", &[pod("a", "Running")]).step(), Step::Wait(None));
-    assert_eq!(bench.upsert("Pod", pod("a", "Succeeded")).step(), Step::Pass);
+    assert_eq!(bench.step(), Decision::Confirm(vec![bench.view("Pod")]));
+    assert_eq!(bench.step(), Decision::Wait(None));
+    assert_eq!(bench.list("Pod", &[pod("a", "Running")]).step(), Decision::Wait(None));
+    assert_eq!(bench.upsert("Pod", pod("a", "Succeeded")).step(), Decision::Pass);
 }
 
 #[test]
@@ -124,10 +125,10 @@ fn views_that_aged_during_a_slow_confirmation_are_confirmed_too_but_not_for_ever
     for (kind, object) in
         [("Pod", pod("a", "Succeeded")), ("Job", job("b", "Complete")), ("Pod", pod("a", "Succeeded"))]
     {
-        assert_eq!(bench.step(), Step::Confirm(vec![bench.view(kind)]));
+        assert_eq!(bench.step(), Decision::Confirm(vec![bench.view(kind)]));
         bench.after(3).list(kind, &[object]);
     }
-    assert_eq!(bench.step(), Step::Pass);
+    assert_eq!(bench.step(), Decision::Pass);
 }
 
 #[test]
@@ -168,11 +169,11 @@ fn a_progress_deadline_fails_only_once_it_has_stood() {
     let mut bench = Bench::new("deploy/a");
     assert_eq!(
         bench.list("Deployment", std::slice::from_ref(&overdue)).step(),
-        Step::Wait(Some(Duration::from_secs(110)))
+        Decision::Wait(Some(Duration::from_secs(110)))
     );
     assert_eq!(bench.after(8).upsert("Deployment", overdue.clone()).state(), Pending);
-    assert_eq!(bench.after(2).step(), Step::Confirm(vec![0]));
-    assert_eq!(bench.list("Deployment", &[overdue]).step(), Step::Fail);
+    assert_eq!(bench.after(2).step(), Decision::Confirm(vec![0]));
+    assert_eq!(bench.list("Deployment", &[overdue]).step(), Decision::Fail);
 }
 
 #[test]
@@ -198,10 +199,10 @@ fn assuming_needs_an_unbroken_time_in_which_nothing_ever_matched() {
 #[test]
 fn stability_starts_again_when_a_list_shows_what_the_watch_missed() {
     let mut bench = Bench::stable_for(10, "pod/a");
-    assert_eq!(bench.list("Pod", &[pod("a", "Succeeded")]).after(10).step(), Step::Confirm(vec![0]));
+    assert_eq!(bench.list("Pod", &[pod("a", "Succeeded")]).after(10).step(), Decision::Confirm(vec![0]));
     let changed = [edited(pod("a", "Succeeded"), "resourceVersion", json!("3"))];
-    assert_eq!(bench.list("Pod", &changed).step(), Step::Wait(Some(Duration::from_secs(120))));
-    assert_eq!(bench.after(10).list("Pod", &changed).step(), Step::Pass);
+    assert_eq!(bench.list("Pod", &changed).step(), Decision::Wait(Some(Duration::from_secs(120))));
+    assert_eq!(bench.after(10).list("Pod", &changed).step(), Decision::Pass);
 }
 
 #[test]
@@ -236,23 +237,25 @@ fn no_sequence_of_events_passes_unless_every_target_holds() {
                 let object = pod(name, if is_good { ["Succeeded", "Bound", ""][index] } else { "Pending" });
                 edited(object, "deletionTimestamp", if is_terminating { json!("now") } else { Value::Null })
             };
-            let (kind, is_watching, traits) =
+            let (kind, is_watching, details) =
                 (KINDS[index], heard[index].is_some(), (random.u8(..5) > 0, random.u8(..8) == 0));
             bench.after(u64::from(random.u8(..4) == 0));
             heard[index] = Some(bench.now);
             match random.u8(..10) {
                 0 => (_, heard[index]) = (bench.lose(kind), None),
                 1..=6 if is_watching && random.u8(..5) < [3, 4, 1][index] => {
-                    world[index].insert(name.clone(), traits);
-                    bench.upsert(kind, build(&name, traits));
+                    world[index].insert(name.clone(), details);
+                    bench.upsert(kind, build(&name, details));
                 }
                 1..=6 if is_watching => {
                     world[index].remove(&name);
-                    bench.remove(kind, build(&name, traits));
+                    bench.remove(kind, build(&name, details));
                 }
                 _ => {
-                    _ = bench
-                        .list(kind, &world[index].iter().map(|(name, traits)| build(name, *traits)).collect::<Vec<_>>())
+                    _ = bench.list(
+                        kind,
+                        &world[index].iter().map(|(name, details)| build(name, *details)).collect::<Vec<_>>(),
+                    )
                 }
             }
             let live = |index: usize| {
@@ -265,7 +268,7 @@ fn no_sequence_of_events_passes_unless_every_target_holds() {
                 && world[2].is_empty();
             holding_since = all_hold.then(|| holding_since.unwrap_or(bench.now));
             assert_eq!(bench.gate.verdicts().iter().all(|verdict| verdict.is_ready()), all_hold, "seed {seed}");
-            if bench.step() == Step::Pass {
+            if bench.step() == Decision::Pass {
                 let since = holding_since.unwrap_or_else(|| panic!("seed {seed} passed falsely"));
                 assert!(
                     heard.iter().all(|at| at.unwrap() + Duration::from_secs(1) >= since),
@@ -283,8 +286,11 @@ fn no_sequence_of_events_passes_unless_every_target_holds() {
 fn old_news_is_confirmed_however_recently_it_arrived() {
     let (done, complete) = ([pod("a", "Succeeded")], [job("b", "Complete")]);
     let mut bench = Bench::new("pod/a\njob/b");
-    assert_eq!(bench.list("Job", &complete).aged(5).list("Pod", &done).step(), Step::Confirm(vec![bench.view("Pod")]));
-    assert_eq!(bench.aged(5).upsert("Pod", done[0].clone()).step(), Step::Wait(None));
-    assert_eq!(bench.list("Pod", &done).step(), Step::Pass);
-    assert_eq!(Bench::new("pod/a").aged(5).list("Pod", &done).step(), Step::Pass);
+    assert_eq!(
+        bench.list("Job", &complete).aged(5).list("Pod", &done).step(),
+        Decision::Confirm(vec![bench.view("Pod")])
+    );
+    assert_eq!(bench.aged(5).upsert("Pod", done[0].clone()).step(), Decision::Wait(None));
+    assert_eq!(bench.list("Pod", &done).step(), Decision::Pass);
+    assert_eq!(Bench::new("pod/a").aged(5).list("Pod", &done).step(), Decision::Pass);
 }

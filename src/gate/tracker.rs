@@ -1,11 +1,13 @@
 //! Applies the changes in a target's views to its matched sets.
 
 use super::backends::Backends;
-use super::matched::{Matched, Sighting, Standing};
-use crate::fact::{Change, Continuity, Fact, Judgement, Key, Traits};
+use super::matched::{Matched, Observation, Presence};
+use crate::model::check::MinReplicas;
+use crate::model::fact::{Details, Fact, Judgement, Key};
+use crate::model::target::Target;
+use crate::model::update::{Change, Continuity};
 use crate::plan::{Purpose, Source, View};
 use crate::readiness::reduce::STARTED_BY_CRON_JOB;
-use crate::target::{MinReplicas, Target};
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 
 /// A target's objects of one kind.
@@ -39,7 +41,7 @@ struct Context {
 
 impl Tracker {
     pub fn follow(&mut self, target: &Target, index: usize, view: &View, slot: usize) {
-        self.context.min_replicas = target.demand.min_replicas;
+        self.context.min_replicas = target.criteria.min_replicas;
         let Purpose::Objects { entry, among_all } = view.uses[slot].purpose else {
             self.endpoints_view = Some(index);
             return;
@@ -51,7 +53,7 @@ impl Tracker {
             entry,
             among_all,
             holds_services,
-            matched: Matched::new(&target.demand),
+            matched: Matched::new(&target.criteria),
         });
     }
 
@@ -61,25 +63,25 @@ impl Tracker {
         self.parts.iter().map(|part| part.view).chain(self.endpoints_view.filter(|_| needs_endpoints))
     }
 
-    /// Returns whether a snapshot differed from what we knew.
+    /// Returns whether a list differed from what we knew.
     pub fn apply(&mut self, view: usize, slot: usize, change: &Change, now: Duration) -> bool {
         let Some(part) = self.parts.iter_mut().find(|part| (part.view, part.slot) == (view, slot)) else {
             return self.apply_to_endpoints(change, now);
         };
         let (arrived, differed) = match change {
-            Change::Snapshot { objects, continuity, .. } => {
+            Change::Listed { objects, continuity, .. } => {
                 (&objects[..], part.replace(objects, *continuity, &self.context, now))
             }
             Change::Unserved { .. } => (&[][..], part.replace(&[], Continuity::Broken, &self.context, now)),
-            Change::Upsert(fact) => {
+            Change::Applied(fact) => {
                 part.upsert(fact, &self.context, now);
                 (std::slice::from_ref(fact), false)
             }
-            Change::Removal(fact) => {
-                part.matched.remove(part.sighting(fact, &self.context), now);
+            Change::Deleted(fact) => {
+                part.matched.remove(part.observation(fact, &self.context), now);
                 return false;
             }
-            Change::Heard | Change::Lost(_) | Change::Refused(_) => return false,
+            Change::Bookmark | Change::Broken(_) | Change::Fatal(_) => return false,
         };
         if part.among_all {
             self.learn_of_cron_jobs(arrived, now);
@@ -89,11 +91,11 @@ impl Tracker {
 
     fn learn_of_cron_jobs(&mut self, arrived: &[Rc<Fact>], now: Duration) {
         let known = self.context.jobs_from_cron_jobs.len();
-        let jobs = arrived.iter().filter(|fact| matches!(fact.traits, Traits::Job { from_cron_job: true, .. }));
+        let jobs = arrived.iter().filter(|fact| matches!(fact.details, Details::Job { from_cron_job: true, .. }));
         self.context.jobs_from_cron_jobs.extend(jobs.map(|job| job.uid.clone()));
         if self.context.jobs_from_cron_jobs.len() > known {
             for part in &mut self.parts {
-                part.judge_again(|fact| matches!(fact.traits, Traits::PodOfJob { .. }), &self.context, now);
+                part.judge_again(|fact| matches!(fact.details, Details::PodOfJob { .. }), &self.context, now);
             }
         }
     }
@@ -102,9 +104,9 @@ impl Tracker {
         let Some(services) = self.parts.iter_mut().find(|part| part.holds_services) else { return false };
         let backends = &mut self.context.backends;
         let touched = match change {
-            Change::Upsert(slice) => [backends.remove(&slice.key), backends.insert(slice)],
-            Change::Removal(slice) => [backends.remove(&slice.key), None],
-            Change::Snapshot { objects, .. } => {
+            Change::Applied(slice) => [backends.remove(&slice.key), backends.insert(slice)],
+            Change::Deleted(slice) => [backends.remove(&slice.key), None],
+            Change::Listed { objects, .. } => {
                 let before = std::mem::take(backends);
                 objects.iter().for_each(|slice| drop(backends.insert(slice)));
                 let differed = services.matched.members().any(|service| !before.agree_on(backends, &service.fact));
@@ -123,20 +125,20 @@ impl Tracker {
 }
 
 impl Part {
-    fn sighting(&self, fact: &Rc<Fact>, context: &Context) -> Sighting {
-        let judgement = match &fact.traits {
-            Traits::PodOfJob { job_uid } if self.among_all && context.jobs_from_cron_jobs.contains(job_uid) => {
+    fn observation(&self, fact: &Rc<Fact>, context: &Context) -> Observation {
+        let judgement = match &fact.details {
+            Details::PodOfJob { job_uid } if self.among_all && context.jobs_from_cron_jobs.contains(job_uid) => {
                 Judgement::Unrelated(STARTED_BY_CRON_JOB)
             }
             _ => fact.judgements[self.slot].clone(),
         };
         let by_endpoints =
             (judgement == Judgement::AskEndpoints).then(|| context.backends.verdict(fact, context.min_replicas));
-        Sighting { fact: fact.clone(), judgement, by_endpoints }
+        Observation { fact: fact.clone(), judgement, by_endpoints }
     }
 
     fn upsert(&mut self, fact: &Rc<Fact>, context: &Context, now: Duration) {
-        self.matched.upsert(self.sighting(fact, context), now);
+        self.matched.upsert(self.observation(fact, context), now);
     }
 
     fn judge_again(&mut self, is_affected: impl Fn(&Fact) -> bool, context: &Context, now: Duration) {
@@ -152,12 +154,12 @@ impl Part {
             self.matched.break_continuity(|key| listed.contains(key));
         }
         let present =
-            self.matched.members().filter(|member| matches!(member.standing, Standing::Live | Standing::LeftOut));
+            self.matched.members().filter(|member| matches!(member.presence, Presence::Live | Presence::LeftOut));
         let gone: Vec<Rc<Fact>> =
             present.filter(|member| !listed.contains(&member.fact.key)).map(|member| member.fact.clone()).collect();
         let mut differed = !gone.is_empty();
         for fact in &gone {
-            self.matched.remove(self.sighting(fact, context), now);
+            self.matched.remove(self.observation(fact, context), now);
         }
         for fact in objects {
             differed |= self.matched.get(&fact.key).is_none_or(|known| known.fact.version != fact.version);

@@ -1,50 +1,50 @@
-//! How well we can see through one view, and when we last heard from it.
+//! Whether one view is in step with the cluster, and when we last heard from it.
 
-use crate::{
-    fact::{Change, FRESH},
-    resource::Resource,
-};
+use crate::model::resource::Resource;
+use crate::model::update::{Change, FRESH};
 use std::{rc::Rc, time::Duration};
 
 #[derive(Default)]
 pub struct ViewState {
-    pub sight: Sight,
+    pub status: ViewStatus,
     /// Set once the kind has been served.
     pub resource: Option<Rc<Resource>>,
     /// When it last told us anything, a failure included.
     pub heard_at: Option<Duration>,
     /// The moment that what it last told us is known to describe.
     pub as_of: Duration,
-    pub look_took: Duration,
+    pub list_took: Duration,
 }
 
 #[derive(Default)]
-pub enum Sight {
+pub enum ViewStatus {
     #[default]
-    Awaited,
-    Current,
+    /// Its first list has not ended.
+    Unsynced,
+    Synced,
     Unserved {
         reason: String,
         certain: bool,
     },
-    Lost(String),
+    /// Its last list or watch failed, for this reason.
+    Broken(String),
 }
 
 impl ViewState {
     pub fn apply(&mut self, change: &Change, now: Duration, age: Duration) {
         (self.heard_at, self.as_of) = (Some(now), now.saturating_sub(age));
         match change {
-            Change::Snapshot { resource, .. } => (self.sight, self.resource) = (Sight::Current, resource.clone()),
+            Change::Listed { resource, .. } => (self.status, self.resource) = (ViewStatus::Synced, resource.clone()),
             Change::Unserved { reason, certain } => {
-                self.sight = Sight::Unserved { reason: reason.clone(), certain: *certain }
+                self.status = ViewStatus::Unserved { reason: reason.clone(), certain: *certain }
             }
-            Change::Lost(reason) | Change::Refused(reason) => self.sight = Sight::Lost(reason.clone()),
-            Change::Upsert(_) | Change::Removal(_) | Change::Heard => {}
+            Change::Broken(reason) | Change::Fatal(reason) => self.status = ViewStatus::Broken(reason.clone()),
+            Change::Applied(_) | Change::Deleted(_) | Change::Bookmark => {}
         }
     }
 
     pub fn is_known(&self) -> bool {
-        matches!(self.sight, Sight::Current | Sight::Unserved { .. })
+        matches!(self.status, ViewStatus::Synced | ViewStatus::Unserved { .. })
     }
 
     /// Whether it shows how things were no more than a second before `moment`.

@@ -1,15 +1,16 @@
 //! The table of rules for built-in kinds, and the short ones.
 
 use super::{check, endpoints, pod, workloads};
-use crate::object::{Condition, Fields, join_present};
-use crate::target::MinReplicas;
-use crate::text::count;
-use crate::verdict::Verdict;
+use crate::model::check::MinReplicas;
+use crate::model::object::{Condition, Fields, join_present};
+use crate::model::text::count;
+use crate::model::verdict::Verdict;
+use k8s_openapi::api::policy::v1::PodDisruptionBudgetStatus;
 use serde_json::{Value, json};
 
 enum Rule {
     Plain(fn(&Value) -> Verdict),
-    Workload(workloads::Rule),
+    Workload(fn(&Value) -> Option<workloads::Rollout>),
     Endpoints,
     Service,
 }
@@ -46,7 +47,7 @@ pub fn has_rule(kind: &str) -> bool {
 pub fn ready(kind: &str, object: &Value, min_replicas: Option<MinReplicas>) -> Option<Verdict> {
     match rule(kind) {
         Some(Rule::Plain(rule)) => Some(rule(object)),
-        Some(Rule::Workload(rule)) => Some(workloads::ready(rule, object, min_replicas)),
+        Some(Rule::Workload(rule)) => Some(workloads::ready(rule(object), min_replicas)),
         Some(Rule::Endpoints) => Some(endpoints::verdict([&endpoints::read(object)], min_replicas)),
         Some(Rule::Service) => (object.text("spec.type") == "ExternalName").then(|| Verdict::ready("an ExternalName")),
         None => Some(Verdict::ready("exists")),
@@ -131,13 +132,11 @@ fn disruption_budget(budget: &Value) -> Verdict {
     if let Some(failure) = sync_failure(budget) {
         return Verdict::pending(failure);
     }
-    let counted = || {
-        let healthy = workloads::counter(budget, "status.currentHealthy", 0)?;
-        let desired = workloads::counter(budget, "status.desiredHealthy", 0)?;
-        let reason = format!("{healthy} of {desired} desired Pods healthy");
-        Ok(if healthy >= desired { Verdict::ready(reason) } else { Verdict::pending(reason) })
+    let Some(PodDisruptionBudgetStatus { current_healthy, desired_healthy, .. }) = budget.decode("status") else {
+        return Verdict::pending(workloads::UNREADABLE);
     };
-    counted().unwrap_or_else(|unreadable: Verdict| unreadable)
+    let reason = format!("{current_healthy} of {desired_healthy} desired Pods healthy");
+    if current_healthy >= desired_healthy { Verdict::ready(reason) } else { Verdict::pending(reason) }
 }
 
 fn autoscaler(scaler: &Value) -> Verdict {

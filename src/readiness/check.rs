@@ -1,9 +1,10 @@
 //! `condition=` and `jsonpath=`, on an object or on a URL's JSON body.
 
-use crate::object::Fields;
-use crate::target::{Check, jsonpath::JsonPath};
-use crate::text::{shorten, some_of};
-use crate::verdict::Verdict;
+use crate::model::check::Check;
+use crate::model::jsonpath::JsonPath;
+use crate::model::object::Fields;
+use crate::model::text::{shorten, some_of};
+use crate::model::verdict::Verdict;
 use serde_json::Value;
 
 /// With `hide_data`, the reason shows nothing that the path selected.

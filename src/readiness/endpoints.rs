@@ -1,45 +1,46 @@
 //! Which endpoints can take traffic, and whether there are enough of them.
 
-use crate::fact::{Backend, Endpoints};
-use crate::object::Fields;
-use crate::target::MinReplicas;
-use crate::text::count;
-use crate::verdict::Verdict;
+use crate::model::check::MinReplicas;
+use crate::model::fact::{Backend, Endpoints};
+use crate::model::object::Fields;
+use crate::model::text::count;
+use crate::model::verdict::Verdict;
+use k8s_openapi::api::core::v1::{EndpointSubset, ObjectReference};
+use k8s_openapi::api::discovery::v1::{Endpoint, EndpointConditions};
+use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// Reads an EndpointSlice or an Endpoints object.
+/// Reads an EndpointSlice or an Endpoints object. An entry that cannot be read is not usable.
 pub fn read(object: &Value) -> Endpoints {
     let mut endpoints = Endpoints::default();
     for endpoint in object.items("endpoints") {
-        // `publishNotReadyAddresses` forces `ready`, so only `serving` tells the truth then.
-        let allows = |condition: &str, wanted: bool| {
-            let value = endpoint.at(condition);
-            value.is_null() || value.as_bool() == Some(wanted)
-        };
-        let is_usable = allows("conditions.ready", true)
-            && allows("conditions.serving", true)
-            && allows("conditions.terminating", false);
-        match backend(endpoint, &endpoint["addresses"][0]).filter(|_| is_usable) {
+        match Endpoint::deserialize(endpoint).ok().and_then(usable_backend) {
             Some(backend) => endpoints.usable.push(backend),
             None => endpoints.unusable += 1,
         }
     }
-    for subset in object.items("subsets") {
-        endpoints
-            .usable
-            .extend(subset.items("addresses").iter().filter_map(|address| backend(address, &address["ip"])));
-        endpoints.unusable += subset.items("notReadyAddresses").len();
+    for subset in object.items("subsets").iter().filter_map(|subset| EndpointSubset::deserialize(subset).ok()) {
+        let addresses = subset.addresses.into_iter().flatten();
+        endpoints.usable.extend(addresses.map(|address| backend(address.target_ref, address.ip)));
+        endpoints.unusable += subset.not_ready_addresses.map_or(0, |addresses| addresses.len());
     }
     endpoints
 }
 
-fn backend(endpoint: &Value, address: &Value) -> Option<Backend> {
-    let address = address.as_str()?;
-    Some(match endpoint.text("targetRef.name") {
-        "" => Backend::Address { is_ipv6: address.contains(':'), address: address.into() },
-        pod => Backend::Pod(pod.into()),
-    })
+fn usable_backend(endpoint: Endpoint) -> Option<Backend> {
+    // `publishNotReadyAddresses` forces `ready`, so only `serving` tells the truth then.
+    let EndpointConditions { ready, serving, terminating } = endpoint.conditions.unwrap_or_default();
+    let is_usable = ready != Some(false) && serving != Some(false) && terminating != Some(true);
+    let address = endpoint.addresses.into_iter().next()?;
+    is_usable.then(|| backend(endpoint.target_ref, address))
+}
+
+fn backend(target: Option<ObjectReference>, address: String) -> Backend {
+    match target.and_then(|target| target.name).filter(|name| !name.is_empty()) {
+        Some(pod) => Backend::Pod(pod.into()),
+        None => Backend::Address { is_ipv6: address.contains(':'), address: address.into() },
+    }
 }
 
 pub fn verdict<'a>(slices: impl IntoIterator<Item = &'a Endpoints>, min_replicas: Option<MinReplicas>) -> Verdict {

@@ -4,41 +4,43 @@ mod builtin;
 pub mod check;
 mod custom;
 pub mod endpoints;
-pub mod pod;
+pub mod own_pod;
+mod pod;
 pub mod reduce;
 #[cfg(test)]
 mod tests;
+pub mod trouble;
 mod workloads;
 
 pub use builtin::has_rule;
 
-use crate::fact::Judgement;
-use crate::object::Fields;
-use crate::resource::Resource;
-use crate::target::{Check, Demand, MinReplicas};
-use crate::text::some_of;
-use crate::verdict::{State, Verdict};
+use crate::model::check::{Check, Criteria, MinReplicas};
+use crate::model::fact::Judgement;
+use crate::model::object::Fields;
+use crate::model::resource::Resource;
+use crate::model::text::some_of;
+use crate::model::verdict::{State, Verdict};
 use serde_json::Value;
 
 pub const FAILED_AND_CONTROLLED: Judgement = Judgement::LeftOut("it failed, and its controller decides what follows");
 
 /// Judges `object` as if it were not terminating, unless deletion is what is asked.
-pub fn judge(resource: &Resource, object: &Value, demand: &Demand, under_selector: bool) -> Judgement {
-    if demand.is_deletion() {
+pub fn judge(resource: &Resource, object: &Value, criteria: &Criteria, under_selector: bool) -> Judgement {
+    if criteria.is_deletion() {
         return Judgement::Verdict(Verdict::pending(why_still_there(object)));
     }
     if let Some(reason) = stale(resource, object) {
-        let only_existence = demand.checks == [Check::Exists];
+        let only_existence = criteria.checks == [Check::Exists];
         return Judgement::Verdict(if only_existence { Verdict::ready("exists") } else { Verdict::pending(reason) });
     }
     let hide_data = resource.holds_data();
-    if let Some(failure) = check::tripped(&demand.fail_on, object, hide_data) {
+    if let Some(failure) = check::tripped(&criteria.fail_on, object, hide_data) {
         return Judgement::Verdict(failure);
     }
-    let own = || ready(resource, object, demand.min_replicas);
+    let own = || ready(resource, object, criteria.min_replicas);
     let mut verdicts = Vec::new();
     let mut asks_endpoints = false;
-    for check in &demand.checks {
+    for check in &criteria.checks {
         let verdict = match check {
             Check::Ready => own(),
             Check::ReadyOrFinished => Some(finished(resource, object)).filter(Verdict::is_ready).or_else(own),

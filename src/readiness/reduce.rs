@@ -1,14 +1,15 @@
 //! Reduces an object to the facts that the gate keeps of it.
 
 use super::{builtin, endpoints};
-use crate::fact::{Fact, Judgement, Key, Slice, Traits};
-use crate::object::Fields;
-use crate::ourselves::Ourselves;
+use crate::model::check::Check;
+use crate::model::fact::{Details, Fact, Judgement, Key, Slice};
+use crate::model::object::Fields;
+use crate::model::resource::Resource;
+use crate::model::text::abridge;
 use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Use, View};
-use crate::resource::Resource;
-use crate::target::Check;
-use crate::text::abridge;
+use crate::readiness::own_pod::OwnPod;
 use serde_json::Value;
+use std::rc::Rc;
 
 /// A status message can be a megabyte long, and every object keeps its reason.
 const MAX_REASON_BYTES: usize = 600;
@@ -18,7 +19,7 @@ pub struct Reducer<'a> {
     pub plan: &'a Plan,
     pub view: &'a View,
     pub resource: &'a Resource,
-    pub ourselves: Option<&'a Ourselves>,
+    pub own_pod: Option<Rc<OwnPod>>,
     pub keep_labels: bool,
 }
 
@@ -30,7 +31,7 @@ impl Reducer<'_> {
             version: object.text("metadata.resourceVersion").into(),
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
             terminating: object.is_terminating(),
-            traits: traits(self.resource, object),
+            details: details(self.resource, object),
             judgements: self.view.uses.iter().map(|usage| self.judge(*usage, object)).collect(),
         }
     }
@@ -40,14 +41,14 @@ impl Reducer<'_> {
             return Judgement::Unrelated("only its endpoints count");
         };
         let target = &self.plan.targets[usage.target];
-        let ourselves = self.ourselves.filter(|_| !target.is_named());
-        if let Some(claim) = ourselves.and_then(|own| own.claim(self.resource, object, target.demand.is_deletion())) {
+        let own_pod = self.own_pod.as_ref().filter(|_| !target.is_named());
+        if let Some(claim) = own_pod.and_then(|own| own.claim(self.resource, object, target.criteria.is_deletion())) {
             return Judgement::Unrelated(claim);
         }
         if among_all && is_from_cron_job(object) {
             return Judgement::Unrelated(STARTED_BY_CRON_JOB);
         }
-        let mut judgement = super::judge(self.resource, object, &target.demand, !target.is_named());
+        let mut judgement = super::judge(self.resource, object, &target.criteria, !target.is_named());
         if let Judgement::Verdict(verdict) = &mut judgement
             && verdict.reason.len() > MAX_REASON_BYTES
         {
@@ -70,7 +71,7 @@ impl Reducer<'_> {
         ];
         let has_known_rule = self.resource.is_builtin() && !self.resource.is("HorizontalPodAutoscaler");
         let is_read = |field: &str| {
-            let mut checks = self.plan.targets_of(self.view).flat_map(|target| target.demand.all_checks());
+            let mut checks = self.plan.targets_of(self.view).flat_map(|target| target.criteria.all_checks());
             checks.any(|check| matches!(check, Check::JsonPath { path, .. } if path.may_read(field)))
         };
         BULK.into_iter().take(if has_known_rule { BULK.len() } else { 1 }).filter(|field| !is_read(field)).collect()
@@ -93,18 +94,18 @@ pub fn is_from_cron_job(object: &Value) -> bool {
     controller_of_kind(object, "CronJob").is_some() || minutes_late().is_some_and(|minutes| minutes < WEEK_IN_MINUTES)
 }
 
-fn traits(resource: &Resource, object: &Value) -> Traits {
+fn details(resource: &Resource, object: &Value) -> Details {
     match resource.kind.as_str() {
-        _ if !resource.is_builtin() => Traits::None,
-        "Job" => Traits::Job {
+        _ if !resource.is_builtin() => Details::None,
+        "Job" => Details::Job {
             finished: builtin::job_has_ended(object),
             has_ttl: !object.at("spec.ttlSecondsAfterFinished").is_null(),
             from_cron_job: controller_of_kind(object, "CronJob").is_some(),
         },
         "Pod" => controller_of_kind(object, "Job")
-            .map_or(Traits::None, |job| Traits::PodOfJob { job_uid: job.text("uid").into() }),
-        "EndpointSlice" => slice(object).map_or(Traits::None, |slice| Traits::Slice(Box::new(slice))),
-        _ => Traits::None,
+            .map_or(Details::None, |job| Details::PodOfJob { job_uid: job.text("uid").into() }),
+        "EndpointSlice" => slice(object).map_or(Details::None, |slice| Details::Slice(Box::new(slice))),
+        _ => Details::None,
     }
 }
 

@@ -1,8 +1,8 @@
 use super::judge;
-use crate::config::plan_of;
-use crate::fact::Judgement;
-use crate::resource::Resource;
-use crate::verdict::State::{self, Failed, Pending, Ready};
+use crate::model::fact::Judgement;
+use crate::model::resource::Resource;
+use crate::model::verdict::State::{self, Failed, Pending, Ready};
+use crate::plan::plan_of;
 use serde_json::{Value, json};
 
 /// The state of an object of the target's kind, at generation 2.
@@ -10,7 +10,7 @@ fn state(target: &str, spec: Value, status: Value) -> State {
     let plan = plan_of(target);
     let resource = Resource::builtin(target.split('/').next().unwrap());
     let object = json!({"metadata": {"name": "a", "generation": 2}, "spec": spec, "status": status});
-    match judge(&resource, &object, &plan.targets[0].demand, false) {
+    match judge(&resource, &object, &plan.targets[0].criteria, false) {
         Judgement::Verdict(verdict) => {
             assert!(!verdict.reason.is_empty());
             verdict.state
@@ -180,7 +180,7 @@ fn endpoints_count_once_and_only_if_they_serve() {
             &json!({"endpoints": [{"addresses": [address], "targetRef": {"name": pod}, "conditions": conditions}]}),
         )
     };
-    let two = plan_of("svc/a --min-replicas=2").targets[0].demand.min_replicas;
+    let two = plan_of("svc/a --min-replicas=2").targets[0].criteria.min_replicas;
     for (slices, minimum, expected) in [
         (vec![slice("10.0.0.1", json!("a"), json!({}))], None, Ready),
         (vec![slice("10.0.0.1", json!("a"), json!({"ready": true, "serving": false}))], None, Pending),

@@ -1,25 +1,26 @@
 //! Kinds that keep a number of Pods running.
 
-use crate::object::Fields;
-use crate::target::MinReplicas;
-use crate::text::count;
-use crate::verdict::{Caveat, State, Verdict};
+use crate::model::check::MinReplicas;
+use crate::model::object::Fields;
+use crate::model::text::count;
+use crate::model::verdict::{Caveat, State, Verdict};
+use k8s_openapi::api::apps::v1::{DaemonSetStatus, DeploymentStatus, ReplicaSetStatus, StatefulSetStatus};
 use serde_json::Value;
 
-/// The error is the verdict on an object whose counters cannot be read.
-pub type Rule = fn(&Value) -> Result<Rollout, Verdict>;
+pub const UNREADABLE: &str = "its spec or status has a field of the wrong type";
 
+/// How far a workload has come. Each function that makes one gives `None` for an object that cannot be read.
 pub struct Rollout {
     available: i64,
     desired: i64,
     verdict: Verdict,
 }
 
-pub fn ready(rule: Rule, object: &Value, min_replicas: Option<MinReplicas>) -> Verdict {
-    match (rule(object), min_replicas) {
-        (Ok(rollout), Some(minimum)) => at_least(minimum, rollout.available, rollout.desired, rollout.verdict),
-        (Ok(rollout), None) => rollout.verdict,
-        (Err(unreadable), _) => unreadable,
+pub fn ready(rollout: Option<Rollout>, min_replicas: Option<MinReplicas>) -> Verdict {
+    match (rollout.filter(|rollout| rollout.desired >= 0), min_replicas) {
+        (Some(rollout), Some(minimum)) => at_least(minimum, rollout.available, rollout.desired, rollout.verdict),
+        (Some(rollout), None) => rollout.verdict,
+        (None, _) => Verdict::pending(UNREADABLE),
     }
 }
 
@@ -34,14 +35,13 @@ pub fn at_least(minimum: MinReplicas, available: i64, desired: i64, own: Verdict
     }
 }
 
-/// The API leaves zeros out, so a missing counter is `default`. One of another type is no evidence.
-pub fn counter(object: &Value, path: &str, default: i64) -> Result<i64, Verdict> {
-    match object.at(path) {
-        Value::Null => Ok(default),
-        value => {
-            value.as_i64().filter(|count| *count >= 0).ok_or_else(|| Verdict::pending(format!("{path} is not a count")))
-        }
-    }
+/// The API leaves zeros out.
+fn or_zero(counter: Option<i32>) -> i64 {
+    counter.unwrap_or(0).into()
+}
+
+fn desired_replicas(object: &Value) -> Option<i64> {
+    Some(object.decode::<Option<i32>>("spec.replicas")?.unwrap_or(1).into())
 }
 
 /// Ready with every replica `word`, unless there is a shortfall or another `obstacle`.
@@ -64,15 +64,20 @@ fn outdated(updated: i64, needed: i64) -> Option<String> {
     (updated < needed).then(|| format!("{updated} of {needed} updated"))
 }
 
+/// An obstacle unless exactly `desired` Pods exist. A shortfall that `available` shows already needs no second mention.
+fn miscount(replicas: i64, desired: i64, available: i64) -> Option<String> {
+    surplus(replicas, desired)
+        .or_else(|| (replicas < desired && available >= desired).then(|| format!("{replicas} created")))
+}
+
 fn is_on_delete(object: &Value) -> bool {
     object.text("spec.updateStrategy.type") == "OnDelete"
 }
 
-pub fn deployment(object: &Value) -> Result<Rollout, Verdict> {
-    let desired = counter(object, "spec.replicas", 1)?;
-    let replicas = counter(object, "status.replicas", 0)?;
-    let updated = counter(object, "status.updatedReplicas", 0)?;
-    let available = counter(object, "status.availableReplicas", 0)?;
+pub fn deployment(object: &Value) -> Option<Rollout> {
+    let (desired, status) = (desired_replicas(object)?, object.decode::<DeploymentStatus>("status")?);
+    let [replicas, updated, available] =
+        [status.replicas, status.updated_replicas, status.available_replicas].map(or_zero);
     let obstacle = outdated(updated, desired)
         .or_else(|| (replicas > updated).then(|| format!("{} still there", count(replicas - updated, "old replica"))))
         .or_else(|| surplus(updated, desired).filter(|_| available < updated));
@@ -83,42 +88,34 @@ pub fn deployment(object: &Value) -> Result<Rollout, Verdict> {
         let reason = format!("ProgressDeadlineExceeded: {}", rollout.verdict.reason);
         rollout.verdict = Verdict::failed(reason).with(Caveat::Provisional);
     }
-    Ok(rollout)
+    Some(rollout)
 }
 
-/// An obstacle unless exactly `desired` Pods exist. A shortfall that `available` shows already needs no second mention.
-fn miscount(object: &Value, desired: i64, available: i64) -> Result<Option<String>, Verdict> {
-    let replicas = counter(object, "status.replicas", 0)?;
-    Ok(surplus(replicas, desired)
-        .or_else(|| (replicas < desired && available >= desired).then(|| format!("{replicas} created"))))
+/// A ReplicationController's status has the same fields.
+pub fn replica_set(object: &Value) -> Option<Rollout> {
+    let (desired, status) = (desired_replicas(object)?, object.decode::<ReplicaSetStatus>("status")?);
+    let available = or_zero(status.available_replicas);
+    Some(rollout(available, desired, "available", miscount(status.replicas.into(), desired, available)))
 }
 
-pub fn replica_set(object: &Value) -> Result<Rollout, Verdict> {
-    let desired = counter(object, "spec.replicas", 1)?;
-    let available = counter(object, "status.availableReplicas", 0)?;
-    Ok(rollout(available, desired, "available", miscount(object, desired, available)?))
-}
-
-pub fn stateful_set(object: &Value) -> Result<Rollout, Verdict> {
-    let desired = counter(object, "spec.replicas", 1)?;
-    let (path, word) = match counter(object, "spec.minReadySeconds", 0)? {
-        0 => ("status.readyReplicas", "ready"),
-        _ => ("status.availableReplicas", "available"),
+pub fn stateful_set(object: &Value) -> Option<Rollout> {
+    let (desired, status) = (desired_replicas(object)?, object.decode::<StatefulSetStatus>("status")?);
+    let (available, word) = match or_zero(object.decode("spec.minReadySeconds")?) {
+        0 => (or_zero(status.ready_replicas), "ready"),
+        _ => (or_zero(status.available_replicas), "available"),
     };
-    let available = counter(object, path, 0)?;
-    let partition = counter(object, "spec.updateStrategy.rollingUpdate.partition", 0)?;
-    let outdated = outdated(counter(object, "status.updatedReplicas", 0)?, desired - partition);
-    let obstacle = miscount(object, desired, available)?.or(outdated.filter(|_| !is_on_delete(object)));
-    Ok(rollout(available, desired, word, obstacle))
+    let partition = or_zero(object.decode("spec.updateStrategy.rollingUpdate.partition")?);
+    let outdated = outdated(or_zero(status.updated_replicas), desired - partition).filter(|_| !is_on_delete(object));
+    Some(rollout(available, desired, word, miscount(status.replicas.into(), desired, available).or(outdated)))
 }
 
-pub fn daemon_set(object: &Value) -> Result<Rollout, Verdict> {
-    let desired = counter(object, "status.desiredNumberScheduled", 0)?;
-    let available = counter(object, "status.numberAvailable", 0)?;
-    let outdated = outdated(counter(object, "status.updatedNumberScheduled", 0)?, desired);
-    let mut rollout = rollout(available, desired, "available", outdated.filter(|_| !is_on_delete(object)));
+pub fn daemon_set(object: &Value) -> Option<Rollout> {
+    let status: DaemonSetStatus = object.decode("status")?;
+    let desired = status.desired_number_scheduled.into();
+    let outdated = outdated(or_zero(status.updated_number_scheduled), desired).filter(|_| !is_on_delete(object));
+    let mut rollout = rollout(or_zero(status.number_available), desired, "available", outdated);
     if desired == 0 {
         rollout.verdict = Verdict::ready("it matches no node, so 0 Pods are desired");
     }
-    Ok(rollout)
+    Some(rollout)
 }

@@ -1,6 +1,6 @@
 //! Standard error. On a terminal it has colour, and live lines that stay below the log.
 
-use crate::config::env::var;
+use crate::config::environment::Environment;
 use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, OnceLock};
 
@@ -12,10 +12,10 @@ struct Style {
 static STYLE: OnceLock<Style> = OnceLock::new();
 static LIVE_LINES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-pub fn set_up(is_text: bool, shows_progress: bool) {
-    let is_terminal = is_text && std::io::stderr().is_terminal() && var("TERM").as_deref() != Some("dumb");
+pub fn set_up(is_text: bool, shows_progress: bool, environment: &Environment) {
+    let is_terminal = is_text && std::io::stderr().is_terminal() && !environment.is_dumb_terminal;
     STYLE.get_or_init(|| Style {
-        has_colour: is_terminal && var("NO_COLOR").is_none(),
+        has_colour: is_terminal && !environment.no_color,
         is_live: is_terminal && shows_progress,
     });
 }

@@ -1,9 +1,9 @@
 //! The JSON report. Its fields are a promise: add to them, but never change or drop one.
 
 use super::Ending;
+use crate::gate::waiter::Outcome;
 use crate::gate::{Entry, Gate};
-use crate::text::one_line;
-use crate::wait::Outcome;
+use crate::model::text::one_line;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 use std::fs::{self, File};

@@ -1,10 +1,10 @@
 //! Log lines, as text or JSON. Only our own events pass: a library's could hold a response body.
 
 use super::console::{self, paint};
-use crate::config::env::LogFormat;
-use crate::text::one_line;
-use crate::verdict::Verdict;
-use crate::wait::Outcome;
+use crate::config::{environment::Environment, settings::LogFormat};
+use crate::gate::waiter::Outcome;
+use crate::model::text::one_line;
+use crate::model::verdict::Verdict;
 use serde::Serialize;
 use std::fmt::Debug;
 use std::time::{Instant, SystemTime};
@@ -22,8 +22,8 @@ macro_rules! at_level {
     };
 }
 
-pub fn start(format: LogFormat, level: Level) {
-    console::set_up(format == LogFormat::Text, level >= Level::INFO);
+pub fn start(format: LogFormat, level: Level, environment: &Environment) {
+    console::set_up(format == LogFormat::Text, level >= Level::INFO, environment);
     let lines = Lines { format, level, started: Instant::now() };
     // This fails only if there is a subscriber already, and there is not.
     let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines));

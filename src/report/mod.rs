@@ -8,8 +8,8 @@ mod termination;
 
 use crate::explain::Causes;
 use crate::gate::Gate;
-use crate::text;
-use crate::wait::Outcome;
+use crate::gate::waiter::Outcome;
+use crate::model::text;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::{io::Write, time::Duration};

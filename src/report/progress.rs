@@ -2,8 +2,8 @@
 
 use super::{by_urgency, console, log};
 use crate::gate::Gate;
-use crate::text::one_line;
-use crate::verdict::Caveat;
+use crate::model::text::one_line;
+use crate::model::verdict::Caveat;
 use std::time::Duration;
 use tokio::time::Instant;
 use tracing::Level;

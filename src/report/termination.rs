@@ -1,7 +1,7 @@
 //! The termination message: the summary, cut to what the kubelet keeps.
 
 use super::{Ending, by_urgency};
-use crate::text::{one_line, shorten};
+use crate::model::text::{one_line, shorten};
 use std::io::{self, Write};
 
 const PATH: &str = "/dev/termination-log";

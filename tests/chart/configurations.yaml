@@ -67,3 +67,8 @@
 ---
 - {kind: clusterrole, name: "system:node"}
 - {kind: crd, name: certificates.cert-manager.io}
+---
+- {kind: clients.v1.shop.example.com, name: a}
+- {kind: orders.v1.shop.example.com, apiVersion: v1.shop.example.com/v2, selector: app=db}
+- {kind: carts.v1.shop.example.com, apiVersion: shop.example.com/v1}
+- {kind: resourceclaims.v1.resource.k8s.io, name: a}

@@ -2,19 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use readygate::model::builtins::{BUILTINS, Builtin};
+
 use crate::grants::{Grant, grants};
 use crate::helm::{Chart, project_file};
 use crate::objects::*;
 use crate::support::{Manifest, Value, json};
 
-/// The rows of src/kinds.rs: apiVersion, kind, plural, then any short names.
+/// The program's built-in kinds, a row each: apiVersion, kind, plural, then any short names.
 fn builtins() -> Vec<Vec<String>> {
-    let source = std::fs::read_to_string(project_file("src/kinds.rs")).unwrap();
-    let table = source.split_once("static BUILTINS").unwrap().1.split_once("\n];").unwrap().0;
-    let quoted_words = |row: &str| row.split('"').skip(1).step_by(2).map(String::from).collect::<Vec<_>>();
-    let rows: Vec<_> = table.split("),").map(quoted_words).filter(|row| !row.is_empty()).collect();
-    assert!(rows.len() > 40 && rows.iter().all(|row| row.len() >= 3), "cannot read the table: {rows:?}");
-    rows
+    let row =
+        |builtin: &Builtin| [builtin.api_version].into_iter().chain(builtin.spellings()).map(String::from).collect();
+    BUILTINS.iter().map(row).collect()
 }
 
 fn printed_grants(account: &str, environment: &BTreeMap<String, String>) -> BTreeSet<Grant> {

@@ -61,6 +61,13 @@ impl Gate {
         self
     }
 
+    /// kubectl in the binary's place, with the same files and environment. The gate must have no arguments yet.
+    pub fn kubectl(&self, args: &[&str]) -> Gate {
+        let mut kubectl = self.clone();
+        *kubectl.command_line.last_mut().unwrap() = "kubectl".into();
+        kubectl.args(args)
+    }
+
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Gate {
         self.env.insert(name.into(), value.as_ref().into());
         self

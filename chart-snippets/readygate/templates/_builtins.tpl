@@ -1,5 +1,5 @@
 {{- /*
-The built-in kinds, as in src/kinds.rs; the tests hold the two together.
+The built-in kinds, as in src/model/builtins.rs; the tests hold the two together.
 A row is: scope, apiVersion, kind, plural, then any short names.
 */ -}}
 {{- define "readygate._builtins" -}}

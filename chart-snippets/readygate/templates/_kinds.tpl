@@ -39,13 +39,14 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
   {{- $name := first $parts -}}
   {{- $parts = rest $parts -}}
   {{- $pinned := not (empty $parts) -}}
+  {{- $whole := join "." $parts -}}
   {{- if and (gt (len $parts) 1) (regexMatch "^v[0-9][a-z0-9]*$" (first $parts)) -}}
     {{- $parts = rest $parts -}}
   {{- end -}}
   {{- $group := join "." $parts -}}
   {{- with $target.written.apiVersion -}}
     {{- $apiGroup := splitList "/" (lower .) | initial | join "" -}}
-    {{- if and $pinned (ne $group $apiGroup) -}}
+    {{- if and $pinned (not (has $apiGroup (list $group $whole))) -}}
       {{- fail (printf "%s: %s is not in the group of apiVersion %s" $at $spelling .) -}}
     {{- end -}}
     {{- $group = $apiGroup -}}
@@ -74,6 +75,10 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
     {{- end -}}
     {{- $builtinGroup := or (contains (printf " %s/" $group) (include "readygate._builtins" .)) (has $group (include "readygate._otherBuiltinGroups" . | splitList " ")) -}}
     {{- $kind = dict "group" $group "plural" $name "namespaced" (not $target.written.clusterScoped) "builtin" "" "custom" (not $builtinGroup) -}}
+    {{- /* In clients.v1.shop.example.com, v1 may be the start of the group. Only a cluster could say, so grant both. */ -}}
+    {{- if not (or (eq $whole $group) $target.written.apiVersion $builtinGroup) -}}
+      {{- $_ := set $target "kinds" (append $target.kinds (set (deepCopy $kind) "group" $whole)) -}}
+    {{- end -}}
   {{- end -}}
   {{- $_ := set $target "kinds" (append $target.kinds $kind | uniq) -}}
 {{- end -}}

@@ -4,8 +4,8 @@ use super::evidence::{
     Conditions, Judged, annotation, enough, exists, expect, has_status, is_blank, not_suspended, pending_if,
     provisional_failure, rolled_out, state_is, within_progress_deadline, workload,
 };
-use crate::object::{Fields, join_present};
-use crate::verdict::Verdict;
+use crate::model::object::{Fields, join_present};
+use crate::model::verdict::Verdict;
 use serde_json::Value;
 
 /// Never failed: Argo CD retries a sync, and a Degraded application often heals.

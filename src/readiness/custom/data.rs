@@ -3,8 +3,8 @@
 use super::evidence::{
     Conditions, Judged, annotation, enough, expect, has_status, pending_if, provisional_failure, state_is,
 };
-use crate::object::{Fields, join_present};
-use crate::verdict::Verdict;
+use crate::model::object::{Fields, join_present};
+use crate::model::verdict::Verdict;
 use serde_json::Value;
 
 /// Its Ready condition stays True through hibernation, so the phase and the instances decide.

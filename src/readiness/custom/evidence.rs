@@ -1,7 +1,7 @@
 //! The steps that rules are made of. A step that objects returns its verdict as `Err`, so `?` ends the rule there.
 
-use crate::object::{Condition, Fields, join_present};
-use crate::verdict::{Caveat, Verdict};
+use crate::model::object::{Condition, Fields, join_present};
+use crate::model::verdict::{Caveat, Verdict};
 use serde_json::Value;
 
 pub type Judged = Result<Verdict, Verdict>;

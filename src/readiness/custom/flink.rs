@@ -1,8 +1,8 @@
 //! The two Flink operators: FlinkCluster (flinkoperator.k8s.io), and Apache's FlinkDeployment and FlinkSessionJob.
 
 use super::evidence::{Judged, Step, expect, has_status, pending_if, provisional_failure, state_is};
-use crate::object::{Fields, join_present};
-use crate::verdict::Verdict;
+use crate::model::object::{Fields, join_present};
+use crate::model::verdict::Verdict;
 use serde_json::Value;
 
 pub fn cluster(object: &Value) -> Judged {

@@ -4,8 +4,8 @@
 use super::evidence::{
     Conditions, Judged, Step, has_status, holds, is_one_of, not_suspended, pending_if, rolled_out, state_is,
 };
-use crate::object::{Condition, Fields};
-use crate::verdict::{Caveat, Verdict};
+use crate::model::object::{Condition, Fields};
+use crate::model::verdict::{Caveat, Verdict};
 use serde_json::Value;
 
 /// Conditions that sum an object up, best first.

@@ -10,15 +10,15 @@ mod routing;
 #[cfg(test)]
 mod tests;
 
-use crate::object::{Fields, join_present};
-use crate::verdict::Verdict;
+use crate::model::object::{Fields, join_present};
+use crate::model::verdict::Verdict;
 use evidence::Judged;
 use serde_json::Value;
 
-type Rule = fn(&Value) -> Judged;
+type OperatorRule = fn(&Value) -> Judged;
 
 /// Group, kind and rule. A leading `*` matches any start.
-const RULES: &[(&str, &str, Rule)] = &[
+const RULES: &[(&str, &str, OperatorRule)] = &[
     ("*.crossplane.io", "*ProviderConfig", platform::provider_config),
     ("*.upbound.io", "*ProviderConfig", platform::provider_config),
     ("acid.zalan.do", "postgresql", data::zalando_postgres),

@@ -5,8 +5,8 @@ use super::evidence::{
     state_is, within_progress_deadline, workload,
 };
 use super::generic;
-use crate::object::Fields;
-use crate::verdict::Verdict;
+use crate::model::object::Fields;
+use crate::model::verdict::Verdict;
 use serde_json::Value;
 
 /// Unlike a Certificate, a request is never tried again.

@@ -1,8 +1,8 @@
 //! Gateway API and OpenShift routes, whose conditions sit in one list for each listener, parent or router.
 
 use super::evidence::{Conditions, Judged, Step, pending_if};
-use crate::object::{Fields, join_present};
-use crate::verdict::Verdict;
+use crate::model::object::{Fields, join_present};
+use crate::model::verdict::Verdict;
 use serde_json::Value;
 
 pub fn gateway_class(object: &Value) -> Judged {

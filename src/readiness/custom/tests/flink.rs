@@ -1,5 +1,5 @@
 use super::{Table, check, has_finished};
-use crate::verdict::State::{Failed, Pending, Ready};
+use crate::model::verdict::State::{Failed, Pending, Ready};
 
 #[rustfmt::skip]
 pub const CASES: Table = &[

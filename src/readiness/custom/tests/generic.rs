@@ -1,7 +1,7 @@
 use super::super::ready;
 use super::{Table, check, has_finished, judge, object, replicas};
-use crate::verdict::Caveat;
-use crate::verdict::State::{Failed, Pending, Ready};
+use crate::model::verdict::Caveat;
+use crate::model::verdict::State::{Failed, Pending, Ready};
 
 #[rustfmt::skip]
 pub const CASES: Table = &[

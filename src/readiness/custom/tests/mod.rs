@@ -8,7 +8,7 @@ mod platform;
 mod properties;
 mod routing;
 
-use crate::verdict::{State, Verdict};
+use crate::model::verdict::{State, Verdict};
 use serde_json::{Value, json};
 
 /// "Kind.group", and its cases: the state, a part of the reason, and the object.

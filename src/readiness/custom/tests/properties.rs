@@ -1,6 +1,6 @@
 use super::super::{RULES, finished, ready, replicas, row_of};
 use super::{TABLES, group_and_kind, judge, object};
-use crate::verdict::{Caveat, State};
+use crate::model::verdict::{Caveat, State};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

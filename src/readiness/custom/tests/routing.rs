@@ -1,5 +1,5 @@
 use super::{Table, check};
-use crate::verdict::State::{Pending, Ready};
+use crate::model::verdict::State::{Pending, Ready};
 
 #[rustfmt::skip]
 pub const CASES: Table = &[

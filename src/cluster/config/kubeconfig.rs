@@ -1,0 +1,123 @@
+//! From kubeconfig files to a `kube::Config`. Only the entries in use are decoded, so no other can spoil the file.
+
+use super::kubeconfig_file;
+use crate::model::object::Fields;
+use crate::model::text::{quote, suggest};
+use crate::model::url::Url;
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use kube::config::{AuthInfo, Cluster, Context, Kubeconfig, KubeconfigError};
+use kube::config::{NamedAuthInfo, NamedCluster, NamedContext};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::path::PathBuf;
+
+const EXEC_EXTENSION: &str = "client.authentication.k8s.io/exec";
+
+/// What one context refers to.
+pub struct Selected {
+    pub cluster: Cluster,
+    /// An error if the context names a user that is not there, which matters only if credentials are to be sent.
+    user: Result<AuthInfo>,
+    pub namespace: Option<String>,
+}
+
+/// As in kubectl, the first file to give a name wins, and a file may be missing so long as one is there.
+pub fn select(paths: &[PathBuf], context: Option<&str>) -> Result<Selected> {
+    let any_exists = paths.iter().any(|path| path.exists());
+    let present = paths.iter().filter(|path| path.exists() || !any_exists);
+    let files: Vec<Value> = present.map(|path| kubeconfig_file::read(path)).collect::<Result<_>>()?;
+
+    let current = files.iter().find_map(|file| file["current-context"].as_str());
+    let name = context.or(current).context("there is no current-context; give --context")?;
+    let context = entry(&files, "context", name)?;
+    ensure!(!context.text("cluster").is_empty(), "the context {} has no cluster", quote(name));
+    let user = match context.text("user") {
+        "" => Ok(AuthInfo::default()),
+        name => entry(&files, "user", name).and_then(|user| decode(user, "user")),
+    };
+    let cluster = decode(entry(&files, "cluster", context.text("cluster"))?, "cluster")?;
+    Ok(Selected { cluster, user, namespace: context["namespace"].as_str().map(str::to_owned) })
+}
+
+/// The body of the context, cluster or user called `name`.
+fn entry<'a>(files: &'a [Value], section: &str, name: &str) -> Result<&'a Value> {
+    let entries = || files.iter().flat_map(|file| file.items(&format!("{section}s")));
+    let Some(found) = entries().find(|entry| entry["name"] == name) else {
+        let names: Vec<&str> = entries().filter_map(|entry| entry["name"].as_str()).collect();
+        let hint = if names.is_empty() { "there are none".to_owned() } else { suggest(name, &names) };
+        bail!("there is no {section} {}: {hint}", quote(name));
+    };
+    Ok(&found[section])
+}
+
+fn decode<T: DeserializeOwned + Default>(entry: &Value, section: &str) -> Result<T> {
+    let mut entry = entry.clone();
+    if let Some(Value::Array(extensions)) = entry.get_mut("extensions") {
+        extensions.retain(|named| named["name"] == EXEC_EXTENSION && !named["extension"].is_null());
+    }
+    // serde's own words can quote a value, and the value can be a token.
+    let decoded: Option<T> = serde_json::from_value(entry)
+        .map_err(|_| anyhow!("the {section} in use has a field that is missing or of the wrong type"))?;
+    Ok(decoded.unwrap_or_default())
+}
+
+impl Selected {
+    /// As in kubectl, a bare address is plain HTTP, and a query is dropped.
+    pub fn server(&self) -> Result<Url> {
+        let server = self.cluster.server.as_deref().context("the cluster has no server")?;
+        let scheme = if server.contains("://") { "" } else { "http://" };
+        let mut url = Url::parse(&format!("{scheme}{server}"), &["https", "http"])?;
+        url.path.truncate(url.path.find('?').unwrap_or(url.path.len()));
+        Ok(url)
+    }
+
+    pub fn resolve(self, server: &Url) -> Result<kube::Config> {
+        let Selected { mut cluster, user, namespace } = self;
+        let names_scheme = cluster.server.as_ref().is_some_and(|written| written.contains("://"));
+        let user = match server.scheme {
+            "https" => user?,
+            // Such as a local tunnel, or `kubectl proxy`, which needs no user.
+            _ if server.is_loopback() && names_scheme => user.unwrap_or_default(),
+            // As in kubectl, credentials do not cross a network in the clear.
+            _ => without_credentials(user.unwrap_or_default()),
+        };
+        if cluster.insecure_skip_tls_verify == Some(true) {
+            (cluster.certificate_authority, cluster.certificate_authority_data) = (None, None);
+        }
+        cluster.server = Some(server.to_string());
+        // The proxy is ours to choose. With none here, kube would read HTTPS_PROXY, and fail on one that we do not use.
+        let proxy_url = cluster.proxy_url.replace("http://unused".into());
+
+        let name = String::new;
+        let context = Context { cluster: name(), user: Some(name()), namespace, ..Context::default() };
+        let kubeconfig = Kubeconfig {
+            current_context: Some(name()),
+            contexts: vec![NamedContext { context: Some(context), ..NamedContext::default() }],
+            clusters: vec![NamedCluster { cluster: Some(cluster), ..NamedCluster::default() }],
+            auth_infos: vec![NamedAuthInfo { auth_info: Some(user), ..NamedAuthInfo::default() }],
+            ..Kubeconfig::default()
+        };
+        let mut config = kube::Config::try_from(kubeconfig).map_err(describe)?;
+        config.proxy_url = None;
+        if let Some(for_plugin) = config.auth_info.exec.as_mut().and_then(|exec| exec.cluster.as_mut()) {
+            for_plugin.proxy_url = proxy_url;
+        }
+        let has_empty_authority = config.root_cert.as_ref().is_some_and(Vec::is_empty);
+        ensure!(!has_empty_authority, "the certificate authority: it holds no PEM certificate");
+        Ok(config)
+    }
+}
+
+fn without_credentials(user: AuthInfo) -> AuthInfo {
+    let AuthInfo { impersonate, impersonate_uid, impersonate_groups, impersonate_user_extra, .. } = user;
+    AuthInfo { impersonate, impersonate_uid, impersonate_groups, impersonate_user_extra, ..AuthInfo::default() }
+}
+
+/// Showing a `KubeconfigError` itself would link the error renderer of kube's YAML parser.
+fn describe(error: KubeconfigError) -> anyhow::Error {
+    match error {
+        KubeconfigError::LoadCertificateAuthority(cause) => anyhow!("the certificate authority: {cause}"),
+        KubeconfigError::ParseCertificates(_) => anyhow!("the certificate authority: it is not valid PEM"),
+        _ => anyhow!("the cluster's server is not a valid URL"),
+    }
+}

@@ -1,0 +1,79 @@
+//! Which objects to read and how much of each, and the requests for them.
+
+use crate::cluster::{api::Request, error::Error};
+use crate::model::resource::Resource;
+use http::{HeaderValue, header};
+use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, LogParams, WatchParams};
+
+pub const JSON: &str = "application/json";
+/// Unlike kube's, these fall back to whole objects, for an aggregated server that has nothing else.
+const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub resource: &'a Resource,
+    pub namespace: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub labels: &'a str,
+    pub fields: &'a str,
+    pub only_metadata: bool,
+    /// Fields of `metadata` and `spec` to pass over when decoding.
+    pub unread: &'a [&'a str],
+}
+
+pub fn accepting(mut request: Request, media_types: &'static str) -> Request {
+    request.headers_mut().insert(header::ACCEPT, HeaderValue::from_static(media_types));
+    request
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(resource: &'a Resource, namespace: Option<&'a str>) -> Self {
+        let unread = &["managedFields"];
+        Selection { resource, namespace, name: None, labels: "", fields: "", only_metadata: false, unread }
+    }
+
+    pub fn get(&self, name: &str) -> Result<Request, Error> {
+        Ok(self.accepting(self.collection().get(name, &GetParams::default())?, METADATA))
+    }
+
+    /// With no `resourceVersion`, so that the list is consistent and not a cache's.
+    pub fn list(&self, limit: Option<u32>, token: &str) -> Result<Request, Error> {
+        let (label_selector, field_selector) = self.selectors();
+        let continue_token = Some(token.to_owned());
+        let params = ListParams { label_selector, field_selector, limit, continue_token, ..ListParams::default() };
+        Ok(self.accepting(self.collection().list(&params)?, METADATA_LIST))
+    }
+
+    pub fn watch(&self, version: &str, seconds: u32) -> Result<Request, Error> {
+        let (label_selector, field_selector) = self.selectors();
+        let params = WatchParams { label_selector, field_selector, timeout: Some(seconds), ..WatchParams::default() };
+        Ok(self.accepting(self.collection().watch(&params, version)?, METADATA))
+    }
+
+    pub fn logs(&self, pod: &str, params: &LogParams) -> Result<Request, Error> {
+        Ok(accepting(self.collection().logs(pod, params)?, "*/*"))
+    }
+
+    fn collection(&self) -> kube::core::Request {
+        let Resource { group, version, kind, plural, .. } = self.resource.clone();
+        let api_version = if group.is_empty() { version.clone() } else { format!("{group}/{version}") };
+        let resource = ApiResource { group, version, api_version, kind, plural };
+        kube::core::Request::new(<DynamicObject as kube::Resource>::url_path(&resource, self.namespace))
+    }
+
+    /// A name goes as a field selector, which a Role with `resourceNames` allows.
+    fn selectors(&self) -> (Option<String>, Option<String>) {
+        let fields = match (self.name, self.fields) {
+            (Some(name), "") => format!("metadata.name={name}"),
+            (Some(name), others) => format!("metadata.name={name},{others}"),
+            (None, others) => others.to_owned(),
+        };
+        let given = |selector: String| (!selector.is_empty()).then_some(selector);
+        (given(self.labels.to_owned()), given(fields))
+    }
+
+    fn accepting(&self, request: Request, metadata: &'static str) -> Request {
+        accepting(request, if self.only_metadata { metadata } else { JSON })
+    }
+}

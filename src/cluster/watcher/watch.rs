@@ -1,0 +1,101 @@
+//! `State::Watch`: one watch request, and what follows from the way that it ends.
+
+use super::{State, Watcher, backoff};
+use crate::cluster::{api::Api, error::Error, reader::WatchEvent};
+use crate::model::update::{Change, Continuity, FRESH};
+use crate::model::{object::Fields, resource::Resource};
+use crate::plan::permission::Permission;
+use std::{rc::Rc, time::Duration};
+use tokio::time::{Instant, timeout};
+
+/// How long past its bound a request may stay silent.
+pub const GRACE: Duration = Duration::from_secs(5);
+/// A watch is asked to last a second or more, so one that ends sooner than this was cut short.
+const SHORTEST_WATCH: Duration = Duration::from_millis(500);
+/// However early watches end, they begin no more often than this.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
+
+impl<A: Api> Watcher<'_, A> {
+    pub(super) async fn watch(&mut self, resource: Rc<Resource>, mut version: String) -> State {
+        if let Err(error) = self.reader.api.authenticate().await {
+            return self.fail(error).await;
+        }
+        let (started, seconds) = (Instant::now(), backoff::watch_seconds(self.shared.options.watch_timeout));
+        let asked_for = Duration::from_secs(seconds.into());
+        let bound = asked_for + GRACE;
+        let ended = tokio::select! {
+            biased;
+            () = self.feed.list_requested() => None,
+            ended = timeout(bound, self.relay(&resource, &mut version, seconds)) => Some(ended),
+        };
+        let Some(ended) = ended else {
+            self.continuity = Continuity::Watched;
+            return State::List;
+        };
+        let lasted = started.elapsed();
+        let pause = match ended.unwrap_or(Err(Error::Silent(bound))) {
+            Ok(()) if lasted >= SHORTEST_WATCH => {
+                self.watch_worked();
+                self.current_at = Instant::now();
+                RENEWAL_INTERVAL.min(asked_for).saturating_sub(lasted)
+            }
+            // One may have met a server that was shutting down. Nothing is missed by going on from its version.
+            Ok(()) if self.fallback.watch_was_short() => self.backoff.next_delay(),
+            Ok(()) => return self.watch_broke(Error::WatchesClose).await,
+            Err(error) if error.is_forbidden() => {
+                if self.fallback.watch_was_forbidden() {
+                    let (plural, rule) =
+                        (resource.qualified_plural(), Permission::to_read(self.read, &resource, &["watch"]));
+                    tracing::info!("may not watch {plural}, so polling every 2s; to hear at once, add {rule}");
+                }
+                return self.poll(Continuity::Polled, backoff::poll_interval().saturating_sub(lasted));
+            }
+            Err(error) => {
+                // A watch that ran for a good while before it broke is no sign that the next will.
+                if (GRACE..bound).contains(&lasted) {
+                    self.watch_worked();
+                }
+                return self.watch_broke(error).await;
+            }
+        };
+        let _ = timeout(pause, self.feed.list_requested()).await;
+        State::Watch { resource, version }
+    }
+
+    /// Passes on the events of one watch request, and keeps `version` at the last of them.
+    async fn relay(&self, resource: &Resource, version: &mut String, seconds: u32) -> Result<(), Error> {
+        let reducer = self.reducer(resource);
+        let (labels, unread) = (self.read.selector.to_string(), reducer.unread_fields());
+        let selection = self.selection(resource, &labels, &unread);
+        let mut watch = self.reader.watch(selection, version, seconds).await?;
+        // A watch first replays what it has missed, and nothing marks where the past ends.
+        let replays_until = (self.current_at.elapsed() > FRESH).then(|| Instant::now() + FRESH);
+        while let Some((event, event_version)) = watch.next().await? {
+            *version = event_version;
+            // An aggregated server may ignore the field selector.
+            let is_selected = |object: &serde_json::Value| selection.name.is_none_or(|name| name == object.name());
+            let change = match event {
+                WatchEvent::Applied(object) if is_selected(&object) => {
+                    Change::Applied(Rc::new(reducer.reduce(&object)))
+                }
+                WatchEvent::Deleted(object) if is_selected(&object) => {
+                    Change::Deleted(Rc::new(reducer.reduce(&object)))
+                }
+                _ => Change::Bookmark,
+            };
+            let is_replayed = replays_until.is_some_and(|until| Instant::now() < until);
+            self.feed.send(change, if is_replayed { self.current_at.elapsed() } else { Duration::ZERO }).await;
+        }
+        Ok(())
+    }
+
+    fn watch_worked(&mut self) {
+        self.backoff.reset();
+        self.fallback.watch_worked();
+    }
+
+    async fn watch_broke(&mut self, error: Error) -> State {
+        self.fallback.watch_broke();
+        self.fail(error).await
+    }
+}

@@ -1,0 +1,142 @@
+//! A wait as its user sees it: lines as things change, reminders, and the closing summary.
+
+use super::{searches::Searches, signals::Signals};
+use crate::cluster::client::Client;
+use crate::config::settings::Settings;
+use crate::explain::Causes;
+use crate::gate::waiter::{Outcome, Waiter};
+use crate::model::text::{count, duration};
+use crate::model::verdict::State;
+use crate::plan::Source;
+use crate::report::progress::Progress;
+use crate::report::{self, Ending, Outputs};
+use std::{rc::Rc, time::Duration};
+use tokio::time::{Instant, sleep_until};
+
+/// A view that has not answered by now is worth a line.
+const SLOW_START: Duration = Duration::from_secs(3);
+/// With a timeout of 0, a credential plugin at work counts as progress for this long: cloud CLIs start slowly.
+const SLOW_PLUGIN: Duration = Duration::from_secs(8);
+/// Time to look for causes. With the last lists, a run ends within 2 s of its deadline and 1 s of a signal.
+const EXPLAIN_FOR: Duration = Duration::from_millis(1500);
+const EXPLAIN_PAST_DEADLINE: Duration = Duration::from_millis(1600);
+const EXPLAIN_AFTER_SIGNAL: Duration = Duration::from_millis(500);
+
+pub struct Wait {
+    pub waiter: Waiter,
+    pub client: Option<Rc<Client>>,
+    pub searches: Searches,
+    pub settings: Settings,
+}
+
+impl Wait {
+    /// Returns whether every target held.
+    pub async fn until_decided(mut self, signals: &mut Signals, outputs: &Outputs) -> bool {
+        let targets = count(self.waiter.gate.verdicts().len(), "target");
+        match self.settings.timeout {
+            Some(Duration::ZERO) => tracing::info!("looking once at {targets}"),
+            Some(timeout) => tracing::info!("waiting on {targets} for at most {}", duration(timeout)),
+            None => tracing::info!("waiting on {targets} with no deadline"),
+        }
+        let (outcome, signal) = self.follow(signals, outputs.started).await;
+        let now = self.waiter.now();
+        let held_for = self.waiter.gate.held_for(now);
+        let mut causes = Causes::default();
+        if outcome != Outcome::Ready {
+            let reasons: Vec<String> =
+                (0..self.waiter.gate.plan().views.len()).map(|view| self.why_no_answer(view)).collect();
+            self.waiter.gate.give_up(|view| reasons[view].clone(), now);
+            let until = outputs.started + now + self.time_to_explain(outcome, now);
+            causes = self.searches.last(&self.waiter.gate, until, signals).await;
+        }
+        let headline = self.headline(outcome, signal, held_for);
+        outputs.finish(&Ending { outcome, headline, gate: Some(&self.waiter.gate), causes })
+    }
+
+    async fn follow(&mut self, signals: &mut Signals, started: Instant) -> (Outcome, &'static str) {
+        let mut progress = Progress::new(&self.waiter.gate);
+        let mut slow_start = Some(started + SLOW_START);
+        let ended = loop {
+            let progressed_at = self.progressed_at(started);
+            let tick =
+                slow_start.into_iter().chain(progress.next_redraw()).fold(self.searches.next_due(), Instant::min);
+            tokio::select! {
+                biased;
+                signal = signals.next() => break (Outcome::Interrupted, signal),
+                () = sleep_until(tick) => {
+                    if slow_start.is_some_and(|at| at <= tick) {
+                        slow_start = None;
+                        self.warn_of_silence();
+                    }
+                    self.searches.start_if_due(&self.waiter.gate);
+                }
+                causes = self.searches.next_reminder() => report::remind(&self.waiter.gate, &causes, self.waiter.now()),
+                outcome = self.waiter.advance(progressed_at) => if let Some(outcome) = outcome {
+                    break (outcome, "");
+                },
+            }
+            progress.show(&mut self.waiter.gate, started.elapsed());
+        };
+        progress.show(&mut self.waiter.gate, started.elapsed());
+        ended
+    }
+
+    fn progressed_at(&self, started: Instant) -> Option<Instant> {
+        let client = self.client.as_ref()?;
+        if client.is_running_plugin() {
+            Some(Instant::now().min(started + SLOW_PLUGIN))
+        } else {
+            client.progressed_at()
+        }
+    }
+
+    fn why_no_answer(&self, view: usize) -> String {
+        match (&self.waiter.gate.plan().views[view].source, &self.client) {
+            (Source::Cluster(_), Some(client)) => client.why_no_answer(),
+            _ => "no answer in time".into(),
+        }
+    }
+
+    fn warn_of_silence(&self) {
+        let is_silent = |client: &&Rc<Client>| client.progressed_at().is_none_or(|at| at.elapsed() > SLOW_START / 2);
+        if let Some(client) = self.client.as_ref().filter(is_silent).filter(|_| !self.waiter.gate.has_heard_from_all())
+        {
+            tracing::warn!("{} yet", client.why_no_answer());
+        }
+    }
+
+    fn time_to_explain(&self, outcome: Outcome, now: Duration) -> Duration {
+        match (outcome, self.settings.timeout) {
+            (Outcome::Interrupted, _) => EXPLAIN_AFTER_SIGNAL,
+            // The only lists took what they needed; if they met silence, so would we.
+            (_, Some(Duration::ZERO))
+                if self.waiter.gate.verdicts().iter().all(|verdict| verdict.state != State::Unknown) =>
+            {
+                EXPLAIN_FOR
+            }
+            (_, Some(deadline)) => (deadline + EXPLAIN_PAST_DEADLINE).saturating_sub(now).min(EXPLAIN_FOR),
+            (_, None) => EXPLAIN_FOR,
+        }
+    }
+
+    fn headline(&self, outcome: Outcome, signal: &str, held_for: Option<Duration>) -> String {
+        let verdicts = self.waiter.gate.verdicts();
+        let ready = verdicts.iter().filter(|verdict| verdict.is_ready()).count();
+        let elapsed = format!("{:.1}s", self.waiter.now().as_secs_f64());
+        let mut tally = format!("{ready} of {} ready", count(verdicts.len(), "target"));
+        if let Some(held_for) = held_for.filter(|held_for| *held_for < self.settings.stable_for) {
+            tally += &format!(
+                ", but for only {:.1}s of WAIT_STABLE_FOR={}",
+                held_for.as_secs_f64(),
+                duration(self.settings.stable_for)
+            );
+        }
+        match outcome {
+            Outcome::Ready => format!("passed after {elapsed}: {tally}"),
+            Outcome::Failed => format!("failed after {elapsed}: {tally}"),
+            Outcome::Timeout => format!("timed out after {elapsed}: {tally}"),
+            Outcome::Interrupted => format!("interrupted by {signal} after {elapsed}: {tally}"),
+            Outcome::Error => self.waiter.error.clone().unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The places where targets are written.
+
+use super::document;
+use super::limits::{MAX_BYTES, refuse_too_long, refuse_too_many};
+use crate::model::target::Target;
+use anyhow::{Context, Result, ensure};
+use std::io::Read;
+
+/// Where targets are written. All three add up.
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub inline: Option<String>,
+    pub file: Option<String>,
+    pub command_line: Vec<Target>,
+}
+
+impl Sources {
+    pub fn load(self) -> Result<Vec<Target>> {
+        let mut targets = Vec::new();
+        if let Some(text) = &self.inline {
+            targets.extend(document::parse(text).context("WAIT_FOR")?);
+        }
+        if let Some(path) = &self.file {
+            let parsed = read_file(path).and_then(|text| document::parse(&text));
+            targets.extend(parsed.with_context(|| format!("WAIT_FOR_FILE {path}"))?);
+        }
+        targets.extend(self.command_line);
+        ensure!(
+            !targets.is_empty(),
+            "no targets: set WAIT_FOR or WAIT_FOR_FILE, or name one, as in `readygate deploy/db` (see --help)"
+        );
+        refuse_too_many(targets.len())?;
+        Ok(targets)
+    }
+}
+
+fn read_file(path: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    refuse_too_long(bytes.len())?;
+    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).context("the file is not UTF-8; save it as UTF-8")
+}

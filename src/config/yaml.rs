@@ -1,0 +1,287 @@
+//! Reads YAML into JSON values, within a limit on memory.
+
+use crate::model::text::quote;
+use anyhow::{Context, Result, bail, ensure};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use serde_json::{Map, Value};
+use std::{borrow::Cow, collections::BTreeMap};
+
+const MAX_DEPTH: usize = 100;
+/// What the documents may take in memory, with their aliases expanded.
+const MAX_BYTES: usize = 40 << 20;
+/// Near what a node takes besides its text, and what a mapping takes besides its entries.
+const NODE_BYTES: usize = 64;
+const MAPPING_BYTES: usize = 640;
+/// Each repair reads the text again, so this bounds them all.
+const MAX_REPAIRED_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// Each scalar but null is the text that was typed, so `1.10` stays "1.10".
+    Targets,
+    /// As `Targets`, but the last of a repeated key wins, as in kubectl.
+    Kubeconfig,
+    /// Numbers and booleans are such.
+    Objects,
+}
+
+/// The documents in `text`. Of a kubeconfig, as in kubectl, only the first is read.
+pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
+    let mut text = Cow::from(text);
+    let mut repairs = 0..MAX_REPAIRED_BYTES / text.len().max(1);
+    loop {
+        let mut reader = Reader::new(&text, dialect);
+        let wanted = if dialect == Dialect::Kubeconfig { 1 } else { usize::MAX };
+        let error = match std::iter::from_fn(|| reader.document(dialect).transpose()).take(wanted).collect() {
+            Ok(documents) => return Ok(documents),
+            Err(error) => error,
+        };
+        let at = reader.at;
+        match error.downcast_ref().and_then(|error| repaired(&text, error, at)) {
+            Some(better) if repairs.next().is_some() => text = better.into(),
+            _ if error.downcast_ref() == Some(&ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
+            _ => bail!("{error} at line {} column {}", at.line(), at.col() + 1),
+        }
+    }
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    /// Where the last event began.
+    at: Marker,
+    /// Each anchored value, with its size in bytes.
+    anchors: BTreeMap<usize, (Value, usize)>,
+    used: usize,
+    limit: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, dialect: Dialect) -> Self {
+        // The last two make it read what libyaml does, as kubectl and Helm have it.
+        let options = granit_parser::options! {
+            emit_comments: false,
+            flow_nesting_limit: MAX_DEPTH,
+            block_nesting_limit: MAX_DEPTH,
+            bom_inside_document_as_content: true,
+            block_scalar_eof_without_line_feed: true,
+        };
+        // A list of objects is as long as a cluster makes it, so the limit grows with it.
+        let limit = if dialect == Dialect::Objects { MAX_BYTES + NODE_BYTES * text.len() } else { MAX_BYTES };
+        let parser = Parser::new_from_str_with_options(text, options);
+        Reader { parser, at: Marker::default(), anchors: BTreeMap::new(), used: 0, limit }
+    }
+
+    fn document(&mut self, dialect: Dialect) -> Result<Option<Value>> {
+        self.anchors.clear();
+        loop {
+            match self.event()? {
+                Event::StreamEnd => return Ok(None),
+                event if event.is_node() => return self.value(event, dialect).map(Some),
+                _ => {}
+            }
+        }
+    }
+
+    fn event(&mut self) -> Result<Event<'a>> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => {
+                self.at = span.start;
+                Ok(event)
+            }
+            Some(Err(error)) => {
+                self.at = *error.marker();
+                Err(anyhow::Error::msg(error.kind().clone()))
+            }
+            None => Ok(Event::StreamEnd),
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.used += bytes;
+        ensure!(self.used <= self.limit, "its nodes and aliases take more than the limit of {} MiB", self.limit >> 20);
+        Ok(())
+    }
+
+    /// The node that `event` begins.
+    fn value(&mut self, event: Event<'a>, dialect: Dialect) -> Result<Value> {
+        let is_plain_yaml = event.tag().is_none_or(Tag::is_yaml_core_schema);
+        ensure!(is_plain_yaml, "expected plain YAML (put a value that starts with ! in quotes)");
+        let (anchor, used_before) = (event.anchor_id(), self.used);
+        self.spend(NODE_BYTES)?;
+        let value = match event {
+            Event::Scalar(text, style, _, tag) => {
+                self.spend(text.len())?;
+                scalar(&text, style, tag.as_deref(), dialect)?
+            }
+            Event::SequenceStart(..) => self.sequence(dialect)?,
+            Event::MappingStart(..) => self.mapping(dialect)?,
+            Event::Alias(anchor) => {
+                let (_, bytes) = self.anchors.get(&anchor).context("an alias is within its own anchor")?;
+                self.spend(*bytes)?;
+                self.anchors[&anchor].0.clone()
+            }
+            _ => bail!("expected a value"),
+        };
+        if let Some(anchor) = anchor {
+            let bytes = self.used - used_before;
+            self.spend(bytes)?;
+            // Aliases within anchors nest deeper than the parser can see.
+            ensure!(depth(&value) <= MAX_DEPTH, too_deep());
+            self.anchors.insert(anchor, (value.clone(), bytes));
+        }
+        Ok(value)
+    }
+
+    fn sequence(&mut self, dialect: Dialect) -> Result<Value> {
+        let mut items = Vec::new();
+        loop {
+            match self.event()? {
+                Event::SequenceEnd => break,
+                event => items.push(self.value(event, dialect)?),
+            }
+        }
+        items.shrink_to_fit();
+        Ok(Value::Array(items))
+    }
+
+    fn mapping(&mut self, dialect: Dialect) -> Result<Value> {
+        self.spend(MAPPING_BYTES)?;
+        let mut entries = Map::new();
+        loop {
+            let key = match self.event()? {
+                Event::MappingEnd => break,
+                Event::Scalar(text, ScalarStyle::Plain, 0, None) => text.into_owned(),
+                event => self.value(event, Dialect::Targets)?.as_str().context("a key is not a string")?.to_owned(),
+            };
+            self.spend(NODE_BYTES + key.len())?;
+            let is_repeated = dialect != Dialect::Kubeconfig && entries.contains_key(&key);
+            ensure!(!is_repeated, "the key {} is given twice (is a dash missing?)", quote(&key));
+            // A kubeconfig's extension goes to its plugin as JSON.
+            let dialect = if dialect == Dialect::Kubeconfig && key == "extension" { Dialect::Objects } else { dialect };
+            let event = self.event()?;
+            match self.value(event, dialect)? {
+                // kubectl merges as it goes, over the keys above.
+                base if dialect == Dialect::Kubeconfig && key == "<<" => entries.extend(merged_bases(base)),
+                value => _ = entries.insert(key, value),
+            }
+        }
+        for (key, value) in entries.remove("<<").map(merged_bases).unwrap_or_default() {
+            entries.entry(key).or_insert(value);
+        }
+        Ok(Value::Object(entries))
+    }
+}
+
+fn too_deep() -> String {
+    format!("the nesting is deeper than the limit of {MAX_DEPTH} levels")
+}
+
+/// libyaml, and so kubectl and our first release, allow three slips of spacing that YAML does not.
+fn repaired(text: &str, error: &ErrorKind, at: Marker) -> Option<String> {
+    let (before, after) = text.split_at_checked(at.byte_offset()?)?;
+    match error {
+        // `name: "db"#old`.
+        ErrorKind::CommentNotSeparated => Some(format!("{before} {after}")),
+        // A block scalar's `|` on a line of its own, no deeper than its key.
+        ErrorKind::SimpleKeyExpected if after.starts_with(['|', '>']) => Some(format!("{before} {after}")),
+        // JSON that is indented with tabs, as an item of a YAML list. Outside brackets, a tab's depth is unknown.
+        ErrorKind::TabInBlockIndentation => {
+            let (above, indent) = before.rsplit_once('\n').filter(|(_, indent)| indent.contains('\t'))?;
+            let is_in_brackets = above.matches(['[', '{']).count() > above.matches([']', '}']).count();
+            is_in_brackets.then(|| format!("{above}\n{}{after}", indent.replace('\t', " ")))
+        }
+        _ => None,
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    let children = value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values));
+    children.map(|child| 1 + depth(child)).max().unwrap_or(0)
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, dialect: Dialect) -> Result<Value> {
+    let typed = match text {
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
+        "true" | "True" | "TRUE" => Some(true.into()),
+        "false" | "False" | "FALSE" => Some(false.into()),
+        _ => text.parse().ok().map(Value::Number),
+    };
+    let typed = match tag.and_then(Tag::core_suffix) {
+        Some("null" | "bool" | "int" | "float") => Some(typed.context("a value does not suit its tag")?),
+        None if style == ScalarStyle::Plain => typed,
+        _ => None,
+    };
+    Ok(typed.filter(|typed| typed.is_null() || dialect == Dialect::Objects).unwrap_or_else(|| text.into()))
+}
+
+/// The entries that a merge key brings, from one mapping or from a list in which the first wins.
+fn merged_bases(base: Value) -> Map<String, Value> {
+    match base {
+        Value::Object(entries) => entries,
+        Value::Array(bases) => bases.into_iter().rev().flat_map(merged_bases).collect(),
+        // What cannot be merged stays, for the caller to refuse as an unknown key.
+        other => Map::from_iter([("<<".to_owned(), other)]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Dialect::{Kubeconfig, Objects, Targets};
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn scalars_stay_as_typed() {
+        let read = documents("{a: 1.10, b: [007, 0x1F, True, .inf, 1e3], 1.50: no, d: ~}", Targets).unwrap();
+        assert_eq!(read, [json!({"a": "1.10", "b": ["007", "0x1F", "True", ".inf", "1e3"], "1.50": "no", "d": null})]);
+    }
+
+    #[test]
+    fn an_object_has_numbers_and_booleans() {
+        let read = documents("[-1, 1.5, True, '1', !!str 1, 007, no]", Objects).unwrap();
+        assert_eq!(read, [json!([-1, 1.5, true, "1", "1", "007", "no"])]);
+    }
+
+    #[test]
+    fn merge_keys_fill_in_what_is_not_given() {
+        let read = documents("- &base {kind: job, name: a}\n- {<<: *base, name: 2.0}", Targets).unwrap();
+        assert_eq!(read[0][1], json!({"kind": "job", "name": "2.0"}));
+    }
+
+    #[test]
+    fn only_a_kubeconfig_may_repeat_a_key() {
+        let text = "{a: [1], a: 1.10, extension: {n: 1}}";
+        assert_eq!(documents(text, Kubeconfig).unwrap(), [json!({"a": "1.10", "extension": {"n": 1}})]);
+        assert!(documents(text, Targets).unwrap_err().to_string().contains("given twice"));
+    }
+
+    #[test]
+    fn what_only_libyaml_allows_is_read_as_it_reads_it() {
+        for text in ["- {é: 'a'}#b\n- \"c\"#d", "- {\n\t\"a\": [\n\t\t'b'\n\t]\n}", "- a:\n  >-\n    b", "-\n|\n  b"] {
+            assert_eq!(documents(text, Targets).unwrap(), [serde_yaml::from_str::<Value>(text).unwrap()], "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_does_not_quote_a_value() {
+        assert!(!documents("a: !!int hunter2", Objects).unwrap_err().to_string().contains("hunter2"));
+    }
+
+    #[test]
+    fn runaway_input_is_refused() {
+        let wide = format!("- &a {}\n- [{}]", "x".repeat(400_000), "*a,".repeat(100_000));
+        assert!(documents(&wide, Targets).unwrap_err().to_string().contains("aliases"));
+        let chained: String = (1..200).map(|n| format!("- &a{n} [*a{}]\n", n - 1)).collect();
+        let behind_quotes = "[\"\n]\",".repeat(100_000);
+        for deep in ["[".repeat(500_000), behind_quotes, "- ".repeat(300), format!("- &a0 x\n{chained}")] {
+            assert!(documents(&deep, Targets).unwrap_err().to_string().contains("nesting"));
+        }
+    }
+
+    #[test]
+    fn brackets_in_text_are_no_nesting() {
+        let colours = "echo \\033[0m\n".repeat(2000);
+        let text = format!("script: |\n  {}", colours.replace('\n', "\n  "));
+        assert_eq!(documents(&text, Objects).unwrap(), [json!({"script": colours})]);
+    }
+}

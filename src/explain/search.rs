@@ -1,0 +1,164 @@
+//! The search for one target's causes: its reads, each counted against a shared allowance.
+
+use super::events::{self, Occurrence};
+use super::{Causes, Explainer};
+use crate::cluster::client::Client;
+use crate::cluster::error::Error;
+use crate::cluster::reader::{PAGE_SIZE, Reader, Selection};
+use crate::gate::Entry;
+use crate::model::object::Fields;
+use crate::model::resource::Resource;
+use crate::model::target::Target;
+use crate::plan::Source;
+use crate::plan::permission::Permission;
+use k8s_openapi::api::core::v1::Event;
+use kube::api::LogParams;
+use serde_json::Value;
+use std::{cell::Cell, collections::BTreeSet, time::Duration};
+
+/// The caller's deadline ends a search well before this.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_EVENTS: u32 = 100;
+
+pub struct Search<'a> {
+    pub explainer: &'a Explainer,
+    target: usize,
+    causes: &'a Causes,
+    requests_left: &'a Cell<usize>,
+    reader: Reader<'a, Client>,
+    /// The Pods in trouble so far, by uid. Under one target, a workload, its Service and a selector lead to the same ones.
+    pub told: BTreeSet<String>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(explainer: &'a Explainer, target: usize, causes: &'a Causes, requests_left: &'a Cell<usize>) -> Self {
+        let reader = Reader { api: &*explainer.client, idle_timeout: IDLE_TIMEOUT };
+        Search { explainer, target, causes, requests_left, reader, told: BTreeSet::new() }
+    }
+
+    pub fn target(&self) -> &'a Target {
+        &self.explainer.plan.targets[self.target]
+    }
+
+    /// The target's reads of `kind`.
+    pub fn read_of(&self, kind: &str) -> Option<&'a crate::plan::Read> {
+        let views =
+            self.explainer.plan.views.iter().filter(|view| view.uses.iter().any(|usage| usage.target == self.target));
+        views.into_iter().find_map(|view| match &view.source {
+            Source::Cluster(read) if read.kind.is(kind) => Some(read),
+            _ => None,
+        })
+    }
+
+    pub fn say(&self, cause: String) {
+        self.causes.add(self.target, &cause, false);
+    }
+
+    pub fn say_more(&self, cause: &str, more: &str) {
+        self.causes.extend(self.target, cause, more);
+    }
+
+    pub fn say_aside(&self, remark: String) {
+        self.causes.add(self.target, &remark, true);
+    }
+
+    fn may_ask(&self) -> bool {
+        self.requests_left.get().checked_sub(1).map(|left| self.requests_left.set(left)).is_some()
+    }
+
+    /// Names the rule behind a refusal. Any other error ends the search: the server has troubles enough.
+    fn note(&self, error: &Error, permission: &Permission) {
+        match error.code() {
+            Some(403) => self.say_aside(format!("to learn more, add {permission}")),
+            Some(400 | 404 | 410) => {}
+            _ => {
+                self.requests_left.set(0);
+                self.say_aside(format!("stopped looking for causes: {error}"));
+            }
+        }
+    }
+
+    /// Reads the page at `token`, and returns the next one's. `None` if it could not be read.
+    pub async fn page(&mut self, selection: Selection<'_>, token: &str, each: &mut dyn FnMut(Value)) -> Option<String> {
+        let page = self.try_page(selection, token, each).await?;
+        page.inspect_err(|error| self.note(error, &Permission::new(selection.resource, selection.namespace, &["list"])))
+            .ok()
+    }
+
+    /// As `page`, but leaves a error to the caller.
+    pub async fn try_page(
+        &mut self,
+        selection: Selection<'_>,
+        token: &str,
+        each: &mut dyn FnMut(Value),
+    ) -> Option<Result<String, Error>> {
+        if !self.may_ask() {
+            return None;
+        }
+        let limit = if selection.resource.is("Event") { MAX_EVENTS } else { PAGE_SIZE };
+        Some(
+            self.reader
+                .page(selection, Some(limit), token, each)
+                .await
+                .map(|metadata| metadata.text("continue").to_owned()),
+        )
+    }
+
+    /// The whole of an object that the gate kept only facts of, by a list or a get, as its Role allows.
+    pub async fn read_again(&mut self, entry: &Entry) -> Option<Value> {
+        let key = &entry.fact.key;
+        let namespace = Some(key.namespace()).filter(|namespace| !namespace.is_empty());
+        let only_metadata = entry.resource.holds_data();
+        let selection =
+            Selection { name: Some(key.name()), only_metadata, ..Selection::of(&entry.resource, namespace) };
+        let mut found = None;
+        match self.try_page(selection, "", &mut |object| found = Some(object)).await? {
+            Err(error) if error.is_forbidden() && self.may_ask() => {
+                found = self.reader.get(selection, key.name()).await.ok().flatten()
+            }
+            Err(error) => self.note(&error, &Permission::new(&entry.resource, namespace, &["list"])),
+            Ok(_) => {}
+        }
+        found.filter(|object| object.uid() == &*entry.fact.uid)
+    }
+
+    /// The Events about an object, newest first, one of each sort. `uid` may be empty.
+    pub async fn events(&mut self, kind: &str, namespace: &str, name: &str, uid: &str) -> Vec<Occurrence> {
+        let (resource, fields) =
+            (Resource::builtin("Event"), format!("involvedObject.kind={kind},involvedObject.name={name}"));
+        let mut found = Vec::new();
+        let mut each = |event: Value| found.extend(serde_json::from_value::<Event>(event).ok());
+        self.page(Selection { fields: &fields, ..Selection::of(&resource, Some(namespace)) }, "", &mut each).await;
+        events::latest(found, uid)
+    }
+
+    pub async fn log_tail(
+        &mut self,
+        namespace: &str,
+        pod: &str,
+        container: &str,
+        is_previous: bool,
+        lines: usize,
+    ) -> Option<String> {
+        let params = LogParams {
+            container: Some(container.to_owned()),
+            previous: is_previous,
+            tail_lines: lines.try_into().ok(),
+            limit_bytes: Some(64 << 10),
+            ..LogParams::default()
+        };
+        let request = Selection::of(&Resource::builtin("Pod"), Some(namespace)).logs(pod, &params).ok()?;
+        if !self.may_ask() {
+            return None;
+        }
+        match self.reader.bytes(request).await {
+            Ok(log) => return Some(String::from_utf8_lossy(&log).into_owned()),
+            Err(error) if error.is_forbidden() => self.note(&error, &Permission::on_logs(Some(namespace))),
+            // A Pod with no node has no log.
+            Err(error) if error.code() == Some(204) => {}
+            // The kubelet may be what is down, which says nothing of the API server.
+            Err(error) => self.say_aside(format!("the log of pod/{pod} cannot be read: {error}")),
+        }
+        None
+    }
+}

@@ -1,0 +1,152 @@
+//! Drives the gate with updates and the clock until the run is decided.
+
+use super::{Decision, Gate};
+use crate::model::feed::Inbox;
+use crate::model::update::{Change, Update};
+use std::{collections::BTreeSet, time::Duration};
+use tokio::time::{Instant, sleep_until};
+
+/// What the last lists may take of the 2 s after the deadline. The rest is for explaining.
+pub const LAST_LISTS: Duration = Duration::from_secs(1);
+/// With a timeout of 0 the first lists are the only ones, so they go on for as long as answers keep coming.
+const ONCE_SILENCE: Duration = Duration::from_millis(1700);
+const ONCE_LONGEST: Duration = Duration::from_secs(120);
+/// How long a failure waits for the other views' first lists, so that the summary can speak of them.
+const FIRST_LISTS: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Ready,
+    Failed,
+    Timeout,
+    Interrupted,
+    Error,
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Outcome::Ready => "ready",
+            Outcome::Failed => "failed",
+            Outcome::Timeout => "timeout",
+            Outcome::Interrupted => "interrupted",
+            Outcome::Error => "error",
+        }
+    }
+}
+
+/// In every state but `Failing`, the run passes as soon as the gate says so.
+enum State {
+    /// Before the deadline, or with none.
+    Waiting { deadline: Option<Duration> },
+    /// The deadline has passed, and the views in doubt are listed once more. The run times out when they have answered.
+    LastLists { awaited: BTreeSet<usize>, until: Duration },
+    /// With a timeout of 0. The run times out when every view has answered, or the server falls silent.
+    Once,
+    /// The outcome stands, and waits only for the views that have not answered yet. `None` waits as `Once` does.
+    Failing { outcome: Outcome, until: Option<Duration> },
+}
+
+pub struct Waiter {
+    pub gate: Gate,
+    inbox: Inbox,
+    started: Instant,
+    state: State,
+    /// With the outcome `Error`: what it was.
+    pub error: Option<String>,
+}
+
+impl Waiter {
+    pub fn new(gate: Gate, inbox: Inbox, started: Instant, timeout: Option<Duration>) -> Self {
+        let state = if timeout == Some(Duration::ZERO) { State::Once } else { State::Waiting { deadline: timeout } };
+        Waiter { gate, inbox, started, state, error: None }
+    }
+
+    pub fn now(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Takes one update or one timer. Safe to cancel. `progressed_at` is when the server last sent anything.
+    pub async fn advance(&mut self, progressed_at: Option<Instant>) -> Option<Outcome> {
+        let now = self.now();
+        let mut gate_wakes_at = None;
+        match self.gate.decide(now) {
+            _ if matches!(self.state, State::Failing { .. }) => {}
+            // An update that has already arrived may say otherwise.
+            Decision::Pass if !self.inbox.updates.is_empty() => {}
+            Decision::Pass => return Some(Outcome::Ready),
+            Decision::Fail => self.fail(Outcome::Failed, now),
+            Decision::Confirm(views) => {
+                self.inbox.request_lists(&views);
+                return None;
+            }
+            Decision::Wait(until) => {
+                self.inbox.request_watches();
+                gate_wakes_at = until;
+            }
+        }
+        if let State::Waiting { deadline: Some(deadline) } = self.state
+            && now >= deadline
+        {
+            let doubtful = self.gate.doubtful_views(now, LAST_LISTS);
+            self.inbox.request_lists(&doubtful);
+            self.state = State::LastLists { awaited: doubtful.into_iter().collect(), until: deadline + LAST_LISTS };
+        }
+        let ends_at = self.ends_at(progressed_at);
+        if self.has_all_answers(now) || ends_at.is_some_and(|ends_at| now >= ends_at) {
+            return Some(if let State::Failing { outcome, .. } = self.state { outcome } else { Outcome::Timeout });
+        }
+        let wakes_at = gate_wakes_at.into_iter().chain(ends_at).min();
+        tokio::select! {
+            biased;
+            Some(update) = self.inbox.updates.recv() => self.apply(update),
+            () = sleep_until(self.started + wakes_at.unwrap_or_default()), if wakes_at.is_some() => {}
+        }
+        None
+    }
+
+    /// When the present state ends at the latest.
+    fn ends_at(&self, progressed_at: Option<Instant>) -> Option<Duration> {
+        match self.state {
+            State::Waiting { deadline } => deadline,
+            State::LastLists { until, .. } | State::Failing { until: Some(until), .. } => Some(until),
+            State::Once | State::Failing { until: None, .. } => {
+                let progressed = progressed_at.map_or(Duration::ZERO, |at| at.duration_since(self.started));
+                Some((progressed + ONCE_SILENCE).min(ONCE_LONGEST))
+            }
+        }
+    }
+
+    /// Whether the present state has nothing left to wait for.
+    fn has_all_answers(&self, now: Duration) -> bool {
+        let may_yet_pass =
+            self.gate.is_confirming() || !self.inbox.updates.is_empty() && self.gate.held_for(now).is_some();
+        match &self.state {
+            State::Waiting { .. } => false,
+            State::LastLists { awaited, .. } => awaited.is_empty() && !may_yet_pass,
+            State::Once => !may_yet_pass && self.gate.has_heard_from_all(),
+            State::Failing { .. } => self.gate.has_heard_from_all(),
+        }
+    }
+
+    fn fail(&mut self, outcome: Outcome, now: Duration) {
+        let until = if matches!(self.state, State::Once) { None } else { Some(now + FIRST_LISTS) };
+        self.state = State::Failing { outcome, until };
+    }
+
+    fn apply(&mut self, update: Update) {
+        let now = self.now();
+        match (&update.change, &mut self.state) {
+            (_, State::Failing { .. }) => {}
+            (Change::Fatal(reason), _) => {
+                let plan = self.gate.plan();
+                let target = plan.views[update.view].uses.first().map(|usage| plan.targets[usage.target].to_string());
+                self.error = Some(format!("{}: {reason}", target.unwrap_or_default()));
+                self.fail(Outcome::Error, now);
+            }
+            (change, State::LastLists { awaited, .. }) if change.ends_a_list() => _ = awaited.remove(&update.view),
+            _ => {}
+        }
+        self.gate.apply(update, now);
+    }
+}

@@ -1,0 +1,171 @@
+//! Reads a JSONPath expression into steps.
+
+use super::{JsonPath, Operand, Step};
+use crate::model::text::quote;
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+const MAX_LENGTH: usize = 1024;
+
+impl JsonPath {
+    /// Reads the path that `text` starts with, in braces or not, and returns what follows it.
+    pub fn parse_prefix(text: &str) -> Result<(JsonPath, &str)> {
+        let mut cursor = Cursor(text);
+        let braced = cursor.eat("{");
+        let start = cursor.skip_spaces();
+        cursor.eat("$");
+        let mut steps = Vec::new();
+        if cursor.0.starts_with(char::is_alphabetic) {
+            steps.push(cursor.field()?);
+        }
+        steps.extend(cursor.steps(true)?);
+        let source = &start[..start.len() - cursor.0.len()];
+        ensure!(!steps.is_empty(), "the path is empty; write one such as {{.status.phase}}");
+        ensure!(source.len() <= MAX_LENGTH, "the path is longer than {MAX_LENGTH} bytes");
+        if braced {
+            cursor.expect("}")?;
+        }
+        Ok((JsonPath { source: source.to_owned(), steps }, cursor.0))
+    }
+}
+
+struct Cursor<'a>(&'a str);
+
+impl<'a> Cursor<'a> {
+    fn eat(&mut self, token: &str) -> bool {
+        self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
+    }
+
+    fn skip_spaces(&mut self) -> &'a str {
+        self.0 = self.0.trim_start();
+        self.0
+    }
+
+    fn expect(&mut self, token: &str) -> Result<()> {
+        self.skip_spaces();
+        ensure!(self.eat(token), "expected {token} {}", self.place());
+        Ok(())
+    }
+
+    /// Stops short of a value to compare with, which may be a Secret's.
+    fn place(&self) -> String {
+        match self.0.split_inclusive('=').next() {
+            Some(rest) => format!("at {}", quote(rest)),
+            None => "at the end".into(),
+        }
+    }
+
+    /// Reads up to the first character for which `ends` holds, unless a backslash escapes it.
+    fn escaped_until(&mut self, ends: impl Fn(char) -> bool) -> String {
+        let mut word = String::new();
+        let mut characters = self.0.chars();
+        while let Some(c) = characters.next().filter(|c| !ends(*c)) {
+            word.extend(if c == '\\' { characters.next().or(Some(c)) } else { Some(c) });
+            self.0 = characters.as_str();
+        }
+        word
+    }
+
+    fn steps(&mut self, filters_allowed: bool) -> Result<Vec<Step>> {
+        let mut steps = Vec::new();
+        loop {
+            if self.eat("[") || self.eat(".[") {
+                steps.push(self.bracket(filters_allowed)?);
+                self.expect("]")?;
+            } else if self.eat("..") {
+                steps.push(Step::Descendants);
+                if !self.0.starts_with('[') {
+                    steps.push(self.field()?);
+                }
+            } else if self.eat(".") {
+                steps.push(self.field()?);
+            } else {
+                return Ok(steps);
+            }
+        }
+    }
+
+    fn field(&mut self) -> Result<Step> {
+        if self.eat("*") {
+            return Ok(Step::Children);
+        }
+        let name = self.escaped_until(|c| c.is_whitespace() || ".,[]{}()$@=!<>&|'\"".contains(c));
+        ensure!(!name.is_empty() && !name.ends_with('\\'), "expected a field name {}", self.place());
+        Ok(Step::Field(name))
+    }
+
+    fn bracket(&mut self, filters_allowed: bool) -> Result<Step> {
+        if self.eat("?(") {
+            ensure!(filters_allowed, "a filter cannot hold another filter");
+            return self.filter();
+        }
+        let mut choices = vec![self.choice()?];
+        while self.skip_spaces().starts_with(',') && self.eat(",") {
+            choices.push(self.choice()?);
+        }
+        Ok(if choices.len() == 1 { choices.remove(0) } else { Step::Union(choices) })
+    }
+
+    fn choice(&mut self) -> Result<Step> {
+        self.skip_spaces();
+        if self.eat("*") {
+            return Ok(Step::Children);
+        }
+        if let Some(name) = self.quoted()? {
+            return Ok(Step::Field(name));
+        }
+        let start = self.integer();
+        if !self.eat(":") {
+            let expected = || format!("expected an index, *, a quoted name or a ?(filter) {}", self.place());
+            return start.map(Step::Index).with_context(expected);
+        }
+        let end = self.integer();
+        let stride = if self.eat(":") { self.integer().unwrap_or(1) } else { 1 };
+        let stride =
+            usize::try_from(stride).ok().filter(|stride| *stride > 0).context("a slice's step must be above 0")?;
+        Ok(Step::Slice { start, end, stride })
+    }
+
+    fn integer(&mut self) -> Option<i64> {
+        let (digits, rest) =
+            self.0.split_at(self.0.find(|c: char| !c.is_ascii_digit() && c != '-').unwrap_or(self.0.len()));
+        digits.parse().ok().inspect(|_| self.0 = rest)
+    }
+
+    fn quoted(&mut self) -> Result<Option<String>> {
+        let Some(mark) = ["\"", "'"].into_iter().find(|mark| self.eat(mark)) else { return Ok(None) };
+        let text = self.escaped_until(|c| mark.starts_with(c));
+        self.expect(mark)?;
+        Ok(Some(text))
+    }
+
+    fn filter(&mut self) -> Result<Step> {
+        self.expect("@")?;
+        let left = self.steps(false)?;
+        self.skip_spaces();
+        let test = match ["==", "!=", "<=", ">=", "<", ">"].into_iter().find(|operator| self.eat(operator)) {
+            Some(operator) => Some((operator, self.operand()?)),
+            None => None,
+        };
+        self.expect(")").context("a filter is one comparison, by ==, !=, <, <=, > or >=")?;
+        Ok(Step::Filter { left, test })
+    }
+
+    fn operand(&mut self) -> Result<Operand> {
+        self.skip_spaces();
+        if self.eat("@") {
+            return Ok(Operand::Path(self.steps(false)?));
+        }
+        if let Some(text) = self.quoted()? {
+            return Ok(Operand::Literal(text.into()));
+        }
+        let word = self.escaped_until(|c| c.is_whitespace() || ")]}".contains(c));
+        match serde_json::from_str(&word) {
+            Ok(literal @ (Value::Bool(_) | Value::Number(_))) => Ok(Operand::Literal(literal)),
+            _ => bail!(
+                "text in a filter needs quotes, as in =={} (in a short form, put the whole check in single quotes)",
+                quote(&word)
+            ),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The plain types that every stage shares. Nothing here does I/O.
+
+pub mod builtins;
+mod canonical;
+pub mod check;
+pub mod fact;
+pub mod feed;
+pub mod jsonpath;
+pub mod kind;
+pub mod names;
+pub mod object;
+pub mod resource;
+pub mod selector;
+pub mod target;
+pub mod text;
+pub mod update;
+pub mod url;
+pub mod verdict;

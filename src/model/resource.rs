@@ -1,0 +1,64 @@
+//! A kind as the API server serves it.
+
+use super::builtins::Builtin;
+use super::kind::Kind;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resource {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub plural: String,
+    pub namespaced: bool,
+    pub has_status: bool,
+    pub can_watch: bool,
+}
+
+impl From<&Builtin> for Resource {
+    fn from(builtin: &Builtin) -> Self {
+        Resource {
+            group: builtin.group().into(),
+            version: builtin.version().into(),
+            kind: builtin.kind.into(),
+            plural: builtin.plural.into(),
+            namespaced: builtin.namespaced,
+            has_status: true,
+            can_watch: true,
+        }
+    }
+}
+
+impl Resource {
+    /// The built-in kind of this name, which must be one.
+    pub fn builtin(kind: &str) -> Self {
+        crate::model::builtins::find(kind, None).map(Resource::from).unwrap_or_default()
+    }
+
+    /// What is known of `kind` with no discovery.
+    pub fn of_builtin(kind: &Kind) -> Option<Self> {
+        let Kind::Builtin(builtin, version) = kind else { return None };
+        Some(Resource { version: version.as_deref().unwrap_or(builtin.version()).into(), ..Resource::from(*builtin) })
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        self.group == "extensions" || crate::model::builtins::is_builtin_group(&self.group)
+    }
+
+    pub fn is(&self, builtin_kind: &str) -> bool {
+        self.kind == builtin_kind && self.is_builtin()
+    }
+
+    pub fn holds_data(&self) -> bool {
+        crate::model::builtins::WITH_DATA.iter().any(|kind| self.is(kind))
+    }
+
+    /// `deployment/db`.
+    pub fn label(&self, name: &str) -> String {
+        format!("{}/{name}", self.kind.to_lowercase())
+    }
+
+    /// `deployments.apps`, or `pods`.
+    pub fn qualified_plural(&self) -> String {
+        if self.group.is_empty() { self.plural.clone() } else { format!("{}.{}", self.plural, self.group) }
+    }
+}

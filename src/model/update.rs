@@ -1,0 +1,57 @@
+//! What a watcher or a probe tells the gate about its view.
+
+use super::{fact::Fact, resource::Resource};
+use std::{rc::Rc, time::Duration};
+
+/// An update of this age or less needs no confirming list.
+pub const FRESH: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+pub struct Update {
+    pub view: usize,
+    pub change: Change,
+    /// How long ago this may have been so: a list is as old as its request, and a late watch starts with old events.
+    pub age: Duration,
+}
+
+#[derive(Debug)]
+pub enum Change {
+    /// A complete, consistent list. A URL's response is a list of one, with no `resource`.
+    Listed {
+        resource: Option<Rc<Resource>>,
+        objects: Vec<Rc<Fact>>,
+        continuity: Continuity,
+    },
+    /// An object was added or modified.
+    Applied(Rc<Fact>),
+    Deleted(Rc<Fact>),
+    /// The watch is alive, and nothing has changed.
+    Bookmark,
+    /// The server does not have this kind. It is not `certain` if part of the API could not be asked.
+    Unserved {
+        reason: String,
+        certain: bool,
+    },
+    /// A list or a watch failed, so the view is out of date until the next list.
+    Broken(String),
+    /// No retry can help, so the run must end.
+    Fatal(String),
+}
+
+impl Change {
+    /// Whether this is the result of a list, good or bad, and not a watch event.
+    pub fn ends_a_list(&self) -> bool {
+        !matches!(self, Change::Applied(_) | Change::Deleted(_) | Change::Bookmark)
+    }
+}
+
+/// How a list follows on from what came before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Continuity {
+    /// It ends a watch, which should have told of every change.
+    Watched,
+    /// It is one of a series of polls, which is all that we may do.
+    Polled,
+    /// Changes may have gone unseen.
+    Broken,
+}

@@ -1,0 +1,128 @@
+//! The address of a URL target or a proxy. It prints without its credentials.
+
+use super::text::quote;
+use anyhow::{Context, Result, bail, ensure};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use http::Uri;
+use percent_encoding::percent_decode_str;
+use std::{fmt, net::IpAddr};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Url {
+    pub scheme: &'static str,
+    /// Without the brackets of an IPv6 address.
+    pub host: String,
+    pub port: u16,
+    /// Host and port as they were written.
+    pub authority: String,
+    /// With the query; empty if there is neither.
+    pub path: String,
+    pub credentials: Option<(String, String)>,
+}
+
+impl Url {
+    pub fn parse(text: &str, schemes: &[&'static str]) -> Result<Self> {
+        let shown = quote(text);
+        let Some((scheme, rest)) = text.split_once("://") else {
+            bail!("{shown} is not a URL: start it with one of {}://", schemes.join("://, "));
+        };
+        let Some(&scheme) = schemes.iter().find(|known| known.eq_ignore_ascii_case(scheme)) else {
+            bail!("{shown} has an unknown scheme: {}", crate::model::text::suggest(scheme, schemes));
+        };
+        let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        let (user_info, authority) = authority.rsplit_once('@').map_or((None, authority), |(u, host)| (Some(u), host));
+        let path = path.split('#').next().unwrap_or_default();
+        let malformed = || format!("{shown} is not a valid URL (spaces, and / ? # in a password, need %-escapes)");
+        // What looks like the end of a password would be printed as part of the path.
+        let before_query = path.split('?').next().unwrap_or_default();
+        ensure!(
+            !before_query.replace("/@", "").contains('@'),
+            "{shown} has an @ after a /: write / in a password as %2F, and @ in a path as %40"
+        );
+        let uri: Uri = format!("http://{authority}{path}").parse().ok().with_context(malformed)?;
+        let host = uri.host().filter(|host| !host.is_empty()).with_context(|| format!("{shown} has no host"))?;
+        let port = match (authority.get(host.len()..).unwrap_or_default(), scheme) {
+            ("", "http") => 80,
+            ("", "https") => 443,
+            ("", "socks5" | "socks5h") => 1080,
+            ("", _) => bail!("{shown} needs a port, as in {scheme}://{host}:5432"),
+            _ => uri.port_u16().filter(|port| *port > 0).with_context(|| format!("{shown} has no valid port"))?,
+        };
+        ensure!(scheme != "tcp" || matches!(path, "" | "/"), "{shown} takes only a host and a port");
+        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let credentials = user_info.map(|info| info.split_once(':').unwrap_or((info, "")));
+        Ok(Url {
+            scheme,
+            host: host.trim_matches(['[', ']']).to_owned(),
+            port,
+            authority: authority.to_owned(),
+            path: path.to_owned(),
+            credentials: credentials.map(|(user, password)| (decode(user), decode(password))),
+        })
+    }
+
+    /// Where to connect: the scheme, the host and the port.
+    pub fn uri(&self) -> Uri {
+        let host = if self.host.contains(':') { format!("[{}]", self.host) } else { self.host.clone() };
+        format!("{}://{host}:{}", self.scheme, self.port).parse().unwrap_or_default()
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        self.host == "localhost" || self.host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    }
+
+    pub fn basic_authorization(&self) -> Option<String> {
+        self.credentials.as_ref().map(|(user, password)| basic_authorization(user, password))
+    }
+}
+
+pub fn basic_authorization(user: &str, password: &str) -> String {
+    format!("Basic {}", STANDARD.encode(format!("{user}:{password}")))
+}
+
+impl fmt::Display for Url {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}://{}{}", self.scheme, self.authority, self.path)
+    }
+}
+
+impl fmt::Debug for Url {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCHEMES: [&str; 3] = ["tcp", "http", "https"];
+
+    #[test]
+    fn credentials_are_decoded_and_not_printed() {
+        let url = Url::parse("HTTPS://me:p%40ss@[::1]/health?full=1#top", &SCHEMES).unwrap();
+        assert_eq!((url.host.as_str(), url.port), ("::1", 443));
+        assert_eq!(url.credentials, Some(("me".into(), "p@ss".into())));
+        assert_eq!(url.to_string(), "https://[::1]/health?full=1");
+    }
+
+    #[test]
+    fn errors_never_repeat_a_password() {
+        for text in [
+            "tcp://me:hunter2@db",
+            "http://me:hunter2/x@db",
+            "ftp://me:hunter2@db",
+            "http://me:12/hunter2@db",
+            "http://me:hunter2@db:99999",
+        ] {
+            assert!(!format!("{:#}", Url::parse(text, &SCHEMES).unwrap_err()).contains("hunter2"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_value_that_helm_left_empty_is_refused() {
+        for text in ["tcp://:5432", "tcp://db:", "http://db:/x", "http:///x", "tcp://db:0"] {
+            assert!(Url::parse(text, &SCHEMES).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! From targets to reads. The one place that knows what will be asked of the cluster.
+
+pub mod permission;
+
+use crate::model::check::Check;
+use crate::model::kind::{Kind, KindRef, builtin_kind};
+use crate::model::resource::Resource;
+use crate::model::selector::{Requirement, Selector, Test};
+use crate::model::target::{Namespace, Query, Subject, Target};
+use crate::model::url::Url;
+use anyhow::{Context, Result};
+use std::collections::BTreeMap;
+
+pub const SERVICE_NAME_LABEL: &str = "kubernetes.io/service-name";
+
+pub struct Plan {
+    pub targets: Vec<Target>,
+    pub views: Vec<View>,
+}
+
+/// One thing that is followed for the whole run, and every target that needs it.
+pub struct View {
+    pub source: Source,
+    pub uses: Vec<Use>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Cluster(Read),
+    Url(Url),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    pub kind: Kind,
+    /// `None` is every namespace, or a kind that is known to have none.
+    pub namespace: Option<String>,
+    pub name: Option<String>,
+    pub selector: Selector,
+    /// Field requirements other than the name.
+    pub fields: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub target: usize,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The target's own objects, for the entry at `entry` of its list of kinds.
+    Objects { entry: usize, among_all: bool },
+    /// The EndpointSlices of the target's Services.
+    Endpoints,
+}
+
+/// Where the gate runs.
+pub struct Location {
+    pub namespace: String,
+    pub node: Option<String>,
+}
+
+impl Plan {
+    pub fn new(targets: Vec<Target>, location: &Location) -> Result<Self> {
+        let mut uses: BTreeMap<Source, Vec<Use>> = BTreeMap::new();
+        for (index, target) in targets.iter().enumerate() {
+            for (source, purpose) in sources(target, location).with_context(|| target.to_string())? {
+                uses.entry(source).or_default().push(Use { target: index, purpose });
+            }
+        }
+        Ok(Plan { targets, views: uses.into_iter().map(|(source, uses)| View { source, uses }).collect() })
+    }
+
+    /// The targets whose own objects `view` holds.
+    pub fn targets_of(&self, view: &View) -> impl Iterator<Item = &Target> {
+        view.uses.iter().filter(|usage| usage.purpose != Purpose::Endpoints).map(|usage| &self.targets[usage.target])
+    }
+
+    /// Whether a selector in `view` could match our own Pod, its owners or a Service in front of it.
+    pub fn may_match_own_pod(&self, view: &View, own_namespace: &str) -> bool {
+        let Source::Cluster(read) = &view.source else { return false };
+        let is_related = |kind: &str| crate::model::builtins::ALL.contains(&kind) || kind == "ReplicationController";
+        read.kind.builtin().is_none_or(|builtin| is_related(builtin.kind))
+            && read.namespace.as_deref().is_none_or(|namespace| namespace == own_namespace)
+            && self
+                .targets_of(view)
+                .filter_map(Target::query)
+                .any(|query| query.name.is_none() && !query.cluster_scoped)
+    }
+
+    /// Whether every check on `view` can do without specs, statuses and data.
+    pub fn needs_only_metadata(&self, view: &View) -> bool {
+        let Source::Cluster(Read { kind, name, .. }) = &view.source else { return false };
+        let suffices = |check: &Check| match check {
+            Check::Deleted => true,
+            // Only its spec shows that a Service selects our own Pod.
+            Check::Exists => name.is_some() || !kind.is("Service"),
+            Check::JsonPath { path, .. } => kind.holds_data() && path.stays_in_metadata(),
+            _ => kind.holds_data(),
+        };
+        view.uses.iter().all(|usage| usage.purpose != Purpose::Endpoints)
+            && self.targets_of(view).flat_map(|target| target.criteria.all_checks()).all(suffices)
+    }
+}
+
+fn sources(target: &Target, location: &Location) -> Result<Vec<(Source, Purpose)>> {
+    let query = match &target.subject {
+        Subject::Url(url) => {
+            return Ok(vec![(Source::Url(url.clone()), Purpose::Objects { entry: 0, among_all: false })]);
+        }
+        Subject::Objects(query) => query,
+    };
+    let mut sources = Vec::new();
+    for (entry, kinds) in query.kinds.iter().enumerate() {
+        for kind in kinds.expand() {
+            let read = Read::of(kind, query, location)?;
+            if read.kind.is("Service") && target.criteria.wants(&Check::Ready) {
+                sources.extend(read.endpoint_slices().map(|slices| (Source::Cluster(slices), Purpose::Endpoints)));
+            }
+            sources.push((Source::Cluster(read), Purpose::Objects { entry, among_all: *kinds == KindRef::All }));
+        }
+    }
+    Ok(sources)
+}
+
+impl Read {
+    fn of(kind: Kind, query: &Query, location: &Location) -> Result<Self> {
+        let is_namespaced = kind.builtin().is_none_or(|builtin| builtin.namespaced);
+        let namespace = match &query.namespace {
+            Namespace::Default => Some(location.namespace.clone()),
+            Namespace::Named(namespace) => Some(namespace.clone()),
+            Namespace::All => None,
+        };
+        let mut fields: Vec<String> = query.field_selector.iter().cloned().collect();
+        if query.same_node {
+            let node = location
+                .node
+                .as_ref()
+                .context("sameNode needs our node: set NODE_NAME from the field spec.nodeName")?;
+            fields.push(format!("spec.nodeName={node}"));
+        }
+        Ok(Read {
+            kind,
+            namespace: namespace.filter(|_| is_namespaced),
+            name: query.name.clone(),
+            selector: query.selector.clone(),
+            fields: Some(fields.join(",")).filter(|fields| !fields.is_empty()),
+        })
+    }
+
+    /// Slices that are not made by the controller lack their Service's labels, so a selector cannot narrow them.
+    fn endpoint_slices(&self) -> Option<Read> {
+        let requirement = match &self.name {
+            Some(name) => Requirement::equals(SERVICE_NAME_LABEL, name),
+            None => Requirement { key: SERVICE_NAME_LABEL.into(), test: Test::Exists },
+        };
+        let (kind, selector) = (builtin_kind("EndpointSlice")?, Selector::from_iter([requirement]));
+        Some(Read { kind, namespace: self.namespace.clone(), name: None, selector, fields: None })
+    }
+
+    /// The namespace to ask in, now that the kind's scope is known.
+    pub fn namespace_for(&self, resource: &Resource) -> Option<&str> {
+        self.namespace.as_deref().filter(|_| resource.namespaced)
+    }
+}
+
+/// The plan for `text`, as written in `WAIT_FOR`, in the namespace `shop`.
+#[cfg(test)]
+pub fn plan_of(text: &str) -> Plan {
+    let location = Location { namespace: "shop".into(), node: Some("node-1".into()) };
+    Plan::new(crate::config::document::parse(text).unwrap(), &location).unwrap()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plan_of;
+
+    #[test]
+    fn targets_that_need_the_same_read_share_it() {
+        let plan = plan_of("pod -l a=1,b=2\npo -l 'b in (2),a==1' -n shop --for=exists\nsvc -l a=1\nsvc -l a=2");
+        let uses: Vec<usize> = plan.views.iter().map(|view| view.uses.len()).collect();
+        assert_eq!(uses, [2, 2, 1, 1]);
+    }
+
+    #[test]
+    fn data_is_read_only_when_a_check_needs_it() {
+        for (target, only_metadata) in [
+            ("secret/a", true),
+            ("cm/a --for=jsonpath={.metadata.labels.x}", true),
+            ("secret/a --for=jsonpath={.data.x}", false),
+            ("secret/a --fail-on=jsonpath={..x}", false),
+            ("pod -l a=b --for=delete", true),
+            ("pod -l a=b", false),
+        ] {
+            let plan = plan_of(target);
+            assert_eq!(plan.needs_only_metadata(&plan.views[0]), only_metadata, "{target}");
+        }
+    }
+}

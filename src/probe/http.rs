@@ -1,0 +1,56 @@
+//! `http://` and `https://`: hold on a 2xx answer to GET whose JSON body passes the checks.
+
+use crate::model::check::{Check, Criteria};
+use crate::model::{url::Url, verdict::Verdict};
+use crate::net::{self, http::Client};
+use crate::readiness::check;
+use anyhow::{Context, Result, ensure};
+use http::{Request, StatusCode, header};
+use http_body_util::Empty;
+use hyper::body::Incoming;
+use serde_json::Value;
+
+const MAX_BODY_BYTES: usize = 4 << 20;
+
+pub async fn probe(client: &Client, url: &Url, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
+    let needs_body = criteria.iter().any(|criteria| reads_body(criteria));
+    let mut request = Request::get(url.to_string())
+        .header(header::USER_AGENT, net::http::USER_AGENT)
+        .header(header::ACCEPT, if needs_body { "application/json, */*" } else { "*/*" });
+    if let Some(authorization) = url.basic_authorization() {
+        request = request.header(header::AUTHORIZATION, authorization);
+    }
+    let response = client.request(request.body(Empty::new())?).await;
+    let (head, body) = response.map_err(|error| net::Error::root_of(&error))?.into_parts();
+    ensure!(!head.status.is_redirection(), "HTTP {}; redirects are not followed", head.status);
+    ensure!(head.status.is_success(), "HTTP {}", head.status);
+    let body = if needs_body { read_json(body).await } else { Ok(Value::Null) };
+    Ok(criteria.iter().map(|criteria| judge(head.status, &body, criteria)).collect())
+}
+
+fn reads_body(criteria: &Criteria) -> bool {
+    criteria.all_checks().any(|check| *check != Check::Ready)
+}
+
+async fn read_json(mut body: Incoming) -> Result<Value> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = net::http::next_chunk(&mut body).await.map_err(|error| net::Error::root_of(&error))? {
+        bytes.extend_from_slice(&chunk);
+        ensure!(bytes.len() <= MAX_BODY_BYTES, "the body is larger than the limit of 4 MiB");
+    }
+    serde_json::from_slice(&bytes).ok().context("the body is not JSON")
+}
+
+fn judge(status: StatusCode, body: &Result<Value>, criteria: &Criteria) -> Verdict {
+    let body = match body {
+        Ok(body) => body,
+        Err(error) if reads_body(criteria) => return Verdict::pending(format!("HTTP {status}, but {error:#}")),
+        Err(_) => &Value::Null,
+    };
+    let evaluate = |check: &Check| match check {
+        Check::Ready => Verdict::ready(format!("HTTP {status}")),
+        _ => check::evaluate(check, body, false),
+    };
+    check::tripped(&criteria.fail_on, body, false)
+        .unwrap_or_else(|| check::all_of(criteria.checks.iter().map(evaluate).collect()))
+}

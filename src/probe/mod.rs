@@ -1,0 +1,74 @@
+//! URL targets: one bounded try a second, for the whole run.
+
+mod http;
+mod tcp;
+
+use crate::model::check::Criteria;
+use crate::model::fact::{Details, Fact, Judgement, Key};
+use crate::model::update::{Change, Continuity};
+use crate::model::{feed::Feed, url::Url, verdict::Verdict};
+use crate::net::{self, dial, tls};
+use crate::plan::Plan;
+use anyhow::{Result, anyhow};
+use std::{rc::Rc, time::Duration};
+use tokio::time::{Instant, timeout, timeout_at};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+const TRY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Within the try, so that the reason can say that it was connecting which took too long.
+const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
+
+/// One try at a URL. The simulation has its own.
+pub trait Prober {
+    /// A verdict for each of `criteria`. An error is pending for them all.
+    fn probe(&self, url: &Url, criteria: &[&Criteria]) -> impl Future<Output = Result<Vec<Verdict>>>;
+}
+
+/// Probes over the real network, each try on a new connection.
+pub struct Network {
+    http: net::http::Client,
+}
+
+impl Network {
+    pub fn new(roots: Vec<tls::Certificate>) -> Result<Self> {
+        let tls = tls::client(tls::Trust::Roots(roots), None)?;
+        Ok(Network { http: net::http::client(net::http::connector(dial::direct(CONNECT_TIMEOUT), tls, None), None) })
+    }
+}
+
+impl Prober for Network {
+    async fn probe(&self, url: &Url, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
+        match url.scheme {
+            "tcp" => Ok(vec![tcp::probe(url, CONNECT_TIMEOUT).await?; criteria.len()]),
+            _ => http::probe(&self.http, url, criteria).await,
+        }
+    }
+}
+
+/// Probes `url`, which is the view of `feed`, until the run ends.
+pub async fn run(prober: Rc<impl Prober>, plan: Rc<Plan>, url: Url, feed: Feed) {
+    let criteria: Vec<&Criteria> = plan.targets_of(&plan.views[feed.view]).map(|target| &target.criteria).collect();
+    loop {
+        let started = Instant::now();
+        let verdicts = timeout(TRY_TIMEOUT, prober.probe(&url, &criteria))
+            .await
+            .unwrap_or_else(|_| Err(anyhow!("no answer within {}s", TRY_TIMEOUT.as_secs())))
+            .unwrap_or_else(|error| vec![Verdict::pending(format!("{error:#}")); criteria.len()]);
+        let objects = vec![Rc::new(fact(verdicts))];
+        feed.send(Change::Listed { resource: None, objects, continuity: Continuity::Polled }, Duration::ZERO).await;
+        let _ = timeout_at(started + INTERVAL, feed.list_requested()).await;
+    }
+}
+
+/// To the gate, a URL is one object with no name.
+fn fact(verdicts: Vec<Verdict>) -> Fact {
+    Fact {
+        key: Key::new("", ""),
+        uid: Box::default(),
+        version: Box::default(),
+        labels: None,
+        terminating: false,
+        details: Details::None,
+        judgements: verdicts.into_iter().map(Judgement::Verdict).collect(),
+    }
+}

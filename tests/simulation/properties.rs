@@ -1,0 +1,232 @@
+//! What must be true of every run. The figures are the documented ones, not imported from the code under test.
+
+use crate::history::{Effect, History, Kind, Ms, Query, Role, SECOND, Target, Wish};
+use crate::model::{Model, Reading};
+use crate::run::Run;
+use crate::server::News;
+use anyhow::{Result, bail, ensure};
+use readygate::gate::waiter::Outcome;
+
+/// A view that was heard from this recently is believed.
+const BELIEVED_FOR: Ms = SECOND;
+const POLL: Ms = 2 * SECOND;
+const LONGEST_BACKOFF: Ms = 5 * SECOND;
+const SILENCE_PAST_BOUND: Ms = 5 * SECOND;
+const OVERDUE_FOR: Ms = 10 * SECOND;
+const OVERRUN: Ms = 2 * SECOND;
+/// After broken watches, lists stand in for this long, and none of them starts the stable clock.
+const RESPITE: Ms = 6 * SECOND;
+/// A view may make this many requests at once, and then one for each `REQUEST_EVERY`.
+const REQUEST_BURST: u64 = 12;
+const REQUEST_EVERY: Ms = SECOND / 2;
+
+pub struct Judge<'a> {
+    history: &'a History,
+    run: &'a Run,
+    models: Vec<(Target, Model<'a>)>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(history: &'a History, run: &'a Run) -> Self {
+        let model = |target: &Target| (*target, Model::new(history, *target, &run.record, run.ended));
+        Judge { history, run, models: history.targets.iter().map(model).collect() }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.asks_little()?;
+        match self.run.outcome {
+            Some(Outcome::Ready) => self.held_at_the_end().and_then(|()| self.held_throughout())?,
+            Some(Outcome::Failed) => self.truly_failed()?,
+            Some(Outcome::Timeout) => {
+                ensure!(self.history.timeout.is_some_and(|at| at <= self.run.ended), "deadline: it gave up early")
+            }
+            Some(Outcome::Error) => {
+                let was_rejected = self.history.faults.iter().any(|fault| fault.effect == Effect::Status(400));
+                ensure!(was_rejected, "needless error: every fault could heal")
+            }
+            Some(Outcome::Interrupted) => bail!("interrupted, with no signal"),
+            None => {}
+        }
+        self.kept_the_deadline()?;
+        self.ended_when_due()
+    }
+
+    fn is_disturbed(&self) -> bool {
+        self.run.record.was_struck_by(self.run.ended) || self.history.stalled(0, self.run.ended) > 0
+    }
+
+    fn was_polled(&self, target: Target) -> bool {
+        let slices = Query { kind: Kind::Slice, labelled: false, ..target.query };
+        let queries = [Some(target.query), (target.query.kind == Kind::Service).then_some(slices)];
+        let mut news = queries.into_iter().flatten().flat_map(|query| self.run.record.news(query));
+        news.any(|(_, news)| matches!(news, News::Forbidden))
+    }
+
+    fn slowest_since(&self, from: Ms) -> Ms {
+        self.run.record.slowest_since(from).max(2 * self.history.latency)
+    }
+
+    /// How old the evidence for a pass may be: a second, twice the slowest answer that arrived within that age,
+    /// and any stall within it. While every view has a sound watch, the second is not granted.
+    pub fn staleness(&self) -> Ms {
+        let (history, ended) = (self.history, self.run.ended);
+        let is_watching = !self.is_disturbed() && history.role == Role::Full && history.unserved.is_empty();
+        let mut age = 0;
+        loop {
+            let from = ended.saturating_sub(age);
+            let stalled = history.stalled(from.saturating_sub(1), ended);
+            let wider = if is_watching { 0 } else { BELIEVED_FOR } + 2 * self.slowest_since(from) + stalled;
+            if wider <= age {
+                return age;
+            }
+            age = wider;
+        }
+    }
+
+    fn held_at_the_end(&self) -> Result<()> {
+        let age = self.staleness();
+        let moments = self.history.moment(self.run.ended.saturating_sub(age + 1))..=self.history.moment(self.run.ended);
+        for (target, model) in &self.models {
+            let holds_at = |moment| moments.clone().any(|slices| model.holds(moment, slices, Reading::May));
+            ensure!(moments.clone().any(holds_at), "false pass: at no moment of the last {age} ms did {target} hold");
+        }
+        Ok(())
+    }
+
+    fn held_throughout(&self) -> Result<()> {
+        let (history, ended) = (self.history, self.run.ended);
+        ensure!(ended >= history.stable_for, "unstable pass: the run was shorter than the stable time");
+        let (from, until) = (ended - history.stable_for, ended.saturating_sub(self.staleness() + 1));
+        let lag = self.slowest_since(from) + history.stalled(from, ended);
+        for (target, model) in self.models.iter().filter(|_| from < until) {
+            // A lapse can fall between two polls, or between what two connections say.
+            let unnoticed = match target.query.kind {
+                _ if self.was_polled(*target) => Some(POLL + 2 * lag),
+                Kind::Service => Some(lag),
+                _ => None,
+            };
+            let lapse = self.longest(from, until, |moment| !model.holds(moment, moment, Reading::MayUnseen));
+            ensure!(lapse <= unnoticed, "unstable pass: {target} lapsed for {lapse:?} ms between {from} and {until}");
+        }
+        Ok(())
+    }
+
+    /// The longest unbroken stretch of `from..=until` in which `is_so`, if there is one.
+    fn longest(&self, from: Ms, until: Ms, is_so: impl Fn(usize) -> bool) -> Option<Ms> {
+        let (writes, first) = (&self.history.writes, self.history.moment(from));
+        let (mut since, mut longest) = (None, None);
+        for moment in first..=self.history.moment(until) {
+            let begins = if moment == first { from } else { writes[moment - 1].at };
+            let ends = writes.get(moment).map_or(until, |next| next.at.min(until));
+            since = is_so(moment).then(|| since.unwrap_or(begins));
+            longest = longest.max(since.map(|since| ends - since));
+        }
+        longest
+    }
+
+    fn truly_failed(&self) -> Result<()> {
+        let (history, ended) = (self.history, self.run.ended);
+        ensure!(history.fail_fast, "needless failure: fail-fast is off");
+        let has_failed = |(target, model): &(Target, Model)| {
+            let moments = history.moment(0)..=history.moment(ended);
+            let mut fatal = moments.flat_map(|moment| model.fatal(moment, Reading::May));
+            fatal.any(|object| object.kind != Kind::Deployment || self.stood_overdue(*target, model, object.uid))
+        };
+        ensure!(self.models.iter().any(has_failed), "needless failure: no target has truly failed");
+        Ok(())
+    }
+
+    fn stood_overdue(&self, target: Target, model: &Model, uid: usize) -> bool {
+        let ended = self.run.ended;
+        let blind = if self.is_disturbed() || self.was_polled(target) { BELIEVED_FOR } else { 0 };
+        let needed = OVERDUE_FOR.saturating_sub(blind + 2 * self.slowest_since(0) + self.history.stalled(0, ended));
+        let moments = 0..=self.history.moment(ended);
+        let overdue: Vec<usize> = moments.filter(|moment| model.has_failed(uid, *moment)).collect();
+        // Polls cannot show that it recovered in between.
+        let is_polled = self.was_polled(target);
+        let is_between = |moment| overdue.first() <= Some(&moment) && Some(&moment) <= overdue.last();
+        self.longest(0, ended, |moment| overdue.contains(&moment) || is_polled && is_between(moment)) >= Some(needed)
+    }
+
+    fn kept_the_deadline(&self) -> Result<()> {
+        let deadline = match self.history.timeout {
+            // The only look goes on while the server answers.
+            Some(0) => self.run.record.last_byte.unwrap_or(0),
+            Some(deadline) => deadline,
+            None => return Ok(()),
+        };
+        let overrun = self.run.ended.saturating_sub(deadline + self.history.stalled(deadline, self.run.ended));
+        ensure!(overrun <= OVERRUN, "deadline: overrun by {overrun} ms");
+        Ok(())
+    }
+
+    /// When a run must have ended, if the cluster's last state calls for an end.
+    pub fn due(&self) -> Option<Ms> {
+        let History { writes, faults, stalls, unserved, .. } = self.history;
+        let last = writes.len();
+        let wait = if self.models.iter().all(|(_, model)| model.holds(last, last, Reading::Must)) {
+            let assumed = self.history.targets.iter().filter_map(|target| target.assume_done_after).max();
+            // The list that confirms may show a change, and start the stable clock again.
+            assumed.unwrap_or(0) + self.history.stable_for * if faults.is_empty() && stalls.is_empty() { 1 } else { 2 }
+        } else {
+            let fatal = self.models.iter().flat_map(|(_, model)| model.fatal(last, Reading::Must));
+            let waits = fatal.map(|object| if object.kind == Kind::Deployment { OVERDUE_FOR } else { 0 });
+            waits.min().filter(|_| self.history.fail_fast)? + SECOND / 2
+        };
+        let recoveries = faults.iter().map(|fault| {
+            let lingers = match fault.effect {
+                Effect::Hang | Effect::Silence => self.history.watch_timeout + SILENCE_PAST_BOUND,
+                Effect::Compaction { .. } => self.history.watch_timeout,
+                Effect::Slow(lingers) | Effect::RetryAfter(lingers) => lingers,
+                _ => 0,
+            };
+            fault.span.until + lingers + LONGEST_BACKOFF + RESPITE
+        });
+        let changes = unserved.iter().map(|span| if span.until == Ms::MAX { span.from } else { span.until });
+        let changes = changes.map(|at| at + LONGEST_BACKOFF).chain(writes.last().map(|write| write.at));
+        // An answer from before a stall may say that the kind is not served.
+        let wakings = stalls.iter().map(|stall| stall.until + if unserved.is_empty() { 0 } else { LONGEST_BACKOFF });
+        let calm = recoveries.chain(changes).chain(wakings).max().unwrap_or(0);
+        let may_poll =
+            !faults.is_empty() || !stalls.is_empty() || !unserved.is_empty() || self.history.role != Role::Full;
+        Some(calm + wait + if may_poll { POLL } else { 0 } + self.two_looks())
+    }
+
+    /// Discovery, three empty pages, six full ones and a watch, twice over.
+    fn two_looks(&self) -> Ms {
+        2 * 12 * 2 * self.history.latency
+    }
+
+    fn ended_when_due(&self) -> Result<()> {
+        let (history, Run { outcome, ended, .. }) = (self.history, self.run);
+        let Some(due) = self.due() else { return Ok(()) };
+        ensure!(*ended <= due, "no progress: it should have ended by {due} ms");
+        let is_still = history.moment(0) == history.writes.len() && !self.is_disturbed();
+        let needs_no_time = |target: &Target| {
+            target.assume_done_after.is_none() && (target.query.kind, target.wish) != (Kind::Deployment, Wish::Ready)
+        };
+        if history.timeout == Some(0) && is_still && history.unserved.is_empty() {
+            let is_plain = history.targets.iter().all(needs_no_time);
+            ensure!(!is_plain || *outcome != Some(Outcome::Timeout), "no progress: one look was enough to decide");
+        }
+        Ok(())
+    }
+
+    fn asks_little(&self) -> Result<()> {
+        let is_quiet = !self.is_disturbed() && self.history.role == Role::Full && self.history.unserved.is_empty();
+        for (number, line) in self.run.record.connections.iter().enumerate() {
+            ensure!(line.too_soon.is_none(), "storm: connection {number} ignored Retry-After at {:?}", line.too_soon);
+            let mut paid_until = 0;
+            for at in &line.requests {
+                paid_until = paid_until.max(*at) + REQUEST_EVERY;
+                ensure!(paid_until <= at + REQUEST_BURST * REQUEST_EVERY, "storm: connection {number} at {at} ms");
+            }
+            // Watches are shortened by up to a sixth. Each write may lead to a confirming list and a new watch.
+            let renewals = self.run.ended / (self.history.watch_timeout * 5 / 6);
+            let confirmations = self.history.moment(self.run.ended) - self.history.moment(0) + 3;
+            let most = 3 + renewals as usize + 2 * confirmations;
+            ensure!(!is_quiet || line.requests.len() <= most, "storm: connection {number} made over {most} requests");
+        }
+        Ok(())
+    }
+}
