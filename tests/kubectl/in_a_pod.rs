@@ -1,0 +1,84 @@
+//! A kubeconfig beside a Pod's service account.
+
+use std::path::PathBuf;
+
+use crate::*;
+
+/// As `in_a_pod`, but kubectl cannot run in an empty root, so only the root's /var/run is mounted, over the machine's.
+fn pod_with_kubectl(ns: &Namespace, account: &Account) -> (EmptyRoot, Gate) {
+    let (root, _) = in_a_pod(ns, account, TARGET);
+    let unshare = ["unshare", "--map-root-user", "--mount", "sh", "-c", r#"mount --bind "$0" /var/run && exec "$@""#];
+    let gate = Gate::program(unshare.map(PathBuf::from).into_iter().chain([root.path("/var/run"), binary()]))
+        .env("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+        .env("KUBERNETES_SERVICE_PORT", ns.cluster.port().to_string());
+    (root, gate.env("WAIT_FOR", TARGET).env("WAIT_LOG_FORMAT", "json"))
+}
+
+/// An administrator's, with this namespace in its context or with none.
+fn kubeconfig(ns: &Namespace, namespace: Option<&str>) -> String {
+    let mut kubeconfig = ns.kubeconfig().to_json();
+    let context = &mut kubeconfig["contexts"][0]["context"];
+    *context = json!({"cluster": "test", "user": "test"});
+    if let Some(namespace) = namespace {
+        context["namespace"] = namespace.into();
+    }
+    kubeconfig.to_string()
+}
+
+/// Both must look in `namespace`: what exists only there is found, and is not taken for deleted.
+#[track_caller]
+fn assert_both_look_in(namespace: &str, gate: Gate) {
+    let name = unique("only-here");
+    Cluster::shared().create(config_map(&name).with(json!({"metadata": {"namespace": namespace}})));
+    let target = format!("configmap/{name}");
+    assert_kubectl_fails(&gate, &["wait", &target, "--for=delete", "--timeout=0"], "condition not met");
+    gate.clone().env("WAIT_FOR", format!("{target} --for=delete")).look().assert_code(1);
+    gate.env("WAIT_FOR", target).look().assert_code(0);
+}
+
+#[test]
+fn a_context_with_no_namespace_takes_the_pods() {
+    let (ns, other) = (Namespace::new(), Namespace::new());
+    let (_root, gate) = pod_with_kubectl(&ns, &ns.account(&[]));
+    let told = || gate.clone().env("POD_NAMESPACE", &other.name);
+    let (mounted, variable) = (ns.name.as_str(), other.name.as_str());
+    let cases = [
+        ("the mounted file", (None, gate.clone(), mounted)),
+        ("an empty namespace", (Some(""), gate.clone(), mounted)),
+        ("POD_NAMESPACE before the file", (None, told(), variable)),
+        ("an empty POD_NAMESPACE", (None, gate.clone().env("POD_NAMESPACE", ""), mounted)),
+        ("an explicit default", (Some("default"), told(), "default")),
+        ("no KUBERNETES_SERVICE_HOST", (None, told().without_env("KUBERNETES_SERVICE_HOST"), "default")),
+        ("no KUBERNETES_SERVICE_PORT", (None, told().without_env("KUBERNETES_SERVICE_PORT"), "default")),
+    ];
+    each(cases, |(in_context, gate, expected)| {
+        assert_both_look_in(expected, gate.env_file("KUBECONFIG", kubeconfig(&ns, in_context)));
+    });
+}
+
+#[test]
+fn with_no_token_mounted_a_context_with_no_namespace_means_default() {
+    let ns = Namespace::new();
+    let (root, gate) = pod_with_kubectl(&ns, &ns.account(&[]));
+    std::fs::remove_file(root.path(&format!("{MOUNT}/token"))).unwrap();
+    assert_both_look_in("default", gate.env_file("KUBECONFIG", kubeconfig(&ns, None)).env("POD_NAMESPACE", &ns.name));
+}
+
+#[test]
+fn kubectl_prefers_the_home_kubeconfig_so_we_warn_that_we_do_not() {
+    let (ns, elsewhere) = (ready_namespace(), Namespace::new());
+    let account = ns.account(&[read_everything()]);
+    let (_root, gate) = pod_with_kubectl(&ns, &account);
+    assert_kubectl_gets(&gate, TARGET);
+    assert_lacks(&gate.clone().run().assert_code(0).warnings(), &[".kube/config"]);
+
+    let gate = gate.file(".kube/config", kubeconfig(&ns, Some(&elsewhere.name)));
+    assert_kubectl_fails(&gate, &["get", TARGET], "NotFound");
+    let warnings = gate.clone().look().assert_code(0).warnings();
+    assert_contains(&warnings, &[".kube/config", "service account"]);
+    // It must not wait for the end of the run.
+    gate.clone().env("WAIT_FOR", "configmap/missing").start().wait_for_log(&[".kube/config", "service account"]);
+
+    let chosen = gate.env("KUBECONFIG", ".kube/config").look().assert_code(1);
+    assert_lacks(&chosen.warnings(), &["service account"]);
+}
