@@ -1,7 +1,9 @@
 //! Reads one check, such as `ready` or `condition=Available`.
 
 use crate::model::check::Check;
+use crate::model::comparison::{Comparison, Operator};
 use crate::model::jsonpath::JsonPath;
+use crate::model::number::Decimal;
 use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 
@@ -33,18 +35,44 @@ fn condition(text: &str) -> Result<Check> {
     Ok(Check::Condition { kind: kind.to_owned(), status: usual.unwrap_or(status).to_owned() })
 }
 
+/// A line copied from a kubectl command still has the quotes that a shell would have taken.
+const QUOTES: [char; 2] = ['\'', '"'];
+
+/// No error here repeats what follows the path, which may be a Secret's data.
 fn jsonpath(text: &str) -> Result<Check> {
-    // A line copied from a kubectl command still has the quotes that a shell would have taken.
-    const QUOTES: [char; 2] = ['\'', '"'];
     let (path, rest) = JsonPath::parse_prefix(text.trim_start_matches(QUOTES))?;
     let rest = rest.trim_start_matches(QUOTES).trim();
-    let value = match rest.strip_prefix('=') {
-        Some(value) => Some(value.trim_matches(|c: char| c.is_whitespace() || QUOTES.contains(&c))),
-        None if rest.is_empty() => None,
-        None => bail!("only =value may follow {path}"),
+    let (operator, value) = match (Operator::parse_prefix(rest), rest.strip_prefix('=')) {
+        (Some((operator, value)), _) => (Some(operator), value),
+        (None, Some(value)) => (None, value),
+        (None, None) if rest.is_empty() => return Ok(Check::JsonPath { path, comparison: None }),
+        (None, None) => bail!("only =, ==, !=, <, <=, > or >= may follow {path}"),
     };
-    ensure!(value != Some(""), "the value after {path}= is empty");
-    ensure!(!value.is_some_and(|value| value.starts_with('=')), "compare with one =, as in {path}=value");
+    let value = value.trim_matches(|c: char| c.is_whitespace() || QUOTES.contains(&c));
+    let left = format!("{path}{}", operator.map_or("=", Operator::symbol));
+    ensure!(!value.is_empty(), "the value after {left} is empty");
+    ensure!(!value.starts_with('='), "there is one = too many after {left}");
+    let comparison = match operator {
+        Some(operator) => compared(operator, value).with_context(|| format!("after {left}"))?,
+        None => Comparison::Is(value.to_owned()),
+    };
+    Ok(Check::JsonPath { path, comparison: Some(comparison) })
+}
 
-    Ok(Check::JsonPath { path, value: value.map(str::to_owned) })
+fn compared(operator: Operator, operand: &str) -> Result<Comparison> {
+    if operand.starts_with('{') {
+        let Ok((path, "")) = JsonPath::parse_prefix(operand) else {
+            bail!("expected one {{PATH}}; text that begins with {{ can follow only a single =")
+        };
+        return Ok(Comparison::WithPath(operator, path));
+    }
+    // Taken as text, this would differ from anything, and `!=` would always hold.
+    let is_bare_path =
+        [".spec.", ".status.", ".metadata.", ".data.", "$."].iter().any(|start| operand.starts_with(start));
+    ensure!(!is_bare_path, "a second path needs its braces, as in {{.spec.replicas}}");
+    ensure!(
+        !operator.is_ordering() || Decimal::parse(operand).is_some(),
+        "the value is not a number, and only numbers can be ordered"
+    );
+    Ok(Comparison::WithValue(operator, operand.to_owned()))
 }

@@ -103,8 +103,8 @@ fn named_namespace(form: &ShortForm) -> Option<String> {
 
 fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {
     ensure!(
-        form.words.is_empty() && !form.has_flags_besides(&[Key::For, Key::FailOn, Key::MinReplicas]),
-        "judge reads objects from standard input, and takes only --for, --fail-on, --min-replicas and -o"
+        form.words.is_empty() && !form.has_flags_besides(&[Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas]),
+        "judge reads objects from standard input, and takes only --for, --for-any, --fail-on, --min-replicas and -o"
     );
     let as_json = scalar::choice(output.unwrap_or("text"), &[("text", false), ("json", true)]).context("-o")?;
     Ok(Command::Judge { criteria: form.flags.criteria()?, as_json })

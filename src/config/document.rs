@@ -10,10 +10,27 @@ use serde_json::Value;
 
 pub fn parse(text: &str) -> Result<Vec<Target>> {
     refuse_too_long(text.len())?;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let targets = if looks_like_yaml(&text) { parse_yaml(&unindent(&text))? } else { parse_lines(&text)? };
+    let text = with_plain_line_ends(text);
+    let targets = if looks_like_yaml(&text) { parse_yaml(&text)? } else { parse_lines(&text)? };
     ensure!(!targets.is_empty(), "there are no targets in it: the list is empty");
     Ok(targets)
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub fn yaml_documents(text: &str) -> Result<Vec<Value>> {
+    yaml::documents(&unindent(&with_plain_line_ends(text)), Dialect::Targets).context("cannot read the YAML")
+}
+
+/// The items of `documents`, each of which is a list or one item on its own.
+pub fn items(documents: Vec<Value>) -> impl Iterator<Item = Value> {
+    documents.into_iter().flat_map(|document| match document {
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        lone => vec![lone],
+    })
 }
 
 fn has_content(line: &str) -> bool {
@@ -48,14 +65,8 @@ fn parse_lines(text: &str) -> Result<Vec<Target>> {
 }
 
 fn parse_yaml(text: &str) -> Result<Vec<Target>> {
-    let documents = yaml::documents(text, Dialect::Targets).context("cannot read the YAML")?;
-    let items = documents.into_iter().flat_map(|document| match document {
-        Value::Array(items) => items,
-        Value::Null => Vec::new(),
-        lone => vec![lone],
-    });
     let mut targets = Vec::new();
-    for (number, item) in (1..).zip(items) {
+    for (number, item) in (1..).zip(items(yaml_documents(text)?)) {
         targets.extend(parse_item(&item).with_context(|| describe(number, &item))?);
         refuse_too_many(targets.len())?;
     }

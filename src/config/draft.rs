@@ -25,6 +25,7 @@ pub enum Key {
     FieldSelector,
     Namespace,
     For,
+    ForAny,
     FailOn,
     SameNode,
     MinObjects,
@@ -43,6 +44,7 @@ pub struct Draft {
     pub field_selector: Option<String>,
     pub namespace: Option<Namespace>,
     pub checks: Vec<Check>,
+    pub any_of: Vec<Check>,
     pub fail_on: Vec<Check>,
     pub same_node: bool,
     pub min_objects: Option<usize>,
@@ -54,7 +56,7 @@ pub struct Draft {
 
 impl Key {
     pub fn takes_several(self) -> bool {
-        matches!(self, Key::Kind | Key::For | Key::FailOn)
+        matches!(self, Key::Kind | Key::For | Key::ForAny | Key::FailOn)
     }
 }
 
@@ -76,6 +78,10 @@ impl Draft {
             Key::Namespace if value == "*" => self.namespace = Some(Namespace::All),
             Key::Namespace => self.namespace = Some(Namespace::Named(scalar::namespace(value)?)),
             Key::For => self.checks.push(check::parse(value)?),
+            Key::ForAny => match check::parse(value)? {
+                Check::Deleted => bail!("deleted cannot be one of several checks"),
+                check => self.any_of.push(check),
+            },
             Key::FailOn => match check::parse(value)? {
                 check @ (Check::Condition { .. } | Check::JsonPath { .. }) => self.fail_on.push(check),
                 _ => bail!("it takes only condition= and jsonpath= checks"),
@@ -87,17 +93,22 @@ impl Draft {
             Key::ClusterScoped => self.cluster_scoped = scalar::boolean(value)?,
             Key::Url => self.url = Some(Url::parse(value, &["tcp", "http", "https"])?),
         }
-        let longest = self.kinds.len().max(self.checks.len()).max(self.fail_on.len());
+        let longest = self.kinds.len().max(self.checks.len()).max(self.any_of.len()).max(self.fail_on.len());
         ensure!(longest <= MAX_LIST_LENGTH, "it has more entries than the limit of {MAX_LIST_LENGTH}");
         Ok(())
     }
 
     pub fn criteria(&self) -> Result<Criteria> {
-        let checks = if self.checks.is_empty() { vec![Check::Ready] } else { without_repeats(&self.checks) };
-        let criteria = Criteria { checks, fail_on: without_repeats(&self.fail_on), min_replicas: self.min_replicas };
+        let implies_ready = self.checks.is_empty() && self.any_of.is_empty();
+        let criteria = Criteria {
+            checks: if implies_ready { vec![Check::Ready] } else { without_repeats(&self.checks) },
+            any_of: without_repeats(&self.any_of),
+            fail_on: without_repeats(&self.fail_on),
+            min_replicas: self.min_replicas,
+            ..Criteria::default()
+        };
         ensure!(
-            !criteria.is_deletion()
-                || criteria.checks.len() == 1 && criteria.fail_on.is_empty() && self.min_objects.is_none(),
+            !criteria.is_deletion() || criteria.all_checks().count() == 1 && self.min_objects.is_none(),
             "deleted cannot be combined with another check, failOn or minObjects"
         );
         ensure!(criteria.min_replicas.is_none() || criteria.wants(&Check::Ready), "minReplicas needs the check ready");
@@ -114,26 +125,43 @@ impl Draft {
         Ok(Target { subject, criteria, min_objects: self.min_objects, assume_done_after: self.assume_done_after })
     }
 
+    /// The kinds that a rule with these `criteria` is for.
+    pub fn kinds_of_rule(&self, criteria: &Criteria) -> Result<Vec<Kind>> {
+        if let Some((alias, kind, _)) = self.wait_for_alias() {
+            bail!("{alias} already says what to wait for: write the rule for {kind}");
+        }
+        Ok(self.checked_kinds(criteria)?.1)
+    }
+
     /// k8s-wait-for says in the kind how errors count.
-    fn expand_wait_for_alias(&mut self) -> Result<()> {
+    fn wait_for_alias(&self) -> Option<(&'static str, &'static str, Check)> {
         const ALIASES: [(&str, &str, Check); 4] = [
             ("job-we", "job", Check::Finished),
             ("job-wr", "job", Check::Ready),
             ("pod-we", "pod", Check::ReadyOrFinished),
             ("pod-wr", "pod", Check::Ready),
         ];
-        let is_given = |alias: &str| self.kinds.iter().any(|kind| kind.trim().to_lowercase() == alias);
-        let Some((alias, kind, check)) = ALIASES.into_iter().find(|(alias, ..)| is_given(alias)) else { return Ok(()) };
+        ALIASES.into_iter().find(|(alias, ..)| self.kinds.iter().any(|kind| kind.trim().to_lowercase() == *alias))
+    }
+
+    fn expand_wait_for_alias(&mut self) -> Result<()> {
+        let Some((alias, kind, check)) = self.wait_for_alias() else { return Ok(()) };
         ensure!(self.kinds.len() == 1 && self.api_version.is_none(), "{alias} takes no other kind and no apiVersion");
-        ensure!(self.checks.is_empty(), "{alias} already says what to wait for: use {kind} with --for");
+        ensure!(
+            self.checks.is_empty() && self.any_of.is_empty(),
+            "{alias} already says what to wait for: use {kind} with --for"
+        );
         (self.kinds, self.checks) = (vec![kind.to_owned()], vec![check]);
         self.min_objects = self.min_objects.or((alias == "pod-wr").then_some(1));
         Ok(())
     }
 
     fn checked_url(&self, url: &Url, criteria: &Criteria) -> Result<Url> {
-        let rest = Draft { url: None, checks: Vec::new(), fail_on: Vec::new(), ..self.clone() };
-        ensure!(rest == Draft::default(), "a url takes only for and failOn, and no kind, name, selector or namespace");
+        let rest = Draft { url: None, checks: Vec::new(), any_of: Vec::new(), fail_on: Vec::new(), ..self.clone() };
+        ensure!(
+            rest == Draft::default(),
+            "a url takes only for, forAny and failOn, and no kind, name, selector or namespace"
+        );
         for check in criteria.all_checks() {
             match check {
                 Check::Ready => {}
@@ -146,8 +174,8 @@ impl Draft {
         Ok(url.clone())
     }
 
-    fn checked_query(&self, criteria: &Criteria) -> Result<Query> {
-        ensure!(!self.kinds.is_empty(), "a target needs a kind or a url");
+    /// The kinds as they were written, and with `all` expanded.
+    fn checked_kinds(&self, criteria: &Criteria) -> Result<(Vec<KindRef>, Vec<Kind>)> {
         let kinds = self.kinds.iter().map(|text| kind::parse(text, self.api_version.as_deref()));
         let kinds = without_repeats(&kinds.collect::<Result<Vec<KindRef>>>()?);
         let expanded: Vec<Kind> = kinds.iter().flat_map(KindRef::expand).collect();
@@ -155,6 +183,12 @@ impl Draft {
             bail!("all already includes {twice}");
         }
         expanded.iter().try_for_each(|kind| self.check_suits(kind, criteria, kinds.contains(&KindRef::All)))?;
+        Ok((kinds, expanded))
+    }
+
+    fn checked_query(&self, criteria: &Criteria) -> Result<Query> {
+        ensure!(!self.kinds.is_empty(), "a target needs a kind or a url");
+        let (kinds, expanded) = self.checked_kinds(criteria)?;
         ensure!(
             self.selector.to_string().len() <= MAX_SELECTOR_BYTES,
             "the selector is over {MAX_SELECTOR_BYTES} bytes"
@@ -187,7 +221,7 @@ impl Draft {
         ensure!(!(self.cluster_scoped && builtin.namespaced), "{kind} is namespaced, so it cannot be clusterScoped");
         let runs_once = matches!(builtin.kind, "Job" | "Pod");
         ensure!(
-            runs_once || !criteria.wants(&Check::Finished),
+            runs_once || !criteria.checks.contains(&Check::Finished) && criteria.any_of != [Check::Finished],
             "a {} never finishes: did you mean ready?",
             builtin.kind
         );

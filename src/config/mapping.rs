@@ -7,7 +7,7 @@ use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-const KEYS: [(&str, Key); 14] = [
+const KEYS: [(&str, Key); 15] = [
     ("kind", Key::Kind),
     ("apiVersion", Key::ApiVersion),
     ("name", Key::Name),
@@ -15,6 +15,7 @@ const KEYS: [(&str, Key); 14] = [
     ("fieldSelector", Key::FieldSelector),
     ("namespace", Key::Namespace),
     ("for", Key::For),
+    ("forAny", Key::ForAny),
     ("failOn", Key::FailOn),
     ("sameNode", Key::SameNode),
     ("minObjects", Key::MinObjects),
@@ -25,25 +26,37 @@ const KEYS: [(&str, Key); 14] = [
 ];
 
 pub fn parse(entries: &Map<String, Value>) -> Result<Target> {
+    read(entries, |_| true)?.finish()
+}
+
+/// Reads a mapping that may have only the keys that `is_allowed`.
+pub fn read(entries: &Map<String, Value>, is_allowed: fn(Key) -> bool) -> Result<Draft> {
+    let keys = || KEYS.iter().filter(|(_, key)| is_allowed(*key));
     let mut draft = Draft::default();
     let mut seen = Vec::new();
     for (written, value) in entries {
-        let Some(&(name, key)) = KEYS.iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) else {
-            bail!("unknown key {}: {}", quote(written), hint(written));
+        let Some(&(name, key)) = keys().find(|(name, _)| name.eq_ignore_ascii_case(written)) else {
+            bail!(
+                "unknown key {}: {}",
+                quote(written),
+                hint(written, &keys().map(|(name, _)| *name).collect::<Vec<&str>>())
+            );
         };
         ensure!(!seen.contains(&key), "the key {name} is given twice");
         seen.push(key);
         set(&mut draft, key, value).context(name)?;
     }
-    draft.finish()
+    Ok(draft)
 }
 
-fn hint(written: &str) -> String {
+fn hint(written: &str, names: &[&str]) -> String {
     match written.to_lowercase().as_str() {
-        "labels" | "label" | "matchlabels" | "matchexpressions" => "did you mean selector?".into(),
+        "labels" | "label" | "matchlabels" | "matchexpressions" if names.contains(&"selector") => {
+            "did you mean selector?".into()
+        }
         "condition" | "jsonpath" => format!("did you mean for: {written}=...?"),
         "timeout" => "there is one deadline for all targets, WAIT_TIMEOUT".into(),
-        _ => suggest(written, &KEYS.map(|(name, _)| name)),
+        _ => suggest(written, names),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns text (variables, a file, the command line) into settings and targets. Nothing else reads the environment.
 
-mod check;
+pub mod check;
 pub mod command_line;
 pub mod document;
 mod draft;
@@ -10,6 +10,7 @@ mod kind;
 mod limits;
 mod mapping;
 pub mod properties;
+pub mod rules;
 pub mod scalar;
 pub mod settings;
 mod short_form;

@@ -20,7 +20,7 @@ pub fn jsonpath(text: &str) -> bool {
     let Ok(parsed) = check::parse(&format!("jsonpath={text}")) else { return false };
     assert_eq!(check::parse(&parsed.spelling(false)).ok().as_ref(), Some(&parsed), "{text:?}");
     if let Check::JsonPath { path, .. } = &parsed {
-        path.select(&json!({"a": [{"a": 1, "b": "x"}, {"b": [1.5, null, true]}], "b": {"a.b": {}}}));
+        let _ = path.select(&json!({"a": [{"a": 1, "b": "x"}, {"b": [1.5, null, true]}], "b": {"a.b": {}}}));
     }
     true
 }

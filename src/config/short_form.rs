@@ -14,7 +14,7 @@ enum Takes {
     All,
 }
 
-const FLAGS: [(&str, Takes); 15] = [
+const FLAGS: [(&str, Takes); 16] = [
     ("-l", Takes::Value(Key::Selector)),
     ("--selector", Takes::Value(Key::Selector)),
     ("-n", Takes::Value(Key::Namespace)),
@@ -24,6 +24,7 @@ const FLAGS: [(&str, Takes); 15] = [
     ("--all", Takes::All),
     ("--field-selector", Takes::Value(Key::FieldSelector)),
     ("--for", Takes::Value(Key::For)),
+    ("--for-any", Takes::Value(Key::ForAny)),
     ("--fail-on", Takes::Value(Key::FailOn)),
     ("--min-objects", Takes::Value(Key::MinObjects)),
     ("--min-replicas", Takes::Value(Key::MinReplicas)),

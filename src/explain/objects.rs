@@ -5,7 +5,7 @@ use super::search::Search;
 use super::{FOLLOWED, OWNED_KINDS};
 use crate::cluster::reader::Selection;
 use crate::gate::Entry;
-use crate::model::check::{Check, Criteria};
+use crate::model::check::Criteria;
 use crate::model::fact::Judgement;
 use crate::model::object::{Condition, Fields};
 use crate::model::resource::Resource;
@@ -136,7 +136,7 @@ impl Search<'_> {
             return;
         }
         let is_owned = |owned: &Value| owned.owners().iter().any(|owner| owner.text("uid") == object.uid());
-        let ready = Criteria { checks: vec![Check::Ready], fail_on: Vec::new(), min_replicas: None };
+        let ready = Criteria::ready();
         for kind in OWNED_KINDS.map(Resource::builtin) {
             let mut blockers = Vec::new();
             let mut each = |owned: Value| match readiness::judge(&kind, &owned, &ready, false) {

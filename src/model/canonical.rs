@@ -1,6 +1,6 @@
 //! The one way that a target is printed: a short form that reads back as the same target.
 
-use super::check::{Check, MinReplicas};
+use super::check::{Check, Criteria, MinReplicas};
 use super::target::{Namespace, Query, Subject, Target};
 use super::{kind::KindRef, text};
 use std::fmt::{Display, Formatter, Result};
@@ -14,9 +14,12 @@ impl Display for Target {
         let mut flag = |name: &str, value: String| words.push(format!("--{name}={}", shell_word(&value)));
         let mut kinds = self.query().into_iter().flat_map(|query| &query.kinds).flat_map(KindRef::expand);
         let hide_data = kinds.any(|kind| kind.holds_data());
-        if !matches!(self.criteria.checks[..], [Check::Ready | Check::ReadyOrFinished]) {
-            self.criteria.checks.iter().for_each(|check| flag("for", check.spelling(hide_data)));
+        let Criteria { checks, any_of, .. } = &self.criteria;
+        // Beside forAny, `ready` is not implied.
+        if !(matches!(checks[..], [Check::Ready | Check::ReadyOrFinished]) && any_of.is_empty()) {
+            checks.iter().for_each(|check| flag("for", check.spelling(hide_data)));
         }
+        any_of.iter().for_each(|check| flag("for-any", check.spelling(hide_data)));
         self.criteria.fail_on.iter().for_each(|check| flag("fail-on", check.spelling(hide_data)));
         if let Some(count) = self.min_objects {
             flag("min-objects", count.to_string());

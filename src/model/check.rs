@@ -1,13 +1,20 @@
 //! What a target asks of each of its objects.
 
+use super::comparison::Comparison;
 use super::jsonpath::JsonPath;
+use super::{kind::Kind, rule::Rules};
 
 /// What each object has to satisfy.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Criteria {
+    /// `for`: all must hold.
     pub checks: Vec<Check>,
+    /// `forAny`: one must hold, if there are any.
+    pub any_of: Vec<Check>,
     pub fail_on: Vec<Check>,
     pub min_replicas: Option<MinReplicas>,
+    /// What `ready` means for the kinds that the user has a rule for.
+    pub rules: Rules,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +31,7 @@ pub enum Check {
     },
     JsonPath {
         path: JsonPath,
-        value: Option<String>,
+        comparison: Option<Comparison>,
     },
 }
 
@@ -35,8 +42,13 @@ pub enum MinReplicas {
 }
 
 impl Criteria {
+    pub fn ready() -> Self {
+        Criteria { checks: vec![Check::Ready], ..Criteria::default() }
+    }
+
+    /// Whether `check` is in `for` or in `forAny`.
     pub fn wants(&self, check: &Check) -> bool {
-        self.checks.contains(check)
+        self.checks.contains(check) || self.any_of.contains(check)
     }
 
     pub fn is_deletion(&self) -> bool {
@@ -44,7 +56,22 @@ impl Criteria {
     }
 
     pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
-        self.checks.iter().chain(&self.fail_on)
+        self.checks.iter().chain(&self.any_of).chain(&self.fail_on)
+    }
+
+    /// Every check that may be made on an object of `kind`, its rule's included.
+    pub fn checks_on(&self, kind: &Kind) -> impl Iterator<Item = &Check> {
+        // A check on a field consults the rule too, to see whether the object has failed.
+        let consults_rule = |check: &Check| !matches!(check, Check::Exists | Check::Deleted | Check::Finished);
+        let is_consulted = self.checks.iter().chain(&self.any_of).any(consults_rule);
+        let rules = self.rules.candidates(kind).filter(move |_| is_consulted);
+        self.all_checks().chain(rules.flat_map(|rule| rule.criteria.all_checks()))
+    }
+
+    /// Whether our own rule for the built-in `kind` has a say in whether an object is ready.
+    pub fn wants_own_rule(&self, kind: &Kind) -> bool {
+        let is_kept = self.rules.candidates(kind).all(|rule| rule.criteria.wants(&Check::Ready));
+        self.wants(&Check::Ready) && (is_kept || self.min_replicas.is_some())
     }
 }
 
@@ -56,7 +83,18 @@ impl MinReplicas {
         }
     }
 }
+
 impl Check {
+    /// The paths on both sides of a `jsonpath=` check.
+    pub fn paths(&self) -> impl Iterator<Item = &JsonPath> {
+        let paths = match self {
+            Check::JsonPath { path, comparison: Some(Comparison::WithPath(_, other)) } => [Some(path), Some(other)],
+            Check::JsonPath { path, .. } => [Some(path), None],
+            _ => [None, None],
+        };
+        paths.into_iter().flatten()
+    }
+
     /// With `hide_data`, a value that is compared with a Secret's or ConfigMap's data is masked, since it is that data.
     pub fn spelling(&self, hide_data: bool) -> String {
         match self {
@@ -66,9 +104,16 @@ impl Check {
             Check::Finished => "finished".into(),
             Check::Condition { kind, status } if status == "True" => format!("condition={kind}"),
             Check::Condition { kind, status } => format!("condition={kind}={status}"),
-            Check::JsonPath { path, value: None } => format!("jsonpath={path}"),
-            Check::JsonPath { path, .. } if hide_data && !path.stays_in_metadata() => format!("jsonpath={path}=***"),
-            Check::JsonPath { path, value: Some(value) } => format!("jsonpath={path}={value}"),
+            Check::JsonPath { path, comparison } => {
+                let shown = |value: &str| if hide_data && !path.stays_in_metadata() { "***" } else { value }.to_owned();
+                let (symbol, operand) = match comparison {
+                    None => ("", String::new()),
+                    Some(Comparison::Is(value)) => ("=", shown(value)),
+                    Some(Comparison::WithValue(operator, value)) => (operator.symbol(), shown(value)),
+                    Some(Comparison::WithPath(operator, other)) => (operator.symbol(), other.to_string()),
+                };
+                format!("jsonpath={path}{symbol}{operand}")
+            }
         }
     }
 }

@@ -3,13 +3,16 @@
 pub mod builtins;
 mod canonical;
 pub mod check;
+pub mod comparison;
 pub mod fact;
 pub mod feed;
 pub mod jsonpath;
 pub mod kind;
 pub mod names;
+pub mod number;
 pub mod object;
 pub mod resource;
+pub mod rule;
 pub mod selector;
 pub mod target;
 pub mod text;

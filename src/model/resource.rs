@@ -9,6 +9,8 @@ pub struct Resource {
     pub version: String,
     pub kind: String,
     pub plural: String,
+    /// The singular and the short names, where discovery gave them.
+    pub other_names: Vec<String>,
     pub namespaced: bool,
     pub has_status: bool,
     pub can_watch: bool,
@@ -21,6 +23,7 @@ impl From<&Builtin> for Resource {
             version: builtin.version().into(),
             kind: builtin.kind.into(),
             plural: builtin.plural.into(),
+            other_names: Vec::new(),
             namespaced: builtin.namespaced,
             has_status: true,
             can_watch: true,
@@ -38,6 +41,16 @@ impl Resource {
     pub fn of_builtin(kind: &Kind) -> Option<Self> {
         let Kind::Builtin(builtin, version) = kind else { return None };
         Some(Resource { version: version.as_deref().unwrap_or(builtin.version()).into(), ..Resource::from(*builtin) })
+    }
+
+    /// The plural of a kind by English spelling, in lower case, for when there is no cluster to ask.
+    pub fn usual_plural(kind: &str) -> String {
+        kube::core::ApiResource::from_gvk(&kube::core::GroupVersionKind::gvk("", "", kind)).plural
+    }
+
+    /// Every way to spell the kind, less its group.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.kind, &self.plural].into_iter().chain(&self.other_names).map(String::as_str)
     }
 
     pub fn is_builtin(&self) -> bool {

@@ -96,11 +96,10 @@ impl Plan {
             Check::Deleted => true,
             // Only its spec shows that a Service selects our own Pod.
             Check::Exists => name.is_some() || !kind.is("Service"),
-            Check::JsonPath { path, .. } => kind.holds_data() && path.stays_in_metadata(),
-            _ => kind.holds_data(),
+            _ => kind.holds_data() && check.paths().all(|path| path.stays_in_metadata()),
         };
         view.uses.iter().all(|usage| usage.purpose != Purpose::Endpoints)
-            && self.targets_of(view).flat_map(|target| target.criteria.all_checks()).all(suffices)
+            && self.targets_of(view).flat_map(|target| target.criteria.checks_on(kind)).all(suffices)
     }
 }
 
@@ -115,7 +114,7 @@ fn sources(target: &Target, location: &Location) -> Result<Vec<(Source, Purpose)
     for (entry, kinds) in query.kinds.iter().enumerate() {
         for kind in kinds.expand() {
             let read = Read::of(kind, query, location)?;
-            if read.kind.is("Service") && target.criteria.wants(&Check::Ready) {
+            if read.kind.is("Service") && target.criteria.wants_own_rule(&read.kind) {
                 sources.extend(read.endpoint_slices().map(|slices| (Source::Cluster(slices), Purpose::Endpoints)));
             }
             sources.push((Source::Cluster(read), Purpose::Objects { entry, among_all: *kinds == KindRef::All }));

@@ -51,6 +51,6 @@ fn judge(status: StatusCode, body: &Result<Value>, criteria: &Criteria) -> Verdi
         Check::Ready => Verdict::ready(format!("HTTP {status}")),
         _ => check::evaluate(check, body, false),
     };
-    check::tripped(&criteria.fail_on, body, false)
-        .unwrap_or_else(|| check::all_of(criteria.checks.iter().map(evaluate).collect()))
+    check::combine(criteria, |check| check::test(check, body, false), |check| Some(evaluate(check)))
+        .unwrap_or_else(|| evaluate(&Check::Ready))
 }

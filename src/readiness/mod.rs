@@ -2,6 +2,8 @@
 
 mod builtin;
 pub mod check;
+mod comparison;
+mod criteria;
 mod custom;
 pub mod endpoints;
 pub mod own_pod;
@@ -14,7 +16,7 @@ mod workloads;
 
 pub use builtin::has_rule;
 
-use crate::model::check::{Check, Criteria, MinReplicas};
+use crate::model::check::{Criteria, MinReplicas};
 use crate::model::fact::Judgement;
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
@@ -29,46 +31,7 @@ pub fn judge(resource: &Resource, object: &Value, criteria: &Criteria, under_sel
     if criteria.is_deletion() {
         return Judgement::Verdict(Verdict::pending(why_still_there(object)));
     }
-    if let Some(reason) = stale(resource, object) {
-        let only_existence = criteria.checks == [Check::Exists];
-        return Judgement::Verdict(if only_existence { Verdict::ready("exists") } else { Verdict::pending(reason) });
-    }
-    let hide_data = resource.holds_data();
-    if let Some(failure) = check::tripped(&criteria.fail_on, object, hide_data) {
-        return Judgement::Verdict(failure);
-    }
-    let own = || ready(resource, object, criteria.min_replicas);
-    let mut verdicts = Vec::new();
-    let mut asks_endpoints = false;
-    for check in &criteria.checks {
-        let verdict = match check {
-            Check::Ready => own(),
-            Check::ReadyOrFinished => Some(finished(resource, object)).filter(Verdict::is_ready).or_else(own),
-            Check::Exists | Check::Deleted => Some(Verdict::ready("exists")),
-            Check::Finished => Some(finished(resource, object)),
-            Check::Condition { .. } | Check::JsonPath { .. } => {
-                let verdict = check::evaluate(check, object, hide_data);
-                // A Job shows FailureTarget before Failed; who waits for Failed is about to get it.
-                let awaits_failure = resource.is("Job") && check::awaits_condition(check, "Failed");
-                let failure = (!verdict.is_ready() && !awaits_failure).then(own).flatten();
-                Some(failure.filter(|own| own.state == State::Failed).unwrap_or(verdict))
-            }
-        };
-        asks_endpoints |= verdict.is_none();
-        verdicts.extend(verdict);
-    }
-    match check::all_of(verdicts) {
-        verdict if verdict.is_ready() && asks_endpoints => Judgement::AskEndpoints,
-        verdict
-            if verdict.state == State::Failed
-                && under_selector
-                && resource.is("Pod")
-                && object.controller().is_some() =>
-        {
-            FAILED_AND_CONTROLLED
-        }
-        verdict => Judgement::Verdict(verdict),
-    }
+    criteria::judge(resource, object, criteria, under_selector)
 }
 
 /// `None` for a Service whose EndpointSlices decide.

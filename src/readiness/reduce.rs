@@ -6,7 +6,7 @@ use crate::model::fact::{Details, Fact, Judgement, Key, Slice};
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
 use crate::model::text::abridge;
-use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Use, View};
+use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Source, Use, View};
 use crate::readiness::own_pod::OwnPod;
 use serde_json::Value;
 use std::rc::Rc;
@@ -71,8 +71,9 @@ impl Reducer<'_> {
         ];
         let has_known_rule = self.resource.is_builtin() && !self.resource.is("HorizontalPodAutoscaler");
         let is_read = |field: &str| {
-            let mut checks = self.plan.targets_of(self.view).flat_map(|target| target.criteria.all_checks());
-            checks.any(|check| matches!(check, Check::JsonPath { path, .. } if path.may_read(field)))
+            let Source::Cluster(read) = &self.view.source else { return true };
+            let checks = self.plan.targets_of(self.view).flat_map(|target| target.criteria.checks_on(&read.kind));
+            checks.flat_map(Check::paths).any(|path| path.may_read(field))
         };
         BULK.into_iter().take(if has_known_rule { BULK.len() } else { 1 }).filter(|field| !is_read(field)).collect()
     }

@@ -16,8 +16,8 @@ pub enum Lookup {
 
 #[derive(Default)]
 pub struct Catalog {
-    /// Each with its spellings, in lower case. A group's preferred version comes first.
-    resources: Vec<(Resource, Vec<String>)>,
+    /// A group's preferred version comes first.
+    resources: Vec<Resource>,
     pub broken_groups: Vec<String>,
     /// What a group that is not served may have been meant to be.
     pub nearest_group: Option<String>,
@@ -37,7 +37,7 @@ impl Catalog {
                 plural: entry.name.clone(),
                 namespaced: entry.namespaced,
                 has_status: list.resources.iter().any(|other| other.name.strip_suffix("/status") == Some(&entry.name)),
-                can_watch: false,
+                ..Resource::default()
             };
             self.add(resource, &entry.verbs, entry.short_names.iter().flatten().chain([&entry.singular_name]));
         }
@@ -55,7 +55,7 @@ impl Catalog {
                 plural: entry.resource.unwrap_or_default(),
                 namespaced: entry.scope.as_deref() == Some("Namespaced"),
                 has_status: entry.subresources.iter().any(|sub| sub.subresource.as_deref() == Some("status")),
-                can_watch: false,
+                ..Resource::default()
             };
             self.add(resource, &entry.verbs, entry.short_names.iter().chain(&entry.singular_resource));
         }
@@ -66,14 +66,14 @@ impl Catalog {
         if resource.kind.is_empty() {
             return;
         }
-        let mut spellings = vec![resource.kind.to_lowercase(), resource.plural.to_lowercase()];
-        spellings.extend(other_names.map(|name| name.to_lowercase()));
-        self.resources.push((Resource { can_watch: verbs.iter().any(|verb| verb == "watch"), ..resource }, spellings));
+        let can_watch = verbs.iter().any(|verb| verb == "watch");
+        self.resources.push(Resource { can_watch, other_names: other_names.cloned().collect(), ..resource });
     }
 
     pub fn find(&self, kind: &CustomKind) -> Result<Lookup, Error> {
         let mut found: Vec<&Resource> = Vec::new();
-        for (resource, _) in self.resources.iter().filter(|(_, spellings)| spellings.contains(&kind.name)) {
+        let is_spelt = |resource: &&Resource| resource.names().any(|name| name.eq_ignore_ascii_case(&kind.name));
+        for resource in self.resources.iter().filter(is_spelt) {
             if !found.iter().any(|other| (&other.group, &other.plural) == (&resource.group, &resource.plural)) {
                 found.push(resource);
             }
@@ -93,7 +93,7 @@ impl Catalog {
 
     fn unserved(&self, kind: &CustomKind) -> Lookup {
         let mut reason = format!("the kind {kind} is not served yet");
-        let served = self.resources.iter().flat_map(|(resource, _)| [resource.kind.as_str(), &resource.plural]);
+        let served = self.resources.iter().flat_map(|resource| [resource.kind.as_str(), &resource.plural]);
         let builtin = builtins::nearest(&kind.name).filter(|_| kind.group.is_none());
         if let Some(nearest) = builtin.or_else(|| text::nearest(&kind.name, served)) {
             reason += &format!("; did you mean {nearest}?");

@@ -1,6 +1,7 @@
 //! Reads a JSONPath expression into steps.
 
 use super::{JsonPath, Operand, Step};
+use crate::model::comparison::Operator;
 use crate::model::text::quote;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
@@ -29,6 +30,19 @@ impl JsonPath {
     }
 }
 
+/// The step for a quoted `name`. kubectl reads what was `written` between the quotes as a path after a dot.
+fn key(name: String, written: &str) -> Step {
+    // With no bracket there is no quoted name within, so this recurses no further.
+    let path = format!(".{written}");
+    let mut cursor = Cursor(&path);
+    match (!written.contains('[')).then(|| cursor.steps(false)) {
+        Some(Ok(otherwise)) if cursor.0.is_empty() && !matches!(otherwise[..], [Step::Field(_)]) => {
+            Step::Key { name, otherwise }
+        }
+        _ => Step::Field(name),
+    }
+}
+
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
@@ -49,7 +63,7 @@ impl<'a> Cursor<'a> {
 
     /// Stops short of a value to compare with, which may be a Secret's.
     fn place(&self) -> String {
-        match self.0.split_inclusive('=').next() {
+        match self.0.split_inclusive(['=', '<', '>']).next() {
             Some(rest) => format!("at {}", quote(rest)),
             None => "at the end".into(),
         }
@@ -111,8 +125,9 @@ impl<'a> Cursor<'a> {
         if self.eat("*") {
             return Ok(Step::Children);
         }
+        let start = self.0;
         if let Some(name) = self.quoted()? {
-            return Ok(Step::Field(name));
+            return Ok(key(name, &start[1..start.len() - self.0.len() - 1]));
         }
         let start = self.integer();
         if !self.eat(":") {
@@ -140,20 +155,28 @@ impl<'a> Cursor<'a> {
     }
 
     fn filter(&mut self) -> Result<Step> {
-        self.expect("@")?;
-        let left = self.steps(false)?;
         self.skip_spaces();
-        let test = match ["==", "!=", "<=", ">=", "<", ">"].into_iter().find(|operator| self.eat(operator)) {
-            Some(operator) => Some((operator, self.operand()?)),
+        ensure!(self.starts_path(), "expected @ {}", self.place());
+        let left = self.steps(false)?;
+        let test = match Operator::parse_prefix(self.skip_spaces()) {
+            Some((operator, rest)) => {
+                self.0 = rest;
+                Some((operator, self.operand()?))
+            }
             None => None,
         };
         self.expect(")").context("a filter is one comparison, by ==, !=, <, <=, > or >=")?;
         Ok(Step::Filter { left, test })
     }
 
+    /// In a filter, as in kubectl, the `@` for the item may be left out.
+    fn starts_path(&mut self) -> bool {
+        self.eat("@") || self.0.starts_with(['.', '['])
+    }
+
     fn operand(&mut self) -> Result<Operand> {
         self.skip_spaces();
-        if self.eat("@") {
+        if self.starts_path() {
             return Ok(Operand::Path(self.steps(false)?));
         }
         if let Some(text) = self.quoted()? {
