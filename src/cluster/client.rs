@@ -3,8 +3,9 @@
 use super::api::{Api, Request};
 use super::auth::Authenticator;
 use super::{config::Cluster, error::Error};
+use crate::config::files;
 use crate::net::tls::{self, Identity, Trust};
-use crate::net::{self, dial, http::Connector};
+use crate::net::{self, dial, dns, http::Connector};
 use anyhow::{Context, Result};
 use bytes::Bytes;
 use http::{HeaderValue, Response, StatusCode, header};
@@ -68,9 +69,15 @@ impl Client {
 
     /// Whom an unanswered request is waiting for.
     pub fn why_no_answer(&self) -> String {
-        match self.authenticator.running_plugin() {
-            Some(command) => format!("no answer from the credential plugin {command}"),
-            None => format!("no answer from the API server at {}", self.cluster.server),
+        let Cluster { server, proxy, .. } = &self.cluster;
+        if let Some(command) = self.authenticator.running_plugin() {
+            format!("no answer from the credential plugin {command}")
+        } else if let Some(file) = files::being_read() {
+            format!("no answer from the token file {file}")
+        } else if let Some(error) = dns::why_unresolved(&proxy.as_ref().unwrap_or(server).host) {
+            error.to_string()
+        } else {
+            format!("no answer from the API server at {server}")
         }
     }
 

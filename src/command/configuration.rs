@@ -2,12 +2,14 @@
 
 use crate::config::command_line::CommandLine;
 use crate::config::settings::{Settings, Variables};
-use crate::config::{sources::Sources, warnings};
-use crate::gate::waiter::LAST_LISTS;
+use crate::config::{files, sources::Sources, warnings};
 use crate::model::target::Target;
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use std::time::Duration;
 use tokio::time::Instant;
+
+/// With a timeout of 0, this is all the time that the files have.
+const READ_PAST_DEADLINE: Duration = Duration::from_millis(1700);
 
 pub struct Configuration {
     pub settings: Settings,
@@ -20,18 +22,32 @@ pub async fn read(variables: Variables, line: CommandLine, started: Instant) -> 
     let mut settings = variables.settings(&line.timeout)?;
     settings.namespace = line.namespace.or(settings.namespace);
     let sources = Sources { command_line: line.targets, ..variables.sources() };
-    // A file can be a pipe that nobody writes to, which must not outlast a signal or the deadline.
-    let targets = match (sources.file.is_some(), settings.timeout) {
-        (false, _) => sources.load()?,
-        (true, timeout) => {
-            let bound =
-                timeout.map_or(Duration::MAX, |timeout| (timeout + LAST_LISTS).saturating_sub(started.elapsed()));
-            let loading = tokio::time::timeout(bound, tokio::task::spawn_blocking(move || sources.load()));
-            loading.await.ok().context("WAIT_FOR_FILE could not be read before the deadline")???
-        }
-    };
+    let targets = read_in_time(settings.timeout, started, move || sources.load()).await?;
     for warning in targets.iter().flat_map(|target| warnings::about(target, settings.timeout)) {
         tracing::warn!("{warning}");
     }
     Ok(Configuration { settings, targets, context: line.context })
+}
+
+/// Calls `read` on another thread. A file can be a pipe that nobody writes to, which must not outlast a signal or the
+/// deadline.
+pub async fn read_in_time<T: Send + 'static>(
+    timeout: Option<Duration>,
+    started: Instant,
+    read: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    const SLOW: Duration = Duration::from_secs(3);
+    let file = || files::being_read().unwrap_or("the configuration or the certificates".into());
+    let left =
+        timeout.map_or(Duration::MAX, |timeout| (timeout + READ_PAST_DEADLINE).saturating_sub(started.elapsed()));
+    let mut reading = std::pin::pin!(tokio::time::timeout(left, tokio::task::spawn_blocking(read)));
+    let read = match tokio::time::timeout(SLOW, &mut reading).await {
+        Ok(read) => read,
+        Err(_) => {
+            tracing::warn!("still reading {}", file());
+            reading.await
+        }
+    };
+    let Ok(read) = read else { bail!("{} could not be read before the deadline", file()) };
+    read?
 }

@@ -1,5 +1,6 @@
 //! The commands, and the only wiring of one stage to another.
 
+mod access;
 mod configuration;
 mod judge;
 mod rbac;
@@ -7,6 +8,7 @@ mod searches;
 mod signals;
 mod start;
 mod wait;
+mod watchdog;
 
 use crate::config::command_line::{self, Command};
 use crate::config::{environment::Environment, settings::Variables};
@@ -15,7 +17,9 @@ use crate::report::{self, Outputs, print};
 use anyhow::Result;
 use signals::Signals;
 use std::ffi::OsString;
-use tokio::{task::LocalSet, time::Instant};
+use tokio::task::{LocalSet, spawn_blocking};
+use tokio::time::Instant;
+use watchdog::Watchdog;
 
 /// What is left to do once everything has been read.
 enum Next {
@@ -31,56 +35,78 @@ pub fn main() -> bool {
     report::log::start(variables.log_format().unwrap_or_default(), level, &environment);
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     let is_wait = command_line::means_to_wait(&arguments);
-    let outputs = Outputs { started, report_path: variables.report.clone(), is_wait };
+    let outputs = Outputs::new(started, variables.report.as_deref(), is_wait);
     let on_panic = outputs.clone();
     std::panic::set_hook(Box::new(move |panic| {
-        on_panic.abort(Outcome::Error, &format!("a bug in readygate: {panic}"));
-        std::process::exit(1);
+        on_panic.exit_now(Outcome::Error, &format!("a bug in readygate: {panic}"))
     }));
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-        Ok(runtime) => runtime,
-        Err(error) => return outputs.abort(Outcome::Error, &format!("cannot start: {error}")),
-    };
-    // Dropping the tasks ends a credential plugin that is still running.
-    let succeeded = LocalSet::new().block_on(&runtime, run(variables, &environment, &arguments, &outputs));
-    // Dropping the runtime would wait for a name lookup or a read that may never return.
-    std::mem::forget(runtime);
+    let ran = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {
+        // Dropping the tasks ends a credential plugin that is still running.
+        let ran = LocalSet::new().block_on(&runtime, run(variables, &environment, &arguments, &outputs));
+        // Dropping the runtime would wait for a name lookup or a read that may never return.
+        std::mem::forget(runtime);
+        ran
+    });
+    let succeeded = ran.unwrap_or_else(|error| outputs.abort(Outcome::Error, &format!("cannot start: {error}")));
+    report::flush();
     succeeded
 }
 
-async fn run(variables: Variables, environment: &Environment, arguments: &[OsString], outputs: &Outputs) -> bool {
+async fn run(
+    variables: Variables,
+    environment: &Environment,
+    arguments: &[OsString],
+    outputs: &Outputs,
+) -> std::io::Result<bool> {
     let mut signals = Signals::listen();
+    let watchdog = Watchdog::start(outputs.clone())?;
     let next = tokio::select! {
-        next = dispatch(variables, environment, arguments, outputs.started) => next,
-        signal = signals.next() => return outputs.abort(Outcome::Interrupted, &format!("interrupted by {signal}")),
+        next = dispatch(variables, environment, arguments, outputs, &watchdog) => next,
+        signal = signals.next() => return Ok(outputs.abort(Outcome::Interrupted, &format!("interrupted by {signal}"))),
     };
-    match next {
+    Ok(match next {
         Ok(Next::Exit { succeeded }) => succeeded,
         Ok(Next::Wait(wait)) => wait.until_decided(&mut signals, outputs).await,
         Err(error) => outputs.abort(Outcome::Error, &format!("{error:#}")),
-    }
+    })
 }
 
 async fn dispatch(
     variables: Variables,
     environment: &Environment,
     arguments: &[OsString],
-    started: Instant,
+    outputs: &Outputs,
+    watchdog: &Watchdog,
 ) -> Result<Next> {
+    let started = outputs.started;
     let mut line = command_line::parse(arguments)?;
     let command = std::mem::replace(&mut line.command, Command::Wait);
+    if matches!(command, Command::Wait) {
+        // A setting that is wrong is reported below, after the warnings that may explain it.
+        watchdog.expect_end(started, variables.settings(&line.timeout).ok().and_then(|settings| settings.timeout));
+        outputs.clear_report();
+    }
     let configuration = configuration::read(variables, line, started);
     let text = match command {
         Command::Help => include_str!("help.txt").to_owned(),
         Command::Version => format!("readygate {}\n", env!("CARGO_PKG_VERSION")),
         Command::Validate => configuration.await?.targets.iter().map(|target| format!("{target}\n")).collect(),
-        Command::Rbac(arguments) => rbac::run(configuration.await?, arguments, environment)?,
+        Command::Rbac(arguments) => {
+            let (configuration, environment) = (configuration.await?, environment.clone());
+            let timeout = configuration.settings.timeout;
+            configuration::read_in_time(timeout, started, move || rbac::run(configuration, arguments, &environment))
+                .await?
+        }
         Command::Judge { criteria, as_json } => {
-            let succeeded = tokio::task::spawn_blocking(move || judge::run(&criteria, as_json)).await??;
+            let succeeded = spawn_blocking(move || judge::run(&criteria, as_json)).await??;
             return Ok(Next::Exit { succeeded });
         }
-        Command::Wait => return Ok(Next::Wait(Box::new(start::start(configuration.await?, environment, started)?))),
+        Command::Wait => {
+            let configuration = configuration.await?;
+            let access = access::read(&configuration, environment, started).await?;
+            return Ok(Next::Wait(Box::new(start::start(configuration, access, started)?)));
+        }
     };
-    print(&text)?;
+    spawn_blocking(move || print(&text)).await??;
     Ok(Next::Exit { succeeded: true })
 }

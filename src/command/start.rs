@@ -1,33 +1,23 @@
-//! Sets a wait going: finds the cluster, makes the plan and starts a task for each view.
+//! Sets a wait going: makes the plan and starts a task for each view.
 
-use super::{configuration::Configuration, searches::Searches, wait::Wait};
-use crate::cluster::config::{Cluster, identity::Identity, service_account};
-use crate::cluster::{client::Client, watcher};
-use crate::config::{environment::Environment, files};
+use super::{access::Access, configuration::Configuration, searches::Searches, wait::Wait};
+use crate::cluster::{config::identity::Identity, watcher};
 use crate::explain::Explainer;
 use crate::gate::{Gate, Policy, waiter::Waiter};
 use crate::model::feed;
-use crate::net::tls::{self, Certificate};
 use crate::plan::{Location, Plan, Source};
 use crate::probe;
 use anyhow::{Context, Result};
 use std::rc::Rc;
 use tokio::{task::spawn_local, time::Instant};
 
-pub fn start(configuration: Configuration, environment: &Environment, started: Instant) -> Result<Wait> {
-    let Configuration { settings, targets, context } = configuration;
-    let needs_cluster = targets.iter().any(|target| target.query().is_some());
-    let cluster = needs_cluster.then(|| Cluster::find(environment, context.as_deref())).transpose()?;
-    cluster.iter().for_each(|cluster| cluster.warn_if_kubectl_differs(environment));
-    let config = cluster.as_ref().map(|cluster| &cluster.config);
-    let Identity { pod, node } = config.map(|config| Identity::of(config, environment)).unwrap_or_default();
-    let namespace = settings.namespace.clone().or(config.map(|config| config.default_namespace.clone()));
+pub fn start(configuration: Configuration, access: Access, started: Instant) -> Result<Wait> {
+    let Configuration { settings, targets, .. } = configuration;
+    let Identity { pod, node } = access.identity;
+    let namespace = settings.namespace.clone().or(access.namespace);
     let plan = Rc::new(Plan::new(targets, &Location { namespace: namespace.unwrap_or_default(), node })?);
 
-    let needs_roots = plan.views.iter().any(|view| matches!(&view.source, Source::Url(url) if url.scheme == "https"));
-    let roots = needs_roots.then(|| probe_roots(cluster.as_ref(), environment, context.as_deref())).transpose()?;
-    let prober = Rc::new(probe::Network::new(roots.unwrap_or_default())?);
-    let client = cluster.map(Client::new).transpose()?.map(Rc::new);
+    let (client, prober) = (access.client.map(Rc::new), Rc::new(access.prober));
     let options = watcher::Options {
         watch_timeout: settings.watch_timeout,
         lists_once: settings.timeout.is_some_and(|timeout| timeout.is_zero()),
@@ -53,24 +43,4 @@ pub fn start(configuration: Configuration, environment: &Environment, started: I
         client,
         settings,
     })
-}
-
-/// `SSL_CERT_FILE`, else the system's roots, plus the cluster's CA if there is a cluster.
-fn probe_roots(
-    cluster: Option<&Cluster>,
-    environment: &Environment,
-    context: Option<&str>,
-) -> Result<Vec<Certificate>> {
-    let mut roots = match &environment.ssl_cert_file {
-        Some(path) => files::read(path).and_then(|pem| tls::certificates(&pem)).context("SSL_CERT_FILE")?,
-        None => tls::system_roots(),
-    };
-    roots.extend(match cluster {
-        Some(cluster) => cluster.authority(),
-        None => Cluster::find(environment, context)
-            .map(|found| found.authority())
-            .or_else(|_| service_account::authority())
-            .unwrap_or_default(),
-    });
-    Ok(roots)
 }

@@ -7,6 +7,7 @@ use crate::explain::Causes;
 use crate::gate::waiter::{Outcome, Waiter};
 use crate::model::text::{count, duration};
 use crate::model::verdict::State;
+use crate::net::dns;
 use crate::plan::Source;
 use crate::report::progress::Progress;
 use crate::report::{self, Ending, Outputs};
@@ -93,6 +94,7 @@ impl Wait {
     fn why_no_answer(&self, view: usize) -> String {
         match (&self.waiter.gate.plan().views[view].source, &self.client) {
             (Source::Cluster(_), Some(client)) => client.why_no_answer(),
+            (Source::Url(url), _) if let Some(error) = dns::why_unresolved(&url.host) => error.to_string(),
             _ => "no answer in time".into(),
         }
     }

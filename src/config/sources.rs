@@ -1,10 +1,9 @@
 //! The places where targets are written.
 
-use super::document;
 use super::limits::{MAX_BYTES, refuse_too_long, refuse_too_many};
+use super::{document, files};
 use crate::model::target::Target;
 use anyhow::{Context, Result, ensure};
-use std::io::Read;
 
 /// Where targets are written. All three add up.
 #[derive(Clone, Default)]
@@ -35,8 +34,7 @@ impl Sources {
 }
 
 fn read_file(path: &str) -> Result<String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = files::read_at_most(path.as_ref(), MAX_BYTES + 1)?;
     refuse_too_long(bytes.len())?;
     String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).context("the file is not UTF-8; save it as UTF-8")
 }

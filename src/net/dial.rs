@@ -1,11 +1,11 @@
 //! Opens TCP connections.
 
-use super::Error;
+use super::{Error, dns};
 use http::Uri;
 use hyper_rustls::MaybeHttpsStream;
 use hyper_util::client::legacy::connect::{HttpConnector, dns::Name};
 use hyper_util::rt::TokioIo;
-use std::{net::SocketAddr, time::Duration};
+use std::time::Duration;
 use tokio::net::TcpStream;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceExt, service_fn};
@@ -14,12 +14,13 @@ use tower::{BoxError, ServiceExt, service_fn};
 pub type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
 pub type Dialer = BoxCloneSyncService<Uri, Stream, BoxError>;
 
-/// `timeout` is shared among the name's addresses, so that one which is silent does not hide the next.
+/// The look-up has `timeout`. Then the addresses share as much again, so that one which is silent does not hide the next.
 pub fn direct(timeout: Duration) -> Dialer {
     Dialer::new(service_fn(move |uri| async move { Ok(MaybeHttpsStream::Http(connect(uri, timeout).await?)) }))
 }
 
 pub async fn connect(uri: Uri, timeout: Duration) -> Result<TokioIo<TcpStream>, Error> {
+    let resolve = move |name: Name| async move { dns::resolve(name.to_string(), timeout).await.map(Vec::into_iter) };
     let mut connector = HttpConnector::new_with_resolver(service_fn(resolve));
     connector.enforce_http(false);
     connector.set_connect_timeout(Some(timeout));
@@ -30,10 +31,4 @@ pub async fn connect(uri: Uri, timeout: Duration) -> Result<TokioIo<TcpStream>, 
         unresolved @ Error::Resolve { .. } => unresolved,
         cause => Error::Connect { address, cause: cause.to_string().replace("deadline has elapsed", "timed out") },
     })
-}
-
-async fn resolve(name: Name) -> Result<impl Iterator<Item = SocketAddr>, Error> {
-    let host = name.to_string();
-    let found = tokio::net::lookup_host((host.clone(), 0)).await;
-    found.map_err(|error| Error::Resolve { host, cause: Error::root_of(&error).to_string() })
 }

@@ -1,6 +1,7 @@
 //! Dialling, proxies, TLS and HTTP/1.1, shared by the cluster's client and the probes.
 
 pub mod dial;
+pub mod dns;
 mod error;
 pub mod http;
 pub mod proxy;

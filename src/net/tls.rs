@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, crypto::ring};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub type Certificate = CertificateDer<'static>;
 
@@ -23,9 +23,10 @@ pub struct Identity {
     pub key: Vec<u8>,
 }
 
-/// From `SSL_CERT_FILE` and `SSL_CERT_DIR`, else the system's store. An empty root has none.
+/// From `SSL_CERT_FILE` and `SSL_CERT_DIR`, else the system's store. An empty root has none. They are read once.
 pub fn system_roots() -> Vec<Certificate> {
-    rustls_native_certs::load_native_certs().certs
+    static ROOTS: LazyLock<Vec<Certificate>> = LazyLock::new(|| rustls_native_certs::load_native_certs().certs);
+    ROOTS.clone()
 }
 
 pub fn certificates(pem: &[u8]) -> Result<Vec<Certificate>> {

@@ -1,8 +1,10 @@
 //! Standard error. On a terminal it has colour, and live lines that stay below the log.
 
+use super::outlet::Outlet;
 use crate::config::environment::Environment;
-use std::io::{IsTerminal, Write};
-use std::sync::{Mutex, OnceLock};
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 struct Style {
     has_colour: bool,
@@ -10,10 +12,29 @@ struct Style {
 }
 
 static STYLE: OnceLock<Style> = OnceLock::new();
+static LOST_LINES: AtomicUsize = AtomicUsize::new(0);
 static LIVE_LINES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+/// `None` if no thread can be started.
+static OUTLET: LazyLock<Option<Outlet>> = LazyLock::new(|| Outlet::new(|drain| drain.to(Log)).ok());
+
+/// Standard error, less its failures: there is nowhere left to tell of them, and a full disk may have room again.
+struct Log;
+
+impl Write for Log {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stderr().write(bytes) {
+            Err(error) if error.kind() != io::ErrorKind::WouldBlock => Ok(bytes.len()),
+            written => written,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 pub fn set_up(is_text: bool, shows_progress: bool, environment: &Environment) {
-    let is_terminal = is_text && std::io::stderr().is_terminal() && !environment.is_dumb_terminal;
+    let is_terminal = is_text && io::stderr().is_terminal() && !environment.is_dumb_terminal;
     STYLE.get_or_init(|| Style {
         has_colour: is_terminal && !environment.no_color,
         is_live: is_terminal && shows_progress,
@@ -38,16 +59,29 @@ pub fn paint(text: &str, meaning: &str) -> String {
 }
 
 pub fn write(line: &str) {
-    redraw(line, None);
+    if !redraw(line, None) {
+        LOST_LINES.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// How many lines were dropped since the last call, because nothing was reading.
+pub fn take_lost_lines() -> usize {
+    LOST_LINES.swap(0, Ordering::Relaxed)
+}
+
+/// Waits until the reader has every line, or has stopped reading.
+pub fn flush() {
+    let _ = OUTLET.clone().map(|mut outlet| outlet.flush());
 }
 
 pub fn show_live(lines: Vec<String>) {
     redraw("", Some(lines));
 }
 
-fn redraw(line: &str, replacement: Option<Vec<String>>) {
+/// Returns whether the text was taken.
+fn redraw(line: &str, replacement: Option<Vec<String>>) -> bool {
     let mut text = String::new();
-    // Only a panic while drawing finds the lock taken, and its message must still get out.
+    // A panic while drawing finds the lock taken, and its message must still get out.
     let mut live = LIVE_LINES.try_lock().ok();
     if let Some(shown) = live.as_ref().filter(|shown| !shown.is_empty()) {
         text += &format!("\r\x1b[{}A\x1b[J", shown.len());
@@ -58,6 +92,8 @@ fn redraw(line: &str, replacement: Option<Vec<String>>) {
     }
     // With wrapping off, each takes exactly one row whatever the width.
     text.extend(live.iter().flat_map(|live| live.iter()).map(|line| format!("\x1b[?7l{line}\x1b[?7h\n")));
-    // If standard error is closed, there is nowhere left to say so.
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    match OUTLET.clone() {
+        Some(mut outlet) => outlet.write_all(text.as_bytes()).is_ok(),
+        None => Log.write_all(text.as_bytes()).is_ok(),
+    }
 }

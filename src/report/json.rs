@@ -1,14 +1,13 @@
 //! The JSON report. Its fields are a promise: add to them, but never change or drop one.
 
-use super::Ending;
+use super::{Ending, destination};
 use crate::gate::waiter::Outcome;
 use crate::gate::{Entry, Gate};
 use crate::model::text::one_line;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -77,40 +76,10 @@ impl Serialize for Entry {
 }
 
 pub fn write(path: &str, ending: &Ending, elapsed: Duration) -> io::Result<()> {
-    let report = report(ending, elapsed);
-    let write_to = |output: &mut dyn Write| {
-        let mut output = BufWriter::new(output);
-        serde_json::to_writer(&mut output, &report)?;
-        output.write_all(b"\n").and_then(|()| output.flush())
-    };
-    if path == "-" {
-        return write_to(&mut io::stdout().lock());
-    }
-    // A device or a pipe cannot be replaced, and /dev/stdout must not be, even where it leads to a file.
-    let is_stream = path.starts_with("/dev/fd/") || path.starts_with("/dev/std") || path.starts_with("/proc/");
-    if is_stream || fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return write_to(&mut open_stream(path)?);
-    }
-    let path = fs::canonicalize(path).unwrap_or(path.into());
-    let draft = PathBuf::from(format!("{}.{:08x}.tmp", path.display(), fastrand::u32(..)));
-    let replaced =
-        File::create_new(&draft).and_then(|mut file| write_to(&mut file)).and_then(|()| fs::rename(&draft, &path));
-    let Err(error) = replaced else { return Ok(()) };
-    let _ = fs::remove_file(&draft);
-    // A file that is mounted on its own, or lies in a read-only folder, can only be written in place.
-    use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
-    if !matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy) {
-        return Err(error);
-    }
-    let mut file = File::create(&path)?;
-    write_to(&mut file).inspect_err(|_| drop(file.set_len(0)))
-}
-
-/// Opening a named pipe blocks until it has a reader, which may be never.
-fn open_stream(path: &str) -> io::Result<File> {
-    let ((sender, opened), path) = (std::sync::mpsc::channel(), path.to_owned());
-    std::thread::Builder::new().spawn(move || sender.send(File::options().append(true).open(path)))?;
-    opened.recv_timeout(Duration::from_millis(250)).unwrap_or_else(|_| Err(io::Error::other("nothing reads from it")))
+    let mut output = BufWriter::new(destination::open(path)?);
+    serde_json::to_writer(&mut output, &report(ending, elapsed))?;
+    output.write_all(b"\n")?;
+    output.into_inner()?.close()
 }
 
 fn report<'a>(ending: &'a Ending, elapsed: Duration) -> Report<'a> {

@@ -1,10 +1,15 @@
 //! Everything that is said: log lines, the summary, the termination message and the JSON report.
 
 mod console;
+mod destination;
 mod json;
 pub mod log;
+mod outlet;
 pub mod progress;
 mod termination;
+
+pub use console::flush;
+pub use outlet::overdue_at;
 
 use crate::explain::Causes;
 use crate::gate::Gate;
@@ -12,6 +17,7 @@ use crate::gate::waiter::Outcome;
 use crate::model::text;
 use anyhow::{Context, Result};
 use serde::Serialize;
+use std::sync::{Arc, OnceLock};
 use std::{io::Write, time::Duration};
 use tokio::time::Instant;
 use tracing::Level;
@@ -20,9 +26,11 @@ use tracing::Level;
 #[derive(Clone)]
 pub struct Outputs {
     pub started: Instant,
-    pub report_path: Option<String>,
+    report_path: Option<String>,
     /// Only a wait has a report and a termination message.
-    pub is_wait: bool,
+    is_wait: bool,
+    /// Set as the telling begins.
+    outcome: Arc<OnceLock<Outcome>>,
 }
 
 pub struct Ending<'a> {
@@ -34,6 +42,31 @@ pub struct Ending<'a> {
 }
 
 impl Outputs {
+    pub fn new(started: Instant, report_path: Option<&str>, is_wait: bool) -> Self {
+        let report_path = report_path.filter(|_| is_wait).map(|path| path.trim().to_owned());
+        Outputs { started, report_path, is_wait, outcome: Arc::default() }
+    }
+
+    /// Done as a wait begins, since a run that is killed cannot say that an earlier "ready" no longer holds.
+    pub fn clear_report(&self) {
+        if let Some(path) = &self.report_path
+            && let Err(error) = destination::clear(path)
+        {
+            tracing::warn!("the report in {path} is an earlier run's, and cannot be removed: {error}");
+        }
+    }
+
+    /// Ends the process from any thread, with `outcome` unless the run has one already.
+    pub fn exit_now(&self, outcome: Outcome, message: &str) -> ! {
+        let is_ready = match self.outcome.get() {
+            Some(earlier) if outcome != Outcome::Error => *earlier == Outcome::Ready,
+            _ => self.abort(outcome, message),
+        };
+        // Not `flush`: a reader that trickles may be why we are here.
+        std::thread::sleep(Duration::from_millis(200));
+        std::process::exit(i32::from(!is_ready))
+    }
+
     /// Tells of an end that came before the wait began. Returns false, as nothing held.
     pub fn abort(&self, outcome: Outcome, message: &str) -> bool {
         self.finish(&Ending { outcome, headline: message.to_owned(), gate: None, causes: Causes::default() })
@@ -42,17 +75,22 @@ impl Outputs {
     /// Returns whether every target held. An output that cannot be written does not change that.
     pub fn finish(&self, ending: &Ending) -> bool {
         let is_ready = ending.outcome == Outcome::Ready;
+        let _ = self.outcome.set(ending.outcome);
         console::show_live(Vec::new());
-        if let Some(path) = self.report_path.as_deref().filter(|_| self.is_wait)
-            && let Err(error) = json::write(path.trim(), ending, self.started.elapsed())
+        if let Some(path) = &self.report_path
+            && let Err(error) = json::write(path, ending, self.started.elapsed())
         {
             tracing::error!("cannot write the report to {path}: {error}");
+            self.clear_report();
         }
         if !is_ready
             && self.is_wait
             && let Err(error) = termination::write(ending)
         {
             tracing::warn!("cannot write the termination message: {error}");
+        }
+        if let lost @ 1.. = console::take_lost_lines() {
+            tracing::warn!("dropped {} while nothing was reading the log", text::count(lost, "line"));
         }
         let level = if is_ready { Level::INFO } else { Level::ERROR };
         log::headline(level, &ending.headline, ending.outcome);
@@ -91,7 +129,9 @@ fn by_urgency(gate: &Gate) -> Vec<usize> {
     targets
 }
 
+/// For the commands that do not wait. It blocks for as long as the reader likes, so it is called off the main thread.
 pub fn print(text: &str) -> Result<()> {
+    console::flush();
     let mut output = std::io::stdout().lock();
     output.write_all(text.as_bytes()).and_then(|()| output.flush()).context("cannot write to standard output")
 }

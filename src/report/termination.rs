@@ -1,6 +1,6 @@
 //! The termination message: the summary, cut to what the kubelet keeps.
 
-use super::{Ending, by_urgency};
+use super::{Ending, by_urgency, outlet::Outlet};
 use crate::model::text::{one_line, shorten};
 use std::io::{self, Write};
 
@@ -10,10 +10,12 @@ const MAX_LINE_BYTES: usize = 700;
 const CUT_NOTICE: &str = "(more in the log)\n";
 
 pub fn write(ending: &Ending) -> io::Result<()> {
-    match std::fs::OpenOptions::new().write(true).truncate(true).open(PATH) {
+    let message = fit(lines(ending));
+    let writing = Outlet::new(move |_| match std::fs::OpenOptions::new().write(true).truncate(true).open(PATH) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        file => file?.write_all(fit(lines(ending)).as_bytes()),
-    }
+        file => file?.write_all(message.as_bytes()),
+    });
+    writing?.close()
 }
 
 /// Each line with its rank: the lower, the more it is worth.

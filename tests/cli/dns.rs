@@ -58,3 +58,51 @@ fn service_names_resolve_as_in_a_pod_once_they_exist() {
     gate.finish().assert_code(0);
     assert_contains(&server.requests().concat(), &[&format!("db.shop:{port}")]);
 }
+
+/// A root whose first nameserver takes queries and never answers, and that nameserver.
+fn behind_a_silent_nameserver(rest_of_resolv_conf: &str, port: u16) -> (EmptyRoot, UdpSocket) {
+    let root = EmptyRoot::new();
+    root.write("/etc/resolv.conf", format!("nameserver 127.0.0.54\n{rest_of_resolv_conf}"));
+    let (context, cluster) = (json!({"cluster": "a"}), json!({"server": format!("http://db.shop:{port}")}));
+    let (contexts, clusters) = ([json!({"name": "a", "context": context})], [json!({"name": "a", "cluster": cluster})]);
+    root.write("/kubeconfig", json!({"current-context": "a", "contexts": contexts, "clusters": clusters}).to_string());
+    (root, UdpSocket::bind("127.0.0.54:53").unwrap())
+}
+
+#[test]
+fn a_silent_first_nameserver_only_delays_a_name() {
+    if !in_a_network_namespace() {
+        return run_again_in_a_network_namespace();
+    }
+    start_resolver("db.shop.svc.cluster.local").store(true, Ordering::SeqCst);
+    let (server, api_server) = (HttpServer::start(200, ""), HttpServer::start(503, ""));
+    // The name is found under the second domain, after 10 s: longer than any one try.
+    let rest = "nameserver 127.0.0.53\nsearch shop.svc.cluster.local svc.cluster.local\noptions ndots:5\n";
+    let (root, _silent) = behind_a_silent_nameserver(rest, api_server.port);
+    let _of_cluster = root.gate().env("WAIT_FOR", "job/a").env("KUBECONFIG", "/kubeconfig").start();
+    let urls = format!("tcp://db.shop:{0}\nhttp://db.shop:{0}", server.port);
+    let gate = root.gate().env("WAIT_FOR", urls).env("WAIT_STABLE_FOR", "3s").timeout("40s");
+    assert_contains(&gate.run().assert_code(0).stderr, &["cannot resolve db.shop: no answer from DNS"]);
+    api_server.wait_for_requests(1);
+}
+
+#[test]
+fn silent_dns_is_named_and_is_asked_once_for_a_name() {
+    if !in_a_network_namespace() {
+        return run_again_in_a_network_namespace();
+    }
+    let (root, silent) = behind_a_silent_nameserver("options timeout:30\n", 1);
+    let urls: String = (1..=20).map(|port| format!("tcp://db.shop:{port}\n")).collect();
+    // Before any try has ended, and after the second has begun.
+    for timeout in ["1s", "7s"] {
+        let gate = root.gate().env("WAIT_FOR", urls.clone() + "job/a").env("KUBECONFIG", "/kubeconfig");
+        let report: Value = serde_json::from_str(&gate.env("WAIT_REPORT", "-").timeout(timeout).run().stdout).unwrap();
+        assert_eq!(report["targets"].as_array().unwrap().len(), 21);
+        for target in report["targets"].as_array().unwrap() {
+            assert_contains(target["reason"].as_str().unwrap(), &["cannot resolve db.shop: no answer from DNS"]);
+        }
+        silent.set_nonblocking(true).unwrap();
+        // One look-up asks for A and for AAAA.
+        assert_eq!(std::iter::from_fn(|| silent.recv(&mut [0; 512]).ok()).count(), 2);
+    }
+}

@@ -14,11 +14,14 @@ use http::HeaderValue;
 use kube::config::AuthInfo;
 use plugin::Plugin;
 use secrecy::ExposeSecret;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
-use tokio::{sync::Mutex, time::Instant};
+use tokio::time::{Instant, timeout};
+use tokio::{sync::Mutex, task::spawn_blocking};
 
 /// However many watches ask, the plugin runs no more often than this.
 const PLUGIN_INTERVAL: Duration = Duration::from_secs(1);
+const READ_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Credentials {
@@ -27,7 +30,8 @@ pub struct Credentials {
 }
 
 pub struct Authenticator {
-    user: AuthInfo,
+    user: Arc<AuthInfo>,
+    turn_to_read: Arc<Mutex<()>>,
     /// The kubeconfig's own client certificate.
     pub identity: Option<Identity>,
     /// As in kubectl, a plugin is used only where there are no other credentials.
@@ -47,12 +51,18 @@ impl Authenticator {
         let identity = identity(user)?;
         let has_others = authorization(user)?.is_some() || identity.is_some();
         let plugin = user.exec.clone().filter(|_| !has_others).map(Plugin::new).transpose()?;
-        Ok(Authenticator { user: user.clone(), identity, plugin, issued: Mutex::new(None) })
+        Ok(Authenticator {
+            user: Arc::new(user.clone()),
+            turn_to_read: Arc::default(),
+            identity,
+            plugin,
+            issued: Mutex::new(None),
+        })
     }
 
     pub async fn credentials(&self) -> Result<Credentials, Error> {
         let Some(plugin) = &self.plugin else {
-            let authorization = authorization(&self.user).map_err(retryable)?;
+            let authorization = self.authorization().await.map_err(retryable)?;
             return Ok(Credentials { authorization, identity: self.identity.clone() });
         };
         let mut issued = self.issued.lock().await;
@@ -66,6 +76,16 @@ impl Authenticator {
             Ok(Credentials { authorization, identity: answer.identity })
         });
         issued.insert(Issued { credentials, at: Instant::now(), expires }).credentials.clone()
+    }
+
+    async fn authorization(&self) -> Result<Option<HeaderValue>> {
+        let Some(file) = &self.user.token_file else { return authorization(&self.user) };
+        let reading = async {
+            // The thread holds the turn, so a read that never ends costs one thread and not one a request.
+            let (turn, user) = (self.turn_to_read.clone().lock_owned().await, self.user.clone());
+            spawn_blocking(move || (authorization(&user), turn).0).await?
+        };
+        timeout(READ_TIMEOUT, reading).await.ok().with_context(|| format!("no answer from the token file {file}"))?
     }
 
     /// The server answered 401, so the plugin must run again.

@@ -1,10 +1,12 @@
 //! From kubeconfig files to a `kube::Config`. Only the entries in use are decoded, so no other can spoil the file.
 
 use super::kubeconfig_file;
+use crate::config::files;
 use crate::model::object::Fields;
 use crate::model::text::{quote, suggest};
 use crate::model::url::Url;
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use base64::{Engine, engine::general_purpose::STANDARD};
 use kube::config::{AuthInfo, Cluster, Context, Kubeconfig, KubeconfigError};
 use kube::config::{NamedAuthInfo, NamedCluster, NamedContext};
 use serde::de::DeserializeOwned;
@@ -83,6 +85,13 @@ impl Selected {
         };
         if cluster.insecure_skip_tls_verify == Some(true) {
             (cluster.certificate_authority, cluster.certificate_authority_data) = (None, None);
+        }
+        // kube would read it with no bound on its size, and more than once.
+        if let Some(file) =
+            cluster.certificate_authority.take().filter(|_| cluster.certificate_authority_data.is_none())
+        {
+            let pem = files::read(file).context("the certificate authority")?;
+            cluster.certificate_authority_data = Some(STANDARD.encode(pem));
         }
         cluster.server = Some(server.to_string());
         // The proxy is ours to choose. With none here, kube would read HTTPS_PROXY, and fail on one that we do not use.
