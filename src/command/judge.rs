@@ -13,6 +13,7 @@ use crate::report;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -32,7 +33,10 @@ pub fn run(criteria: &Criteria, as_json: bool) -> Result<bool> {
     }
     ensure!(!objects.is_empty(), "there are no objects on standard input");
     let is_slice = |object: &&Value| resource_of(object).is("EndpointSlice");
-    let slices: Vec<Slice> = objects.iter().filter(is_slice).filter_map(reduce::slice).collect();
+    let mut slices: BTreeMap<Key, Vec<Slice>> = BTreeMap::new();
+    for slice in objects.iter().filter(is_slice).filter_map(reduce::slice) {
+        slices.entry(slice.service.clone()).or_default().push(slice);
+    }
     let (mut output, mut all_ready) = (String::new(), true);
     for object in &objects {
         let verdict = verdict(object, criteria, &slices);
@@ -93,7 +97,7 @@ fn resource_of(object: &Value) -> Resource {
     }
 }
 
-fn verdict(object: &Value, criteria: &Criteria, slices: &[Slice]) -> Verdict {
+fn verdict(object: &Value, criteria: &Criteria, slices: &BTreeMap<Key, Vec<Slice>>) -> Verdict {
     let mut resource = resource_of(object);
     let builtin = builtins::find(&resource.kind, None).filter(|_| resource.is_builtin());
     if let Some(builtin) = builtin {
@@ -116,11 +120,12 @@ fn verdict(object: &Value, criteria: &Criteria, slices: &[Slice]) -> Verdict {
         Judgement::LeftOut(why) | Judgement::Unrelated(why) => Verdict::pending(why),
         Judgement::AskEndpoints => {
             let key = Key::new(object.namespace(), object.name());
-            let mut own = slices.iter().filter(|slice| slice.serves(&key, object.uid())).peekable();
-            if own.peek().is_none() {
+            let own = slices.get(&key).into_iter().flatten().filter(|slice| slice.serves(&key, object.uid()));
+            let own: Vec<_> = own.map(|slice| &slice.endpoints).collect();
+            if own.is_empty() {
                 return Verdict::pending("a Service is judged by its EndpointSlices, and the input has none of them");
             }
-            endpoints::verdict(own.map(|slice| &slice.endpoints), criteria.min_replicas)
+            endpoints::verdict(&own, &endpoints::ports_of(object), criteria.min_replicas)
         }
     }
 }

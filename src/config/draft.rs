@@ -248,7 +248,8 @@ fn check_name(name: &str, kind: &Kind) -> Result<()> {
     ensure!(fits_a_path && is_one_word, "{} is not an object's name", quote(name));
     let is_strict = match kind.builtin() {
         Some(builtin) => {
-            !FREELY_NAMED.contains(&builtin.group()) && !matches!(builtin.kind, "Event" | "APIService" | "CSIDriver")
+            !FREELY_NAMED.contains(&builtin.group())
+                && !matches!(builtin.kind, "Event" | "APIService" | "CSIDriver" | "IPAddress")
         }
         // Aggregated APIs name things such as users and image tags more freely than a CRD may.
         None => !name.contains([':', '@', '_']),

@@ -32,6 +32,12 @@ const MAX_REQUESTS: usize = 60;
 const TARGETS_AT_ONCE: usize = 4;
 /// What a custom resource may own, besides Pods.
 const OWNED_KINDS: [&str; 4] = ["Job", "StatefulSet", "Deployment", "DaemonSet"];
+/// The built-in kinds that are explained. Adding one would make a released configuration need more permissions.
+#[rustfmt::skip]
+const WITH_CAUSES: [&str; 14] = [
+    "Pod", "Service", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job",
+    "EndpointSlice", "Endpoints", "Ingress", "PersistentVolumeClaim", "PodDisruptionBudget", "HorizontalPodAutoscaler",
+];
 
 pub struct Explainer {
     pub client: Rc<Client>,
@@ -55,7 +61,7 @@ pub fn permissions(resource: &Resource, namespace: Option<&str>, level: Explain)
 
 /// Whether Pods or Events beside an object of `resource` can say why it is not ready.
 fn has_causes(resource: &Resource) -> bool {
-    resource.namespaced && (!resource.is_builtin() || readiness::has_rule(&resource.kind))
+    resource.namespaced && (!resource.is_builtin() || WITH_CAUSES.contains(&resource.kind.as_str()))
 }
 
 impl Explainer {
@@ -132,7 +138,9 @@ impl Search<'_> {
                     readiness::why_still_there(&object)
                 ));
             }
-        } else if entry.resource.is("Pod") && entry.fact.judgements.contains(&readiness::FAILED_AND_CONTROLLED) {
+        } else if entry.resource.is("Pod")
+            && entry.fact.judgements.iter().any(|it| **it == readiness::FAILED_AND_CONTROLLED)
+        {
             self.follow_named_pods(&[entry]).await;
         }
     }

@@ -82,7 +82,8 @@ impl Search<'_> {
             return self.say(format!("{label} has no selector, so something else must write its EndpointSlices"));
         };
         let Some(survey) = self.survey(namespace, &selector.to_string(), "", EVERY_POD).await else { return };
-        let mut ports = service.items("spec.ports").iter().filter_map(|port| port["targetPort"].as_str());
+        let ports: Vec<&str> =
+            service.items("spec.ports").iter().filter_map(|port| port["targetPort"].as_str()).collect();
         if survey.seen == 0 {
             let cause = format!("{label}: it selects none: no Pod has {selector}");
             self.say(cause.clone());
@@ -94,7 +95,11 @@ impl Search<'_> {
         } else if survey.has_trouble() {
             self.tell_of_pods(survey).await;
         } else {
-            let hint = ports.next().map(|port| format!("; do they have a port named {port}?")).unwrap_or_default();
+            let hint = match ports[..] {
+                [] => String::new(),
+                [port] => format!("; do they have a port named {port}?"),
+                _ => format!("; do they have ports named {}?", crate::model::text::some_of(&ports, 5)),
+            };
             self.say(format!(
                 "{label} selects {}, with none unready{hint}",
                 crate::model::text::count(survey.seen, "Pod")

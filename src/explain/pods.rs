@@ -10,7 +10,7 @@ use crate::model::object::Fields;
 use crate::model::resource::Resource;
 use crate::model::text::shorten;
 use crate::readiness;
-use crate::readiness::reduce::is_from_cron_job;
+use crate::readiness::bystander::Bystander;
 use crate::readiness::trouble::{Sort, trouble};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -76,7 +76,7 @@ impl Search<'_> {
         interest: Interest<'_>,
     ) -> Option<PodSurvey> {
         let pods = Resource::builtin("Pod");
-        let unread = &["managedFields", "annotations", "containers", "tolerations"];
+        let unread = &["managedFields", "containers", "tolerations"];
         let selection = Selection { labels, fields, unread, ..Selection::of(&pods, namespace) };
         let own = self.explainer.own_pod.as_ref();
         let (mut survey, mut token) = (PodSurvey::default(), String::new());
@@ -120,15 +120,15 @@ impl Search<'_> {
 
     pub async fn follow_matching_pods(&mut self) {
         let Some(read) = self.read_of("Pod") else { return };
-        let (pods, criteria) = (Resource::builtin("Pod"), &self.target().criteria);
+        let (pods, target) = (Resource::builtin("Pod"), self.target());
         let blocks = |pod: &Value| {
             is_unready(pod)
-                && matches!(readiness::judge(&pods, pod, criteria, true), Judgement::Verdict(verdict) if !verdict.is_ready())
+                && matches!(readiness::judge(&pods, pod, &target.criteria, true), Judgement::Verdict(verdict) if !verdict.is_ready())
         };
-        let among_all = self.target().query().is_some_and(|query| query.kinds.contains(&KindRef::All));
-        let belongs = |pod: &Value| {
-            read.name.as_ref().is_none_or(|name| name == pod.name()) && !(among_all && is_from_cron_job(pod))
-        };
+        let among_all = target.query().is_some_and(|query| query.kinds.contains(&KindRef::All));
+        let is_left_out = |pod: &Value| Bystander::of(&pods, pod).is_some_and(|it| it.why_left_out(target).is_some());
+        let belongs =
+            |pod: &Value| read.name.as_ref().is_none_or(|name| name == pod.name()) && !(among_all && is_left_out(pod));
         let interest = Interest { belongs: &belongs, blocks: &blocks };
         let fields = read.fields.as_deref().unwrap_or_default();
         if let Some(survey) = self.survey(read.namespace.as_deref(), &read.selector.to_string(), fields, interest).await

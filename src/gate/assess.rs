@@ -1,6 +1,6 @@
 //! From a target's matched sets to its state and reason.
 
-use super::matched::{Member, Presence};
+use super::member::Member;
 use super::tracker::{Part, Tracker};
 use super::view::{ViewState, ViewStatus};
 use crate::model::target::{Namespace, Target};
@@ -21,7 +21,7 @@ pub struct Assessor<'a> {
 impl Assessor<'_> {
     pub fn verdict(&self, now: Duration) -> Verdict {
         let unknown = self.why_unknown();
-        let failed = self.sum(|part| if self.views[part.view].is_known() { part.matched.failed } else { 0 });
+        let failed = self.sum(|part| if self.views[part.view].is_known() { part.matched.failed() } else { 0 });
         let is_hopeless = match self.target.min_objects {
             Some(needed) => unknown.is_none() && self.counted() - failed < needed,
             None => true,
@@ -73,11 +73,11 @@ impl Assessor<'_> {
     }
 
     fn sum(&self, of: impl Fn(&Part) -> usize) -> usize {
-        self.tracker.parts.iter().map(of).sum()
+        self.tracker.distinct_parts().map(of).sum()
     }
 
     fn counted(&self) -> usize {
-        self.sum(|part| part.matched.counted)
+        self.sum(|part| part.matched.counted())
     }
 
     fn ready(&self) -> usize {
@@ -104,7 +104,7 @@ impl Assessor<'_> {
     /// A part of an entry in the list of kinds that has no match.
     pub fn unmatched(&self) -> Option<&Part> {
         let parts = &self.tracker.parts;
-        parts.iter().find(|part| parts.iter().all(|other| other.entry != part.entry || other.matched.counted == 0))
+        parts.iter().find(|part| parts.iter().all(|other| other.entry != part.entry || other.matched.counted() == 0))
     }
 
     fn why_unmatched(&self, part: &Part) -> String {
@@ -114,12 +114,12 @@ impl Assessor<'_> {
         let kind = kind.map_or("object", |resource| &resource.kind);
         let place = self.place(part);
         match left_out {
-            Some((_, member)) if self.is_single() => member.verdict.reason.to_string(),
+            Some((_, member)) if self.is_single() => member.verdict().reason.to_string(),
             Some((part, member)) => {
                 format!(
                     "no {kind} that counts{place}: {} is left out, as {}",
                     self.label(part, member),
-                    member.verdict.reason
+                    member.verdict().reason
                 )
             }
             None if self.is_single() && part.matched.ever_matched => {
@@ -141,12 +141,12 @@ impl Assessor<'_> {
 
     fn deletion(&self) -> Verdict {
         match self.example() {
-            Some((_, member)) if self.is_single() => member.verdict.clone(),
+            Some((_, member)) if self.is_single() => member.verdict(),
             Some((part, member)) => Verdict::pending(format!(
                 "{} left; {}: {}",
                 self.counted(),
                 self.label(part, member),
-                member.verdict.reason
+                member.verdict().reason
             )),
             None if self
                 .tracker
@@ -174,18 +174,14 @@ impl Assessor<'_> {
 
     /// The worst blocker. Where a workload and its Pods are equally blocked, the workload tells more.
     fn example(&self) -> Option<(&Part, &Member)> {
-        let known = self.tracker.parts.iter().filter(|part| self.views[part.view].is_known());
-        known
-            .filter_map(|part| Some((part, part.matched.blockers().next()?)))
-            .min_by_key(|(_, member)| member.verdict.state)
+        let known = self.tracker.distinct_parts().filter(|part| self.views[part.view].is_known());
+        known.filter_map(|part| Some((part, part.matched.blockers().next()?))).min_by_key(|(_, member)| member.state)
     }
 
     fn tally(&self, state: State) -> Verdict {
-        let counted = |part| Some((part, Part::first_counted(part)?));
+        let mut ready = self.tracker.distinct_parts().filter_map(|part| Some((part, part.matched.first_ready()?)));
         let example = match state {
-            State::Ready => self.tracker.parts.iter().filter_map(counted).find(|(_, member)| {
-                member.verdict.is_ready() && (self.counted() == 1 || member.verdict.caveat == Some(Caveat::Warning))
-            }),
+            State::Ready => ready.find(|(_, member)| self.counted() == 1 || member.caveat() == Some(Caveat::Warning)),
             _ => self.example(),
         };
         let mut reason = format!("{} of {} ready", self.ready(), self.counted());
@@ -193,11 +189,11 @@ impl Assessor<'_> {
             reason += &format!(", {needed} needed");
         }
         match example {
-            Some((_, member)) if self.is_single() => reason = member.verdict.reason.to_string(),
-            Some((part, member)) => reason += &format!("; {}: {}", self.label(part, member), member.verdict.reason),
+            Some((_, member)) if self.is_single() => reason = member.verdict().reason.to_string(),
+            Some((part, member)) => reason += &format!("; {}: {}", self.label(part, member), member.verdict().reason),
             None => {}
         }
-        Verdict { caveat: example.and_then(|(_, member)| member.verdict.caveat), ..Verdict::new(state, reason) }
+        Verdict { caveat: example.and_then(|(_, member)| member.caveat()), ..Verdict::new(state, reason) }
     }
 
     fn label(&self, part: &Part, member: &Member) -> String {
@@ -206,11 +202,5 @@ impl Assessor<'_> {
             self.views[part.view].resource.as_ref().map(|resource| resource.label(key.name())).unwrap_or_default();
         let spans_namespaces = self.target.query().is_some_and(|query| query.namespace == Namespace::All);
         if spans_namespaces && !key.namespace().is_empty() { format!("{label} in {}", key.namespace()) } else { label }
-    }
-}
-
-impl Part {
-    fn first_counted(&self) -> Option<&Member> {
-        self.matched.members().find(|member| member.presence != Presence::LeftOut)
     }
 }

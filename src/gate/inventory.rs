@@ -1,13 +1,13 @@
 //! What the gate can show of its matched sets, for the report and for explaining.
 
 use super::Gate;
-use super::matched::{Member, Presence};
+use super::member::{Member, Presence};
 use super::tracker::Part;
 use super::view::ViewStatus;
 use crate::model::fact::Fact;
 use crate::model::resource::Resource;
 use crate::model::verdict::{State, Verdict};
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 
 #[derive(Clone)]
 pub struct Entry {
@@ -36,16 +36,17 @@ impl Gate {
         Some(Entry {
             resource: self.views[part.view].resource.clone()?,
             fact: member.fact.clone(),
-            verdict: member.verdict.clone(),
+            verdict: member.verdict(),
             exists: matches!(member.presence, Presence::Live | Presence::LeftOut),
         })
     }
 
-    /// Every object that counts for `target`, as last seen.
+    /// Every object that counts for `target`, as last seen, by kind and then by name.
     pub fn inventory(&self, target: usize) -> impl Iterator<Item = Entry> {
-        self.trackers[target].parts.iter().flat_map(move |part| {
-            let counted = part.matched.members().filter(|member| member.presence != Presence::LeftOut);
-            counted.filter_map(move |member| self.entry(part, member))
+        self.trackers[target].distinct_parts().flat_map(move |part| {
+            let counted: BTreeSet<&Member> =
+                part.matched.members().filter(|member| member.presence != Presence::LeftOut).collect();
+            counted.into_iter().filter_map(move |member| self.entry(part, member))
         })
     }
 
@@ -67,10 +68,11 @@ impl Gate {
             .map(|part| part.entry);
         let mut blocked =
             Blocked { target, blockers: Vec::new(), total: 0, left_out: Vec::new(), unmatched: Vec::new() };
-        for part in
-            self.trackers[target].parts.iter().filter(|part| matches!(self.views[part.view].status, ViewStatus::Synced))
+        for part in self.trackers[target]
+            .distinct_parts()
+            .filter(|part| matches!(self.views[part.view].status, ViewStatus::Synced))
         {
-            blocked.total += part.matched.counted - part.matched.ready();
+            blocked.total += part.matched.counted() - part.matched.ready();
             blocked.blockers.extend(part.matched.blockers().take(sample).filter_map(|member| self.entry(part, member)));
             if empty_entry == Some(part.entry) {
                 blocked

@@ -1,85 +1,106 @@
-//! The objects of one kind that match one target, counted by state as they come and go.
+//! The objects of one kind that match one target, sorted by state as they come and go.
 
-use crate::model::check::{Check, Criteria};
+use super::member::{Member, Presence};
+use crate::model::check::Check;
 use crate::model::fact::{Details, Fact, Judgement, Key};
-use crate::model::verdict::{Caveat, State, Verdict};
+use crate::model::target::Target;
+use crate::model::verdict::{Caveat, State};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{rc::Rc, time::Duration};
 
 /// How long a provisional failure must stand.
 pub const GRACE: Duration = Duration::from_secs(10);
-
-pub struct Member {
-    pub fact: Rc<Fact>,
-    pub verdict: Verdict,
-    pub presence: Presence,
-    asks_endpoints: bool,
-    /// For a Job: we saw it before it finished.
-    seen_running: bool,
-    /// When a provisional failure becomes, or became, a real one.
-    fails_at: Option<Duration>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Presence {
-    Live,
-    /// A Job that is gone, and whose result we know.
-    Kept,
-    /// A Job that is gone, and whose result we never saw.
-    Unseen,
-    /// It does not count; the verdict's reason says why.
-    LeftOut,
-}
+/// How many removed Jobs that succeeded are kept, unless `minObjects` needs more. Forgetting one can pass nothing.
+const MAX_KEPT_SUCCESSES: usize = 1000;
 
 /// An object as one target sees it.
 pub struct Observation {
     pub fact: Rc<Fact>,
-    pub judgement: Judgement,
-    /// What the Service's EndpointSlices say, where the judgement asks for that.
-    pub by_endpoints: Option<Verdict>,
+    pub judgement: Rc<Judgement>,
+    /// The judgement came from the Service's EndpointSlices.
+    pub asks_endpoints: bool,
 }
 
 #[derive(Default)]
 pub struct Matched {
     counts_terminating: bool,
     keeps_results: bool,
-    members: BTreeMap<Key, Member>,
-    /// The members that count and are not ready, failed ones first.
-    blockers: BTreeSet<(State, Key)>,
+    max_kept_successes: usize,
+
+    // Each member is in one of these five.
+    failed: BTreeSet<Member>,
+    pending: BTreeSet<Member>,
+    ready: BTreeSet<Member>,
+    kept_successes: BTreeSet<Member>,
+    left_out: BTreeSet<Member>,
+
     /// Removed Jobs that block, until a new Job takes their place.
     departed: BTreeSet<Key>,
+    /// When each provisional failure becomes, or became, a real one.
+    fails_at: BTreeMap<Key, Duration>,
+    /// Those of them that are still pending, soonest first.
     provisional: BTreeSet<(Duration, Key)>,
-    pub counted: usize,
-    pub failed: usize,
     pub asking_endpoints: usize,
     pub ever_matched: bool,
 }
 
 impl Matched {
-    pub fn new(criteria: &Criteria) -> Self {
-        let counts_terminating = criteria.is_deletion();
+    pub fn new(target: &Target) -> Self {
+        let counts_terminating = target.criteria.is_deletion();
         Matched {
             counts_terminating,
-            keeps_results: !counts_terminating && !criteria.wants(&Check::Exists),
+            keeps_results: !counts_terminating && !target.criteria.wants(&Check::Exists),
+            max_kept_successes: MAX_KEPT_SUCCESSES.max(target.min_objects.unwrap_or(0)),
             ..Self::default()
         }
     }
 
+    pub fn failed(&self) -> usize {
+        self.failed.len()
+    }
+
     pub fn ready(&self) -> usize {
-        self.counted - self.blockers.len()
+        self.ready.len() + self.kept_successes.len()
+    }
+
+    pub fn counted(&self) -> usize {
+        self.failed() + self.pending.len() + self.ready()
+    }
+
+    /// How many members there are, also those that are left out.
+    pub fn size(&self) -> usize {
+        self.counted() + self.left_out.len()
+    }
+
+    fn sets(&self) -> [&BTreeSet<Member>; 5] {
+        [&self.failed, &self.pending, &self.ready, &self.kept_successes, &self.left_out]
     }
 
     pub fn get(&self, key: &Key) -> Option<&Member> {
-        self.members.get(key)
+        self.sets().into_iter().find_map(|set| set.get(key))
     }
 
-    /// Every member, also those that are left out.
+    /// Every member, with those that are left out last.
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        self.members.values()
+        self.sets().into_iter().flatten()
     }
 
+    /// The members that count and are not ready, failed ones first.
     pub fn blockers(&self) -> impl Iterator<Item = &Member> {
-        self.blockers.iter().filter_map(|(_, key)| self.members.get(key))
+        self.failed.iter().chain(&self.pending)
+    }
+
+    pub fn first_ready(&self) -> Option<&Member> {
+        self.ready.first().or(self.kept_successes.first())
+    }
+
+    /// The facts of the members that have one of `keys`. It walks the smaller side, since either may be thousands.
+    pub fn facts_among(&self, keys: &BTreeSet<Key>) -> Vec<Rc<Fact>> {
+        if keys.len() <= self.size() {
+            keys.iter().filter_map(|key| self.get(key)).map(|member| member.fact.clone()).collect()
+        } else {
+            self.members().map(|member| &member.fact).filter(|fact| keys.contains(&fact.key)).cloned().collect()
+        }
     }
 
     pub fn upsert(&mut self, observation: Observation, now: Duration) {
@@ -92,17 +113,16 @@ impl Matched {
 
     /// Forgets what only an unbroken view can vouch for: results of removed Jobs, and how long a failure has stood.
     pub fn break_continuity(&mut self, still_listed: impl Fn(&Key) -> bool) {
-        let keys: Vec<Key> = self.members.keys().cloned().collect();
+        let keys: Vec<Key> = self.members().map(|member| member.fact.key.clone()).collect();
         for key in keys {
-            let Some(mut member) = self.take(&key) else { continue };
-            member.fails_at = None;
+            let Some((member, _)) = self.take(&key) else { continue };
             if still_listed(&key) {
-                self.put(member);
+                self.put(member, None);
             } else if self.keeps_result_of(&member.fact)
                 && member.presence != Presence::LeftOut
-                && !member.verdict.is_ready()
+                && member.state != State::Ready
             {
-                self.put(member.with_result_unseen());
+                self.put(member.with_result_unseen(), None);
             }
         }
     }
@@ -122,30 +142,34 @@ impl Matched {
     /// | has finished before we came, with no TTL | gone: it was probably the last release's |
     /// | has not finished, and we saw it run | `Unseen`, which blocks until a new Job comes |
     fn record(&mut self, observation: Observation, is_deleted: bool, now: Duration) {
+        let Observation { fact, judgement, asks_endpoints } = observation;
         // An object of the same name and another uid is a new one, and inherits nothing.
-        let before = self.take(&observation.fact.key).filter(|before| before.fact.uid == observation.fact.uid);
-        self.ever_matched |= !matches!(observation.judgement, Judgement::Unrelated(_));
-        let mut member = Member::new(observation);
+        let before = self.take(&fact.key).filter(|(before, _)| before.fact.uid == fact.uid);
+        self.ever_matched |= !matches!(*judgement, Judgement::Unrelated(_));
+        let mut member = Member { asks_endpoints, ..Member::new(fact, judgement) };
         let is_leaving = is_deleted || member.fact.terminating && !self.counts_terminating;
         let is_tracked_job = self.keeps_result_of(&member.fact) && member.presence == Presence::Live;
         let (finished, has_ttl) = match member.fact.details {
             Details::Job { finished, has_ttl, .. } => (finished, has_ttl),
             _ => (false, false),
         };
-        member.seen_running = before.as_ref().is_some_and(|before| before.seen_running) || !finished && !is_leaving;
+        member.seen_running =
+            before.as_ref().is_some_and(|(before, _)| before.seen_running) || !finished && !is_leaving;
 
         if !is_leaving {
             if is_tracked_job && before.is_none() {
                 self.drop_departed();
             }
-            self.put(member.after_grace(before.and_then(|before| before.fails_at), now));
+            self.put_with_grace(member, before.and_then(|(_, fails_at)| fails_at), now);
         } else if is_tracked_job && finished && (member.seen_running || has_ttl) {
-            member.verdict.reason = format!("{} (the Job has since been removed)", member.verdict.reason).into();
-            self.put(Member { presence: Presence::Kept, ..member });
+            self.put(Member { presence: Presence::Kept, ..member }, None);
+            if self.kept_successes.len() > self.max_kept_successes {
+                self.kept_successes.pop_first();
+            }
         } else if is_tracked_job && member.seen_running {
-            self.put(member.with_result_unseen());
+            self.put(member.with_result_unseen(), None);
         } else if !is_deleted {
-            self.put(Member { verdict: Verdict::pending("it is terminating"), presence: Presence::LeftOut, ..member });
+            self.put(Member::new(member.fact, Judgement::LeftOut("it is terminating").shared()), None);
         }
     }
 
@@ -155,6 +179,15 @@ impl Matched {
         }
     }
 
+    /// A provisional failure is pending until `fails_at`, which is set when it is first seen.
+    fn put_with_grace(&mut self, member: Member, fails_at: Option<Duration>, now: Duration) {
+        if member.caveat() != Some(Caveat::Provisional) {
+            return self.put(member, None);
+        }
+        let due = fails_at.unwrap_or(now + GRACE);
+        self.put(Member { state: if due <= now { State::Failed } else { State::Pending }, ..member }, Some(due));
+    }
+
     /// When the next provisional failure becomes real.
     pub fn next_failure(&self) -> Option<Duration> {
         self.provisional.first().map(|(due, _)| *due)
@@ -162,65 +195,43 @@ impl Matched {
 
     pub fn confirm_failures(&mut self, now: Duration) {
         while let Some((_, key)) = self.provisional.first().filter(|(due, _)| *due <= now).cloned() {
-            let Some(mut member) = self.take(&key) else { break };
-            member.verdict.state = State::Failed;
-            self.put(member);
+            let Some((member, fails_at)) = self.take(&key) else { break };
+            self.put(Member { state: State::Failed, ..member }, fails_at);
         }
     }
 
-    fn put(&mut self, member: Member) {
-        let key = member.fact.key.clone();
-        if member.presence != Presence::LeftOut {
-            self.counted += 1;
-            self.failed += usize::from(member.verdict.state == State::Failed);
-            self.asking_endpoints += usize::from(member.asks_endpoints);
-            if !member.verdict.is_ready() {
-                self.blockers.insert((member.verdict.state, key.clone()));
-                self.departed.extend((member.presence != Presence::Live).then(|| key.clone()));
-            }
-            let due = member.fails_at.filter(|_| member.verdict.state == State::Pending);
-            self.provisional.extend(due.map(|due| (due, key.clone())));
+    fn put(&mut self, member: Member, fails_at: Option<Duration>) {
+        let key = &member.fact.key;
+        self.asking_endpoints += usize::from(member.asks_endpoints);
+        if matches!(member.presence, Presence::Kept | Presence::Unseen) && member.state != State::Ready {
+            self.departed.insert(key.clone());
         }
-        self.members.insert(key, member);
-    }
-
-    fn take(&mut self, key: &Key) -> Option<Member> {
-        let member = self.members.remove(key)?;
-        if member.presence != Presence::LeftOut {
-            self.counted -= 1;
-            self.failed -= usize::from(member.verdict.state == State::Failed);
-            self.asking_endpoints -= usize::from(member.asks_endpoints);
-            self.blockers.remove(&(member.verdict.state, key.clone()));
-            self.departed.remove(key);
-            if let Some(due) = member.fails_at {
-                self.provisional.remove(&(due, key.clone()));
+        if let Some(due) = fails_at {
+            self.fails_at.insert(key.clone(), due);
+            if member.state == State::Pending {
+                self.provisional.insert((due, key.clone()));
             }
         }
-        Some(member)
-    }
-}
-
-impl Member {
-    fn new(Observation { fact, judgement, by_endpoints }: Observation) -> Self {
-        let asks_endpoints = by_endpoints.is_some();
-        let (verdict, presence) = match judgement {
-            Judgement::Verdict(verdict) => (verdict, Presence::Live),
-            Judgement::AskEndpoints => (by_endpoints.unwrap_or(Verdict::pending("no endpoints")), Presence::Live),
-            Judgement::LeftOut(why) | Judgement::Unrelated(why) => (Verdict::pending(why), Presence::LeftOut),
+        let set = match (member.presence, member.state) {
+            (Presence::LeftOut, _) => &mut self.left_out,
+            (Presence::Kept, State::Ready) => &mut self.kept_successes,
+            (_, State::Ready) => &mut self.ready,
+            (_, State::Failed) => &mut self.failed,
+            (_, State::Pending | State::Unknown) => &mut self.pending,
         };
-        Member { fact, verdict, presence, asks_endpoints, seen_running: false, fails_at: None }
+        set.insert(member);
     }
 
-    fn with_result_unseen(self) -> Self {
-        let verdict = Verdict::pending("the Job was removed, and we did not see its result").with(Caveat::Warning);
-        Member { verdict, presence: Presence::Unseen, ..self }
-    }
-
-    fn after_grace(mut self, fails_at: Option<Duration>, now: Duration) -> Self {
-        if self.verdict.caveat == Some(Caveat::Provisional) {
-            let due = *self.fails_at.insert(fails_at.unwrap_or(now + GRACE));
-            self.verdict.state = if due <= now { State::Failed } else { State::Pending };
+    /// Undoes `put`.
+    fn take(&mut self, key: &Key) -> Option<(Member, Option<Duration>)> {
+        let sets = [&mut self.failed, &mut self.pending, &mut self.ready, &mut self.kept_successes, &mut self.left_out];
+        let member = sets.into_iter().find_map(|set| set.take(key))?;
+        self.asking_endpoints -= usize::from(member.asks_endpoints);
+        self.departed.remove(key);
+        let fails_at = self.fails_at.remove(key);
+        if let Some(due) = fails_at {
+            self.provisional.remove(&(due, key.clone()));
         }
-        self
+        Some((member, fails_at))
     }
 }

@@ -1,9 +1,11 @@
 //! From facts and time to an outcome. No I/O and no clock: time is an argument, counted from the start of the run.
 
 mod assess;
-mod backends;
+mod index;
 mod inventory;
+mod joins;
 mod matched;
+mod member;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -110,7 +112,7 @@ impl Gate {
         for (slot, usage) in plan.views[view].uses.iter().enumerate() {
             let tracker = &mut self.trackers[usage.target];
             let needed_before = tracker.needed_views().count();
-            let differed = tracker.apply(view, slot, &change, now);
+            let differed = tracker.apply(view, slot, &change, &self.views, now);
             let missed_changes = match change {
                 Change::Listed { continuity: Continuity::Broken, .. } => true,
                 Change::Listed { continuity: Continuity::Watched, .. } => differed,

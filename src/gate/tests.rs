@@ -162,6 +162,19 @@ fn a_kept_result_ends_with_a_new_job_or_a_broken_watch() {
 }
 
 #[test]
+fn removed_jobs_are_kept_up_to_a_limit_that_min_objects_raises() {
+    for (targets, kept) in [("job --all", 1000), ("job --all --min-objects=1200", 1200)] {
+        let mut bench = Bench::new(targets);
+        bench.list("Job", &[]);
+        for number in 0..1500 {
+            let done = with_ttl(job(&number.to_string(), "Complete"));
+            bench.upsert("Job", done.clone()).remove("Job", done);
+        }
+        assert_eq!((bench.state(), bench.gate.inventory(0).count()), (Ready, kept));
+    }
+}
+
+#[test]
 fn a_progress_deadline_fails_only_once_it_has_stood() {
     let status =
         json!({"observedGeneration": 1, "conditions": [{"type": "Progressing", "reason": "ProgressDeadlineExceeded"}]});

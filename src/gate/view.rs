@@ -1,5 +1,6 @@
 //! Whether one view is in step with the cluster, and when we last heard from it.
 
+use super::index::Index;
 use crate::model::resource::Resource;
 use crate::model::update::{Change, FRESH};
 use std::{rc::Rc, time::Duration};
@@ -14,6 +15,7 @@ pub struct ViewState {
     /// The moment that what it last told us is known to describe.
     pub as_of: Duration,
     pub list_took: Duration,
+    pub index: Index,
 }
 
 #[derive(Default)]
@@ -33,6 +35,7 @@ pub enum ViewStatus {
 impl ViewState {
     pub fn apply(&mut self, change: &Change, now: Duration, age: Duration) {
         (self.heard_at, self.as_of) = (Some(now), now.saturating_sub(age));
+        self.index.apply(change);
         match change {
             Change::Listed { resource, .. } => (self.status, self.resource) = (ViewStatus::Synced, resource.clone()),
             Change::Unserved { reason, certain } => {

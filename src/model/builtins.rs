@@ -46,6 +46,8 @@ pub static BUILTINS: &[Builtin] = &[
     namespaced("networking.k8s.io/v1", "Ingress", "ingresses", &["ing"]),
     cluster_wide("networking.k8s.io/v1", "IngressClass", "ingressclasses", &[]),
     namespaced("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", &["netpol"]),
+    cluster_wide("networking.k8s.io/v1", "ServiceCIDR", "servicecidrs", &[]),
+    cluster_wide("networking.k8s.io/v1", "IPAddress", "ipaddresses", &["ip"]),
     namespaced("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", &["pdb"]),
     namespaced("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", &["hpa"]),
     cluster_wide("apiregistration.k8s.io/v1", "APIService", "apiservices", &[]),
@@ -59,6 +61,11 @@ pub static BUILTINS: &[Builtin] = &[
     cluster_wide("storage.k8s.io/v1", "CSINode", "csinodes", &[]),
     namespaced("storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", &[]),
     cluster_wide("storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", &[]),
+    cluster_wide("storage.k8s.io/v1", "VolumeAttributesClass", "volumeattributesclasses", &["vac"]),
+    cluster_wide("resource.k8s.io/v1", "DeviceClass", "deviceclasses", &[]),
+    namespaced("resource.k8s.io/v1", "ResourceClaim", "resourceclaims", &[]),
+    namespaced("resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates", &[]),
+    cluster_wide("resource.k8s.io/v1", "ResourceSlice", "resourceslices", &[]),
     namespaced("coordination.k8s.io/v1", "Lease", "leases", &[]),
     cluster_wide("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", &["pc"]),
     cluster_wide("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", &[]),
@@ -93,8 +100,7 @@ pub const ALL: [&str; 7] = ["Pod", "Service", "Deployment", "ReplicaSet", "State
 pub const WITH_DATA: [&str; 2] = ["Secret", "ConfigMap"];
 
 /// Built-in groups with no row above; their kinds are found by discovery.
-const OTHER_BUILTIN_GROUPS: [&str; 4] =
-    ["events.k8s.io", "resource.k8s.io", "internal.apiserver.k8s.io", "storagemigration.k8s.io"];
+const OTHER_BUILTIN_GROUPS: [&str; 3] = ["events.k8s.io", "internal.apiserver.k8s.io", "storagemigration.k8s.io"];
 
 impl Builtin {
     pub fn group(&self) -> &'static str {

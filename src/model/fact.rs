@@ -3,7 +3,7 @@
 use super::verdict::Verdict;
 use std::rc::Rc;
 
-/// An object's namespace and name.
+/// An object's namespace and name. As a join key, the name may also be a uid, or a label as `key=value`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key(Rc<str>);
 
@@ -31,19 +31,67 @@ pub struct Fact {
     pub terminating: bool,
     pub details: Details,
     /// One for each use of the view, in order. They take no account of `terminating`.
-    pub judgements: Box<[Judgement]>,
+    pub judgements: Box<[Rc<Judgement>]>,
 }
 
 /// What the gate needs to know of some kinds, beyond a verdict.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Details {
     None,
-    Job { finished: bool, has_ttl: bool, from_cron_job: bool },
-    PodOfJob { job_uid: Box<str> },
+    Job {
+        finished: bool,
+        has_ttl: bool,
+        /// Its uid, if `all` may leave it out, and its Pods with it.
+        bystander: Option<Key>,
+    },
+    /// Only under `all`.
+    PodOfJob {
+        /// The Job's uid.
+        job: Key,
+    },
+    /// Only under `all`.
+    Workload(Workload),
+    Service(Box<Service>),
     Slice(Box<Slice>),
 }
 
-#[derive(Debug)]
+impl Details {
+    /// The keys under which an object of another kind looks for this one.
+    pub fn join_keys(&self) -> &[Key] {
+        match self {
+            Details::None => &[],
+            Details::Job { bystander, .. } => bystander.as_slice(),
+            Details::PodOfJob { job } => std::slice::from_ref(job),
+            Details::Workload(workload) => &workload.pod_labels,
+            // Whatever it selects has all of its labels, so any one of them leads to it.
+            Details::Service(service) => service.selector.last().map_or(&[], std::slice::from_ref),
+            Details::Slice(slice) => std::slice::from_ref(&slice.service),
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Workload {
+    pub pod_labels: Box<[Key]>,
+    pub wants_pods: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Service {
+    pub ports: Box<[ServicePort]>,
+    /// Only under `all`.
+    pub selector: Box<[Key]>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ServicePort {
+    /// Its name and protocol, which is how a slice refers to it.
+    pub id: Box<str>,
+    /// As a reason names it: `80 (targetPort http)`.
+    pub description: Box<str>,
+}
+
+#[derive(Debug, PartialEq)]
 pub struct Slice {
     pub service: Key,
     /// The Service that owns it, if one does.
@@ -51,10 +99,14 @@ pub struct Slice {
     pub endpoints: Endpoints,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Endpoints {
+    /// The ids of the Service's ports that these endpoints have.
+    pub ports: Box<[Box<str>]>,
     pub usable: Vec<Backend>,
     pub unusable: usize,
+    /// How many of the unusable ones are on their way out.
+    pub terminating: usize,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,7 +120,7 @@ pub enum Backend {
 }
 
 /// What one target makes of one object.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Judgement {
     Verdict(Verdict),
     /// A Service of which all else holds: its EndpointSlices decide.

@@ -14,6 +14,7 @@ pub mod object;
 pub mod resource;
 pub mod rule;
 pub mod selector;
+mod sharing;
 pub mod target;
 pub mod text;
 pub mod update;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Ordered by how much it blocks a run, worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
     Failed,
     /// Only a target is ever unknown: we have no current view of its objects.
@@ -23,7 +23,7 @@ impl State {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Caveat {
     /// The reason is logged as a warning: the verdict is weak, or waiting is unlikely to change it.
     Warning,
@@ -31,7 +31,7 @@ pub enum Caveat {
     Provisional,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Verdict {
     pub state: State,
     pub reason: Cow<'static, str>,

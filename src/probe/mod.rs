@@ -69,6 +69,6 @@ fn fact(verdicts: Vec<Verdict>) -> Fact {
         labels: None,
         terminating: false,
         details: Details::None,
-        judgements: verdicts.into_iter().map(Judgement::Verdict).collect(),
+        judgements: verdicts.into_iter().map(|verdict| Judgement::Verdict(verdict).shared()).collect(),
     }
 }

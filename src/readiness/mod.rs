@@ -1,6 +1,7 @@
 //! From an object to a judgement. No I/O and no clock.
 
 mod builtin;
+pub mod bystander;
 pub mod check;
 mod comparison;
 mod criteria;
@@ -13,8 +14,6 @@ pub mod reduce;
 mod tests;
 pub mod trouble;
 mod workloads;
-
-pub use builtin::has_rule;
 
 use crate::model::check::{Criteria, MinReplicas};
 use crate::model::fact::Judgement;
@@ -36,7 +35,7 @@ pub fn judge(resource: &Resource, object: &Value, criteria: &Criteria, under_sel
 
 /// `None` for a Service whose EndpointSlices decide.
 fn ready(resource: &Resource, object: &Value, min_replicas: Option<MinReplicas>) -> Option<Verdict> {
-    if resource.is_builtin() {
+    if builtin::has_rule(resource) {
         return builtin::ready(&resource.kind, object, min_replicas);
     }
     let own = custom::ready(&resource.group, &resource.kind, object, resource.has_status);
@@ -49,7 +48,7 @@ fn ready(resource: &Resource, object: &Value, min_replicas: Option<MinReplicas>)
 }
 
 fn finished(resource: &Resource, object: &Value) -> Verdict {
-    if resource.is_builtin() {
+    if builtin::has_rule(resource) {
         builtin::finished(&resource.kind, object)
     } else {
         custom::finished(&resource.group, &resource.kind, object)
@@ -57,7 +56,7 @@ fn finished(resource: &Resource, object: &Value) -> Verdict {
 }
 
 fn stale(resource: &Resource, object: &Value) -> Option<String> {
-    if resource.is_builtin() {
+    if builtin::has_rule(resource) {
         builtin::stale(&resource.kind, object)
     } else {
         custom::stale(&resource.group, &resource.kind, object)

@@ -5,6 +5,7 @@ use crate::model::object::{Fields, join_present};
 use crate::model::verdict::Verdict;
 use serde_json::Value;
 
+/// pkg/kubelet/status/generate.go, GeneratePodReadyCondition, which covers sidecars and readiness gates.
 pub fn ready(pod: &Value) -> Verdict {
     let is_ready = pod.condition("Ready").is_some_and(|ready| ready.is_true() && !ready.is_older_than(pod));
     match (pod.text("status.phase"), pod.text("spec.restartPolicy")) {
@@ -22,6 +23,7 @@ pub fn ready(pod: &Value) -> Verdict {
 }
 
 /// An eviction or a node's shutdown leaves a server Succeeded if its containers exit cleanly. It has finished nothing.
+/// pkg/controller/statefulset/stateful_set_control.go, processReplica, replaces such a Pod for the same reason.
 fn was_stopped(pod: &Value) -> bool {
     let keeps_servers = |owner: &Value| {
         matches!(owner.text("kind"), "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet")

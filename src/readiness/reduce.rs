@@ -1,8 +1,9 @@
 //! Reduces an object to the facts that the gate keeps of it.
 
+use super::bystander::{Bystander, controller_of_kind};
 use super::{builtin, endpoints};
 use crate::model::check::Check;
-use crate::model::fact::{Details, Fact, Judgement, Key, Slice};
+use crate::model::fact::{Details, Fact, Judgement, Key, Service, Slice, Workload};
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
 use crate::model::text::abridge;
@@ -13,7 +14,6 @@ use std::rc::Rc;
 
 /// A status message can be a megabyte long, and every object keeps its reason.
 const MAX_REASON_BYTES: usize = 600;
-pub const STARTED_BY_CRON_JOB: &str = "a CronJob started it";
 
 pub struct Reducer<'a> {
     pub plan: &'a Plan,
@@ -31,8 +31,8 @@ impl Reducer<'_> {
             version: object.text("metadata.resourceVersion").into(),
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
             terminating: object.is_terminating(),
-            details: details(self.resource, object),
-            judgements: self.view.uses.iter().map(|usage| self.judge(*usage, object)).collect(),
+            details: self.details(object),
+            judgements: self.view.uses.iter().map(|usage| self.judge(*usage, object).shared()).collect(),
         }
     }
 
@@ -45,8 +45,8 @@ impl Reducer<'_> {
         if let Some(claim) = own_pod.and_then(|own| own.claim(self.resource, object, target.criteria.is_deletion())) {
             return Judgement::Unrelated(claim);
         }
-        if among_all && is_from_cron_job(object) {
-            return Judgement::Unrelated(STARTED_BY_CRON_JOB);
+        if among_all && let Some(why) = Bystander::of(self.resource, object).and_then(|it| it.why_left_out(target)) {
+            return Judgement::Unrelated(why);
         }
         let mut judgement = super::judge(self.resource, object, &target.criteria, !target.is_named());
         if let Judgement::Verdict(verdict) = &mut judgement
@@ -57,7 +57,7 @@ impl Reducer<'_> {
         judgement
     }
 
-    /// Bulky fields of `metadata` and `spec` that no check on this view reads.
+    /// Bulky fields of `metadata` and `spec` that no rule or check on this view reads.
     pub fn unread_fields(&self) -> Vec<&'static str> {
         const BULK: [&str; 8] = [
             "managedFields",
@@ -69,45 +69,66 @@ impl Reducer<'_> {
             "template",
             "versions",
         ];
-        let has_known_rule = self.resource.is_builtin() && !self.resource.is("HorizontalPodAutoscaler");
+        let has_known_rule = builtin::has_rule(self.resource);
+        let read_by_rule = match self.resource.kind.as_str() {
+            "HorizontalPodAutoscaler" => "annotations",
+            "Pod" | "Job" if self.is_among_all() => "annotations",
+            _ if self.is_among_all() => "template",
+            _ => "",
+        };
         let is_read = |field: &str| {
             let Source::Cluster(read) = &self.view.source else { return true };
             let checks = self.plan.targets_of(self.view).flat_map(|target| target.criteria.checks_on(&read.kind));
-            checks.flat_map(Check::paths).any(|path| path.may_read(field))
+            field == read_by_rule || checks.flat_map(Check::paths).any(|path| path.may_read(field))
         };
         BULK.into_iter().take(if has_known_rule { BULK.len() } else { 1 }).filter(|field| !is_read(field)).collect()
     }
-}
 
-fn controller_of_kind<'a>(object: &'a Value, kind: &str) -> Option<&'a Value> {
-    object.controller().filter(|owner| owner.text("kind") == kind)
-}
-
-/// A Pod's Job need not match the selector, so the gate may never see who owns it. The name tells as well: a CronJob
-/// ends it with its scheduled time in minutes since 1970, which is shortly before the Pod was created.
-pub fn is_from_cron_job(object: &Value) -> bool {
-    const WEEK_IN_MINUTES: u64 = 7 * 24 * 60;
-    let minutes_late = || {
-        let scheduled: u64 = controller_of_kind(object, "Job")?.text("name").rsplit_once('-')?.1.parse().ok()?;
-        let created = humantime::parse_rfc3339(object.text("metadata.creationTimestamp")).ok()?;
-        Some(scheduled.abs_diff(created.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs() / 60))
-    };
-    controller_of_kind(object, "CronJob").is_some() || minutes_late().is_some_and(|minutes| minutes < WEEK_IN_MINUTES)
-}
-
-fn details(resource: &Resource, object: &Value) -> Details {
-    match resource.kind.as_str() {
-        _ if !resource.is_builtin() => Details::None,
-        "Job" => Details::Job {
-            finished: builtin::job_has_ended(object),
-            has_ttl: !object.at("spec.ttlSecondsAfterFinished").is_null(),
-            from_cron_job: controller_of_kind(object, "CronJob").is_some(),
-        },
-        "Pod" => controller_of_kind(object, "Job")
-            .map_or(Details::None, |job| Details::PodOfJob { job_uid: job.text("uid").into() }),
-        "EndpointSlice" => slice(object).map_or(Details::None, |slice| Details::Slice(Box::new(slice))),
-        _ => Details::None,
+    fn is_among_all(&self) -> bool {
+        self.view.uses.iter().any(|usage| matches!(usage.purpose, Purpose::Objects { among_all: true, .. }))
     }
+
+    fn details(&self, object: &Value) -> Details {
+        let uid_as_key = |uid: &str| Key::new(object.namespace(), uid);
+        let among_all = self.is_among_all();
+        match self.resource.kind.as_str() {
+            _ if !self.resource.is_builtin() => Details::None,
+            "Job" => Details::Job {
+                finished: builtin::job_has_ended(object),
+                has_ttl: !object.at("spec.ttlSecondsAfterFinished").is_null(),
+                bystander: Bystander::of(self.resource, object).filter(|_| among_all).map(|_| uid_as_key(object.uid())),
+            },
+            "Pod" if among_all => controller_of_kind(object, "Job")
+                .map_or(Details::None, |job| Details::PodOfJob { job: uid_as_key(job.text("uid")) }),
+            "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" if among_all => {
+                workload(self.resource, object).map_or(Details::None, Details::Workload)
+            }
+            "Service" => Details::Service(Box::new(Service {
+                ports: endpoints::ports_of(object),
+                selector: if among_all { labels_at(object, "spec.selector") } else { Box::default() },
+            })),
+            "EndpointSlice" => slice(object).map_or(Details::None, |slice| Details::Slice(Box::new(slice))),
+            _ => Details::None,
+        }
+    }
+}
+
+/// `None` for a workload whose want of Pods shows nobody's intent: one that is on its way out, or an old revision.
+/// A Service that selects only those is broken, not idle.
+fn workload(resource: &Resource, object: &Value) -> Option<Workload> {
+    let desired = if resource.is("DaemonSet") { "status.desiredNumberScheduled" } else { "spec.replicas" };
+    let wants_pods = object.integer(desired) != Some(0);
+    let is_revision = resource.is("ReplicaSet") && object.controller().is_some();
+    if !wants_pods && (is_revision || object.is_terminating()) {
+        return None;
+    }
+    Some(Workload { pod_labels: labels_at(object, "spec.template.metadata.labels"), wants_pods })
+}
+
+/// Labels select only within a namespace, so that is part of each key.
+fn labels_at(object: &Value, path: &str) -> Box<[Key]> {
+    let labels = object.at(path).as_object().into_iter().flatten();
+    labels.map(|(key, value)| Key::new(object.namespace(), &format!("{key}={value}"))).collect()
 }
 
 /// `None` for a slice that serves no Service.

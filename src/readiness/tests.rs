@@ -56,6 +56,7 @@ fn replica_workloads() {
         ("deploy/a", json!({}), json!({"observedGeneration": 2}), Pending),
         ("deploy/a", json!({"replicas": 0}), json!({"observedGeneration": 2}), Ready),
         ("deploy/a", json!({"replicas": 0}), json!({}), Pending),
+        ("deploy/a", json!({"replicas": 0}), counts(3, 3, 3), Pending),
         ("deploy/a --min-replicas=50%", three(), counts(4, 1, 2), Ready),
         ("deploy/a --min-replicas=50%", three(), counts(3, 3, 1), Pending),
         ("deploy/a --min-replicas=4", three(), counts(3, 3, 3), Pending),
@@ -63,7 +64,6 @@ fn replica_workloads() {
         ("rc/a", three(), counts(4, 0, 4), Pending),
         ("sts/a", three(), counts(3, 3, 3), Ready),
         ("sts/a", three(), counts(3, 2, 3), Pending),
-        ("sts/a", strategy(json!({"rollingUpdate": {"partition": 2}})), counts(3, 1, 3), Ready),
         ("sts/a", strategy(json!({"type": "OnDelete"})), counts(3, 0, 3), Ready),
         ("sts/a", strategy(json!({"type": "OnDelete"})), counts(3, 3, 0), Pending),
         (
@@ -73,6 +73,48 @@ fn replica_workloads() {
             Pending,
         ),
     ]);
+}
+
+#[test]
+fn a_partition_leaves_no_pod_at_a_third_revision() {
+    for (partition, update_revision, updated, current, expected) in [
+        (2, "v2", 1, 2, Ready),
+        (2, "v2", 0, 3, Pending),
+        (2, "v2", 2, 1, Ready),
+        (2, "v2", 1, 1, Pending),
+        (2, "v1", 2, 2, Pending),
+        (2, "v1", 3, 3, Ready),
+        (5, "v2", 0, 3, Ready),
+        (0, "v2", 3, 0, Ready),
+    ] {
+        let spec = json!({"replicas": 3, "updateStrategy": {"rollingUpdate": {"partition": partition}}});
+        let status = with(counts(3, updated, 3), "currentReplicas", json!(current));
+        let status = with(with(status, "currentRevision", json!("v1")), "updateRevision", json!(update_revision));
+        check(vec![("sts/a", spec, status, expected)]);
+    }
+}
+
+#[test]
+fn kinds_that_only_discovery_finds() {
+    let criteria = &plan_of("cm/a").targets[0].criteria;
+    for (group, kind, status, expected) in [
+        ("certificates.k8s.io", "PodCertificateRequest", json!({}), Pending),
+        ("certificates.k8s.io", "PodCertificateRequest", conditions(&[("Issued", "True")]), Ready),
+        ("certificates.k8s.io", "PodCertificateRequest", conditions(&[("Denied", "True")]), Failed),
+        ("certificates.k8s.io", "ClusterTrustBundle", Value::Null, Ready),
+        ("storagemigration.k8s.io", "StorageVersionMigration", conditions(&[("Running", "True")]), Pending),
+        ("storagemigration.k8s.io", "StorageVersionMigration", conditions(&[("Succeeded", "True")]), Ready),
+        ("storagemigration.k8s.io", "StorageVersionMigration", conditions(&[("Failed", "True")]), Failed),
+        ("internal.apiserver.k8s.io", "StorageVersion", conditions(&[("AllEncodingVersionsEqual", "False")]), Pending),
+        ("internal.apiserver.k8s.io", "StorageVersion", conditions(&[("AllEncodingVersionsEqual", "True")]), Ready),
+        ("storage.k8s.io", "Novelty", Value::Null, Pending),
+        ("storage.k8s.io", "Novelty", conditions(&[("Ready", "False")]), Pending),
+        ("storage.k8s.io", "Novelty", conditions(&[("Ready", "True")]), Ready),
+    ] {
+        let resource = Resource { group: group.into(), kind: kind.into(), has_status: true, ..Resource::default() };
+        let judgement = judge(&resource, &json!({"status": status}), criteria, false);
+        assert!(matches!(&judgement, Judgement::Verdict(it) if it.state == expected), "{kind} {status} {judgement:?}");
+    }
 }
 
 #[test]
@@ -189,6 +231,6 @@ fn endpoints_count_once_and_only_if_they_serve() {
         (vec![slice("10.0.0.1", Value::Null, json!({})), slice("fd00::1", Value::Null, json!({}))], two, Pending),
         (vec![slice("10.0.0.1", json!("a"), json!({})), slice("fd00::2", json!("b"), json!({}))], two, Ready),
     ] {
-        assert_eq!(super::endpoints::verdict(&slices, minimum).state, expected, "{slices:?}");
+        assert_eq!(super::endpoints::verdict(&Vec::from_iter(&slices), &[], minimum).state, expected, "{slices:?}");
     }
 }

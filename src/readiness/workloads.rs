@@ -74,13 +74,15 @@ fn is_on_delete(object: &Value) -> bool {
     object.text("spec.updateStrategy.type") == "OnDelete"
 }
 
+/// As `kubectl rollout status` has it: k8s.io/kubectl/pkg/polymorphichelpers/rollout_status.go. The controller drops
+/// ProgressDeadlineExceeded only once it sees progress: pkg/controller/deployment/progress.go, syncRolloutStatus.
 pub fn deployment(object: &Value) -> Option<Rollout> {
     let (desired, status) = (desired_replicas(object)?, object.decode::<DeploymentStatus>("status")?);
     let [replicas, updated, available] =
         [status.replicas, status.updated_replicas, status.available_replicas].map(or_zero);
     let obstacle = outdated(updated, desired)
         .or_else(|| (replicas > updated).then(|| format!("{} still there", count(replicas - updated, "old replica"))))
-        .or_else(|| surplus(updated, desired).filter(|_| available < updated));
+        .or_else(|| surplus(updated, desired).filter(|_| available < updated || desired == 0));
     let paused = if object.is_true("spec.paused") { "; the rollout is paused" } else { "" };
     let mut rollout = rollout(available, desired, "available", obstacle.map(|obstacle| obstacle + paused));
     let is_overdue = object.condition("Progressing").is_some_and(|found| found.reason() == "ProgressDeadlineExceeded");
@@ -91,13 +93,14 @@ pub fn deployment(object: &Value) -> Option<Rollout> {
     Some(rollout)
 }
 
-/// A ReplicationController's status has the same fields.
+/// pkg/controller/replicaset/replica_set_utils.go, calculateStatus. A ReplicationController's status has the same fields.
 pub fn replica_set(object: &Value) -> Option<Rollout> {
     let (desired, status) = (desired_replicas(object)?, object.decode::<ReplicaSetStatus>("status")?);
     let available = or_zero(status.available_replicas);
     Some(rollout(available, desired, "available", miscount(status.replicas.into(), desired, available)))
 }
 
+/// pkg/controller/statefulset/stateful_set_control.go, computeReplicaStatus and updateStatefulSet.
 pub fn stateful_set(object: &Value) -> Option<Rollout> {
     let (desired, status) = (desired_replicas(object)?, object.decode::<StatefulSetStatus>("status")?);
     let (available, word) = match or_zero(object.decode("spec.minReadySeconds")?) {
@@ -105,10 +108,25 @@ pub fn stateful_set(object: &Value) -> Option<Rollout> {
         _ => (or_zero(status.available_replicas), "available"),
     };
     let partition = or_zero(object.decode("spec.updateStrategy.rollingUpdate.partition")?);
-    let outdated = outdated(or_zero(status.updated_replicas), desired - partition).filter(|_| !is_on_delete(object));
+    let outdated = wrong_revision(&status, desired, partition).filter(|_| !is_on_delete(object));
     Some(rollout(available, desired, word, miscount(status.replicas.into(), desired, available).or(outdated)))
 }
 
+/// The Pods from the partition up belong at the update revision, and the rest at the current one. The status only counts
+/// the Pods at each, wherever they are, so the sums have to show that none is left at a third.
+fn wrong_revision(status: &StatefulSetStatus, desired: i64, partition: i64) -> Option<String> {
+    let (updated, current) = (or_zero(status.updated_replicas), or_zero(status.current_replicas));
+    // After `rollout undo` the two revisions are the same, and both counters count the Pods below the partition.
+    if status.update_revision.is_some() && status.update_revision == status.current_revision {
+        return outdated(updated, desired);
+    }
+    let strays = desired - updated - current;
+    outdated(updated, desired - partition)
+        .or_else(|| (strays > 0).then(|| format!("{strays} at neither the current nor the update revision")))
+}
+
+/// pkg/controller/daemon/daemon_controller.go, updateDaemonSetStatus. It counts each node's oldest Pod, so one that a
+/// surge has yet to replace is not updated.
 pub fn daemon_set(object: &Value) -> Option<Rollout> {
     let status: DaemonSetStatus = object.decode("status")?;
     let desired = status.desired_number_scheduled.into();

@@ -11,6 +11,7 @@ mod deletion;
 mod discovery;
 mod jobs;
 mod kubectl_wait;
+mod leftovers;
 mod other_kinds;
 mod ourselves;
 mod output;

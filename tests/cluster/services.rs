@@ -122,3 +122,31 @@ fn an_endpoints_object_needs_one_ready_address() {
     gate.assert_waits("endpoints/db");
     gate.assert_passes_on(&endpoints.patch(subsets("addresses")));
 }
+
+#[test]
+fn each_port_needs_a_usable_endpoint_of_its_own() {
+    let ns = Namespace::new();
+    let ports =
+        json!([{"name": "web", "port": 80}, {"name": "dns", "port": 53, "protocol": "UDP", "targetPort": "dns"}]);
+    ns.create(service("db").with_spec(json!({"ports": ports})));
+    let slice = |name: &str, number: u8, ports: Value| {
+        ns.create(endpoint_slice(name, "db", &[endpoint(number, true)]).with(json!({"ports": ports})))
+    };
+    slice("no-ports", 1, json!([]));
+    slice("web-only", 2, json!([{"name": "web", "port": 8080}]));
+    slice("other-protocol", 3, json!([{"name": "dns", "port": 53}]));
+    slice("no-number", 4, json!([{"name": "dns", "protocol": "UDP"}]));
+    let mut gate = ns.gate("svc/db").start();
+    assert_contains(&gate.assert_waits("service/db"), &["no usable endpoint for port 53 (targetPort dns)"]);
+    slice("dns-only", 5, json!([{"name": "dns", "port": 5353, "protocol": "UDP"}]));
+    gate.assert_passes();
+    ns.gate("svc/db --min-replicas=2").look().assert_pending();
+}
+
+#[test]
+fn a_headless_service_with_no_ports_needs_only_an_endpoint() {
+    let ns = Namespace::new();
+    ns.create(service("db").with_spec(json!({"ports": []})));
+    ns.create(endpoint_slice("db-a", "db", &[endpoint(1, true)]).with(json!({"ports": []})));
+    ns.gate("svc/db").run().assert_ready();
+}

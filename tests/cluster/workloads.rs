@@ -116,10 +116,10 @@ fn on_delete_needs_ready_pods_but_not_updated_ones() {
 fn a_partitioned_stateful_set_needs_only_its_partition_updated() {
     let ns = Namespace::new();
     let partition = json!({"updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"partition": 2}}});
-    let revisions = json!({"currentRevision": "db-1", "updateRevision": "db-2"});
+    let revisions = json!({"currentRevision": "db-1", "updateRevision": "db-2", "currentReplicas": 3});
     let db =
         ns.create_with_status(stateful_set("db", 3).with_spec(partition), stateful_set_status(3, 0, 3).with(revisions));
-    assert_waits_for(&ns, "sts/db", &db, stateful_set_status(3, 1, 3));
+    assert_waits_for(&ns, "sts/db", &db, stateful_set_status(3, 1, 3).with(json!({"currentReplicas": 2})));
 }
 
 #[test]

@@ -29,6 +29,8 @@ namespaced discovery.k8s.io/v1 EndpointSlice endpointslices
 namespaced networking.k8s.io/v1 Ingress ingresses ing
 cluster networking.k8s.io/v1 IngressClass ingressclasses
 namespaced networking.k8s.io/v1 NetworkPolicy networkpolicies netpol
+cluster networking.k8s.io/v1 ServiceCIDR servicecidrs
+cluster networking.k8s.io/v1 IPAddress ipaddresses ip
 namespaced policy/v1 PodDisruptionBudget poddisruptionbudgets pdb
 namespaced autoscaling/v2 HorizontalPodAutoscaler horizontalpodautoscalers hpa
 cluster apiregistration.k8s.io/v1 APIService apiservices
@@ -42,6 +44,11 @@ cluster storage.k8s.io/v1 CSIDriver csidrivers
 cluster storage.k8s.io/v1 CSINode csinodes
 namespaced storage.k8s.io/v1 CSIStorageCapacity csistoragecapacities
 cluster storage.k8s.io/v1 VolumeAttachment volumeattachments
+cluster storage.k8s.io/v1 VolumeAttributesClass volumeattributesclasses vac
+cluster resource.k8s.io/v1 DeviceClass deviceclasses
+namespaced resource.k8s.io/v1 ResourceClaim resourceclaims
+namespaced resource.k8s.io/v1 ResourceClaimTemplate resourceclaimtemplates
+cluster resource.k8s.io/v1 ResourceSlice resourceslices
 namespaced coordination.k8s.io/v1 Lease leases
 cluster scheduling.k8s.io/v1 PriorityClass priorityclasses pc
 cluster node.k8s.io/v1 RuntimeClass runtimeclasses
@@ -56,5 +63,5 @@ cluster flowcontrol.apiserver.k8s.io/v1 PriorityLevelConfiguration prioritylevel
 
 {{- /* Built-in groups with no row above. */ -}}
 {{- define "readygate._otherBuiltinGroups" -}}
-events.k8s.io resource.k8s.io internal.apiserver.k8s.io storagemigration.k8s.io extensions
+events.k8s.io internal.apiserver.k8s.io storagemigration.k8s.io extensions
 {{- end -}}

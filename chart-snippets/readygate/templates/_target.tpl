@@ -179,7 +179,7 @@ Each scalar is expanded alone, so whatever a template yields stays text and cann
   {{- $written := $target.written -}}
   {{- $counted := list "Service" "Endpoints" "EndpointSlice" -}}
   {{- $replicated := concat $counted (list "Deployment" "ReplicaSet" "ReplicationController" "StatefulSet" "DaemonSet") -}}
-  {{- $freelyNamed := or (has $kind.group (list "rbac.authorization.k8s.io" "certificates.k8s.io")) (has $kind.builtin (list "Event" "APIService" "CSIDriver")) -}}
+  {{- $freelyNamed := or (has $kind.group (list "rbac.authorization.k8s.io" "certificates.k8s.io")) (has $kind.builtin (list "Event" "APIService" "CSIDriver" "IPAddress")) -}}
   {{- if and $written.sameNode (ne $kind.builtin "Pod") -}}
     {{- fail (printf "%s: sameNode is only for Pods, not %s" $target.at $kind.plural) -}}
   {{- else if not $kind.builtin -}}
