@@ -7,6 +7,7 @@ mod comparison;
 mod criteria;
 mod custom;
 pub mod endpoints;
+mod general;
 pub mod own_pod;
 mod pod;
 pub mod reduce;

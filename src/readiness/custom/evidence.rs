@@ -2,13 +2,14 @@
 
 use crate::model::object::{Condition, Fields, join_present};
 use crate::model::verdict::{Caveat, Verdict};
+use crate::readiness::general;
 use serde_json::Value;
 
 pub type Judged = Result<Verdict, Verdict>;
 pub type Step = Result<(), Verdict>;
 
 pub fn exists() -> Judged {
-    Ok(Verdict::ready("exists; this kind has no status to check").with(Caveat::Warning))
+    Ok(general::exists())
 }
 
 pub fn pending_if(blocked: bool, reason: &'static str) -> Step {
@@ -16,8 +17,7 @@ pub fn pending_if(blocked: bool, reason: &'static str) -> Step {
 }
 
 pub fn has_status(object: &Value) -> Step {
-    let reported = |(key, value): (&String, &Value)| key != "observedGeneration" && !is_blank(value);
-    pending_if(!object["status"].as_object().is_some_and(|status| status.iter().any(reported)), "no status yet")
+    pending_if(!general::has_status(object), "no status yet")
 }
 
 pub fn is_blank(value: &Value) -> bool {
@@ -28,10 +28,6 @@ pub fn is_blank(value: &Value) -> bool {
         Value::Object(fields) => fields.is_empty(),
         Value::Bool(_) | Value::Number(_) => false,
     }
-}
-
-pub fn is_one_of(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// "phase is Running: detail".
@@ -135,36 +131,6 @@ pub fn workload(object: &Value) -> (i64, i64) {
     (object.integer("status.availableReplicas").unwrap_or(0), object.integer("spec.replicas").unwrap_or(1))
 }
 
-fn first_integer(object: &Value, paths: &[&str]) -> Option<i64> {
-    paths.iter().find_map(|path| object.integer(path))
-}
-
-fn desired_replicas(object: &Value) -> Option<i64> {
-    first_integer(object, &["spec.replicas", "status.desiredReplicas", "status.replicas"])
-}
-
-/// Available and desired replicas of any kind that shows how many are available.
-pub fn replicas(object: &Value) -> Option<(i64, i64)> {
-    let total = object.integer("status.replicas").unwrap_or(0);
-    let available = first_integer(object, &["status.availableReplicas", "status.readyReplicas"])
-        .or_else(|| Some(total.saturating_sub(object.integer("status.unavailableReplicas")?).max(0)))
-        // A kind that counts updated replicas counts available ones too, and has left out a zero.
-        .or_else(|| object.integer("status.updatedReplicas").map(|_| 0));
-    Some((available?, desired_replicas(object)?))
-}
-
-/// None of the replica counters that the object has shows a shortfall or an unfinished rollout.
 pub fn rolled_out(object: &Value) -> Step {
-    let Some(desired) = desired_replicas(object) else { return Ok(()) };
-    let total = object.integer("status.replicas");
-    let updated = first_integer(object, &["status.updatedReplicas", "status.upToDateReplicas"]);
-    let counters = [
-        (replicas(object).map(|(available, _)| available), desired, "replicas available"),
-        (total, desired, "replicas created"),
-        (updated, desired.max(total.unwrap_or(0)), "replicas updated"),
-    ];
-    for (have, want, what) in counters {
-        enough((have.unwrap_or(want), want), what)?;
-    }
-    Ok(())
+    general::shortfall(object).map_or(Ok(()), |why| Err(Verdict::pending(why)))
 }

@@ -4,7 +4,6 @@ mod argo;
 mod data;
 mod evidence;
 mod flink;
-mod generic;
 mod platform;
 mod routing;
 #[cfg(test)]
@@ -12,6 +11,7 @@ mod tests;
 
 use crate::model::object::{Fields, join_present};
 use crate::model::verdict::Verdict;
+use crate::readiness::general;
 use evidence::Judged;
 use serde_json::Value;
 
@@ -73,7 +73,7 @@ pub fn ready(group: &str, kind: &str, object: &Value, has_status_subresource: bo
     let (Ok(verdict) | Err(verdict)) = match row_of(group, kind) {
         Some(row) => RULES[row].2(object),
         None if !has_status_subresource && object["status"].is_null() => evidence::exists(),
-        None => generic::ready(kind, object),
+        None => Ok(general::ready(group, kind, object)),
     };
     verdict
 }
@@ -88,7 +88,7 @@ pub fn stale(group: &str, kind: &str, object: &Value) -> Option<String> {
         ("source.toolkit.fluxcd.io", "HelmRepository") if platform::is_oci_repository(object) => return None,
         _ => None,
     };
-    let why = own.or_else(|| generic::stale(object))?;
+    let why = own.or_else(|| general::stale(object))?;
     // Some operators record a generation only once it works, so the error is the real news.
     let trouble = ["Ready", "ReconcileSuccess"].iter().find_map(|kind| object.condition(kind).filter(|c| c.is_false()));
     Some(join_present(&why, &trouble.map(|condition| condition.describe()).unwrap_or_default()))
@@ -101,7 +101,7 @@ pub fn finished(group: &str, kind: &str, object: &Value) -> Verdict {
         ("flink.apache.org", "FlinkDeployment" | "FlinkSessionJob") => flink::apache_job_state(object),
         ("flinkoperator.k8s.io", "FlinkCluster") => flink::cluster_job_state(object),
         ("sparkoperator.k8s.io", "SparkApplication") => data::spark_state(object),
-        _ => generic::run_state(object),
+        _ => general::run_state(object),
     };
     if ended {
         Verdict::ready(join_present("finished", state))
@@ -117,10 +117,10 @@ pub fn replicas(group: &str, kind: &str, object: &Value) -> Option<(i64, i64)> {
         ("elasticsearch.k8s.elastic.co", "Elasticsearch") => Some(data::elasticsearch_nodes(object)),
         ("postgresql.cnpg.io", "Cluster") => Some(data::cloudnative_pg_instances(object)),
         // The spec counts one shard, and the status all of them.
-        ("monitoring.coreos.com", _) => evidence::replicas(object).map(|(available, desired)| {
+        ("monitoring.coreos.com", _) => general::replicas(object).map(|(available, desired)| {
             let shards = object.integer("spec.replicas").and(object.integer("spec.shards")).unwrap_or(1).max(1);
             (available, desired.saturating_mul(shards))
         }),
-        _ => evidence::replicas(object),
+        _ => general::replicas(object),
     }
 }

@@ -4,9 +4,9 @@ use super::evidence::{
     Conditions, Judged, enough, exists, expect, has_status, not_suspended, pending_if, provisional_failure, rolled_out,
     state_is, within_progress_deadline, workload,
 };
-use super::generic;
 use crate::model::object::Fields;
 use crate::model::verdict::Verdict;
+use crate::readiness::general;
 use serde_json::Value;
 
 /// Unlike a Certificate, a request is never tried again.
@@ -31,7 +31,7 @@ pub fn external_secret_stale(object: &Value) -> Option<String> {
         _ => matches!(object.text("spec.refreshInterval"), "0" | "0s" | "0m" | "0h" | "0h0m0s"),
     };
     let (synced, _) = object.text("status.syncedResourceVersion").split_once('-').filter(|_| !never_refreshed)?;
-    generic::behind(synced.parse().ok()?, object.generation()?)
+    general::behind(synced.parse().ok()?, object.generation()?)
 }
 
 /// A Crossplane package. Healthy alone may speak of the revision that is being replaced.
@@ -66,11 +66,18 @@ pub fn is_oci_repository(object: &Value) -> bool {
 }
 
 pub fn helm_repository(object: &Value) -> Judged {
-    if is_oci_repository(object) { exists() } else { generic::ready("HelmRepository", object) }
+    if is_oci_repository(object) {
+        exists()
+    } else {
+        Ok(general::ready("source.toolkit.fluxcd.io", "HelmRepository", object))
+    }
 }
 
 pub fn scaled_object(object: &Value) -> Judged {
-    let ready = generic::ready("ScaledObject", object)?;
+    let ready = general::ready("keda.sh", "ScaledObject", object);
+    if !ready.is_ready() {
+        return Err(ready);
+    }
     Conditions::of(object).forbid(&["Fallback"])?;
     Ok(ready)
 }

@@ -3,7 +3,6 @@
 mod argo;
 mod data;
 mod flink;
-mod generic;
 mod platform;
 mod properties;
 mod routing;
@@ -14,7 +13,7 @@ use serde_json::{Value, json};
 /// "Kind.group", and its cases: the state, a part of the reason, and the object.
 type Table = &'static [(&'static str, &'static [(State, &'static str, &'static str)])];
 
-const TABLES: [Table; 6] = [argo::CASES, data::CASES, flink::CASES, generic::CASES, platform::CASES, routing::CASES];
+const TABLES: [Table; 5] = [argo::CASES, data::CASES, flink::CASES, platform::CASES, routing::CASES];
 
 /// Reads the inside of a YAML flow mapping. A condition may be written `Type=Status[/Reason][@generation]`.
 fn object(fields: &str) -> Value {

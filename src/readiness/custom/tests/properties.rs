@@ -92,3 +92,12 @@ fn every_rule_has_a_ready_and_a_pending_case() {
         }
     }
 }
+
+#[test]
+fn only_a_kind_with_no_subresource_and_no_status_is_ready_on_existence() {
+    let without_subresource = |fields| ready("example.com", "Widget", &object(fields), false);
+    let bare = without_subresource("spec: {}");
+    assert_eq!((bare.state, bare.caveat), (State::Ready, Some(Caveat::Warning)));
+    assert_eq!(without_subresource("status: {}").state, State::Pending);
+    assert_eq!(without_subresource("status: {conditions: [Ready=False]}").state, State::Pending);
+}

@@ -1,10 +1,13 @@
 //! The rule for kinds that we have never seen: positive evidence, and nothing that contradicts it.
 //! It follows the Kubernetes API conventions, and names no operator.
 
-use super::evidence::{
-    Conditions, Judged, Step, has_status, holds, is_one_of, not_suspended, pending_if, rolled_out, state_is,
-};
-use crate::model::object::{Condition, Fields};
+mod replicas;
+#[cfg(test)]
+mod tests;
+
+pub use replicas::{replicas, shortfall};
+
+use crate::model::object::{Condition, Fields, join_present};
 use crate::model::verdict::{Caveat, Verdict};
 use serde_json::Value;
 
@@ -35,36 +38,82 @@ const TROUBLE: &[&str] = &[
 ];
 const RUN_ONCE_KINDS: &[&str] = &["Job", "Run", "Task", "Workflow", "Build", "Backup", "Restore", "Migration"];
 
-pub fn ready(kind: &str, object: &Value) -> Judged {
-    has_status(object)?;
-    Conditions::of(object).fail_on(&["Stalled"])?;
-    not_suspended(object)?;
-    let evidence = match SUMMARIES.iter().find_map(|summary| object.condition(summary)) {
-        Some(summary) => Some(holds(summary, object)?),
-        None if object.is_true("status.ready") => Some(Verdict::ready("status.ready is true")),
-        None => phases(object)
-            .find(|(_, phase)| is_good_phase(phase, kind, object))
-            .map(|(field, phase)| Verdict::ready(state_is(field, phase, ""))),
-    };
-    uncontradicted(kind, object)?;
-    evidence.ok_or_else(|| unreadable(object))
+/// Judges an object that is neither being deleted nor [`stale`].
+pub fn ready(_group: &str, kind: &str, object: &Value) -> Verdict {
+    if !has_status(object) {
+        return Verdict::pending("no status yet");
+    }
+    if let Some(stalled) = raised(object, "Stalled") {
+        return Verdict::failed(stalled.describe());
+    }
+    if let Some(why) = suspension(object).or_else(|| contradiction(kind, object)) {
+        return Verdict::pending(why);
+    }
+    if let Some(summary) = SUMMARIES.iter().find_map(|summary| object.condition(summary)) {
+        return Verdict::ready(format!("{} is True", summary.kind()));
+    }
+    if object.is_true("status.ready") {
+        return Verdict::ready("status.ready is true");
+    }
+    match phases(object).find(|(_, phase)| is_good_phase(phase, kind, object)) {
+        Some((field, phase)) => Verdict::ready(format!("{field} is {phase}")),
+        None => unreadable(object),
+    }
 }
 
-fn uncontradicted(kind: &str, object: &Value) -> Step {
-    Conditions::of(object).agree(COMPANIONS)?;
+pub fn exists() -> Verdict {
+    Verdict::ready("exists; this kind has no status to check").with(Caveat::Warning)
+}
+
+pub fn has_status(object: &Value) -> bool {
+    let reported = |(key, value): (&String, &Value)| key != "observedGeneration" && !is_blank(value);
+    object["status"].as_object().is_some_and(|status| status.iter().any(reported))
+}
+
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+pub fn suspension(object: &Value) -> Option<String> {
+    let flag = ["spec.suspend", "spec.suspended", "spec.paused"].into_iter().find(|path| object.is_true(path))?;
+    Some(format!("suspended by {flag}"))
+}
+
+fn is_one_of(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn raised<'a>(object: &'a Value, kind: &str) -> Option<Condition<'a>> {
+    object.condition(kind).filter(|condition| condition.is_true() && !condition.is_older_than(object))
+}
+
+fn contradiction(kind: &str, object: &Value) -> Option<String> {
+    let summary = SUMMARIES.iter().find_map(|summary| object.condition(summary));
+    for condition in summary.into_iter().chain(COMPANIONS.iter().filter_map(|kind| object.condition(kind))) {
+        if condition.is_older_than(object) {
+            return Some(format!("{} is from before the last change", condition.kind()));
+        }
+        if !condition.is_true() {
+            return Some(condition.describe());
+        }
+    }
     if let Some(condition) = abnormal_condition(object) {
-        return Err(Verdict::pending(condition.describe()));
+        return Some(condition.describe());
     }
     let unfinished = |phase| is_one_of(phase, UNDER_WAY) && ends_in(kind, RUN_ONCE_KINDS);
     if let Some((field, phase)) = phases(object).find(|(_, phase)| is_bad_phase(phase) || unfinished(phase)) {
-        return Err(Verdict::pending(state_is(field, phase, object.text("status.message"))));
+        return Some(join_present(&format!("{field} is {phase}"), object.text("status.message")));
     }
-    // A run that has ended may well list steps that failed and were retried.
-    if let Some((list, phase)) = unsettled_part(object).filter(|_| !run_state(object).1) {
-        return Err(Verdict::pending(state_is(&format!("one of status.{list}"), phase, "")));
+    if object.at("status.ready") == false {
+        return Some("status.ready is false".into());
     }
-    pending_if(object.at("status.ready") == false, "status.ready is false")?;
-    rolled_out(object)
+    shortfall(object)
 }
 
 fn abnormal_condition(object: &Value) -> Option<Condition<'_>> {
@@ -92,15 +141,6 @@ fn is_abnormal(condition: Condition) -> bool {
 fn ends_in(name: &str, words: &[&str]) -> bool {
     let is_negated = |start: &str| start.ends_with("No") || start.ends_with("Not");
     words.iter().any(|word| name.strip_suffix(word).is_some_and(|start| !is_negated(start)))
-}
-
-/// A status may list its parts, each with a phase as a Pod has. Lists of past states say nothing of the present.
-fn unsettled_part(object: &Value) -> Option<(&String, &str)> {
-    let is_past = |list: &str| list == "conditions" || list.to_ascii_lowercase().contains("history");
-    let lists = object["status"].as_object()?.iter().filter(|(list, _)| !is_past(list));
-    lists
-        .flat_map(|(list, parts)| parts.as_array().into_iter().flatten().map(move |part| (list, part.text("phase"))))
-        .find(|(_, phase)| is_bad_phase(phase))
 }
 
 fn phases(object: &Value) -> impl Iterator<Item = (&'static str, &str)> {
@@ -155,9 +195,7 @@ pub fn behind(observed: i64, generation: i64) -> Option<String> {
 
 /// The word that says how far a run has come, and whether it has ended.
 pub fn run_state(object: &Value) -> (&str, bool) {
-    let conditions = Conditions::of(object);
-    if let Some(end) = ["Succeeded", "Complete", "Completed", "Failed"].iter().find_map(|kind| conditions.raised(kind))
-    {
+    if let Some(end) = ["Succeeded", "Complete", "Completed", "Failed"].iter().find_map(|kind| raised(object, kind)) {
         return (end.kind(), true);
     }
     // Succeeded=False is a failure for some operators and "not yet" for others. A completion time settles it.

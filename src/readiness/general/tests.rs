@@ -1,11 +1,39 @@
-use super::super::ready;
-use super::{Table, check, has_finished, judge, object, replicas};
-use crate::model::verdict::Caveat;
-use crate::model::verdict::State::{Failed, Pending, Ready};
+use super::{ready, replicas, run_state, stale};
+use crate::model::verdict::State::{self, Failed, Pending, Ready};
+use crate::model::verdict::{Caveat, Verdict};
+use serde_json::{Value, json};
+
+type Table = &'static [(&'static str, &'static [(State, &'static str, &'static str)])];
+
+/// Reads the inside of a YAML flow mapping. A condition may be written `Type=Status[/Reason][@generation]`.
+fn object(fields: &str) -> Value {
+    let mut object = serde_yaml::from_str(&format!("{{{fields}}}")).unwrap_or_else(|error| panic!("{fields}: {error}"));
+    expand_conditions(&mut object);
+    object
+}
+
+fn expand_conditions(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(expand_conditions),
+        Value::Array(items) => items.iter_mut().for_each(expand_conditions),
+        Value::String(text) => {
+            let Some((kind, rest)) = text.split_once('=') else { return };
+            let (rest, generation) = rest.split_once('@').unwrap_or((rest, ""));
+            let (status, reason) = rest.split_once('/').unwrap_or((rest, ""));
+            let generation = generation.parse::<i64>().ok();
+            *value = json!({"type": kind, "status": status, "reason": reason, "observedGeneration": generation});
+        }
+        _ => {}
+    }
+}
+
+fn judge(kind: &str, object: &Value) -> Verdict {
+    stale(object).map_or_else(|| ready("example.com", kind, object), Verdict::pending)
+}
 
 #[rustfmt::skip]
-pub const CASES: Table = &[
-    ("Widget.example.com", &[
+const CASES: Table = &[
+    ("Widget", &[
         (Ready, "Ready is True", "status: {conditions: [Ready=True]}"),
         (Ready, "Ready is True", "status: {conditions: [null, 3, {type: Ready, status: true}]}"),
         (Ready, "Available is True", "status: {conditions: [Available=True, Degraded=False, Progressing=False]}"),
@@ -41,8 +69,7 @@ pub const CASES: Table = &[
         (Pending, "spec.suspend", "spec: {suspend: true}, status: {conditions: [Ready=True]}"),
         (Pending, "phase is Upgrading", "status: {conditions: [Ready=True], phase: Upgrading}"),
         (Pending, "phase is Failed: no disk", "status: {phase: Failed, message: no disk}"),
-        (Pending, "status.shards is Pending",
-            "status: {conditions: [Ready=True], shards: [{phase: Running}, {phase: Pending}]}"),
+        (Ready, "Ready is True", "status: {conditions: [Ready=True], past: [{phase: Pending}, {phase: Running}]}"),
         (Pending, "status.ready is false", "status: {phase: Running, ready: false}"),
         (Pending, "1 of 3 replicas available", "spec: {replicas: 3}, status: {phase: Running, readyReplicas: 1}"),
         (Pending, "0 of 2 replicas available", "status: {phase: Running, replicas: 2, unavailableReplicas: 2}"),
@@ -54,7 +81,7 @@ pub const CASES: Table = &[
         (Pending, "jsonpath={.status.state}", "status: {state: Shiny}"),
         (Failed, "Stalled is True: BadSpec", "status: {conditions: [Ready=False, Stalled=True/BadSpec]}"),
     ]),
-    ("NightlyBackup.example.com", &[
+    ("NightlyBackup", &[
         (Ready, "phase is Completed", "status: {phase: Completed}"),
         (Pending, "phase is Running", "status: {phase: Running}"),
     ]),
@@ -62,24 +89,20 @@ pub const CASES: Table = &[
 
 #[test]
 fn verdicts() {
-    check(CASES);
+    for (kind, cases) in CASES {
+        for (state, reason, fields) in *cases {
+            let verdict = judge(kind, &object(fields));
+            assert!(verdict.state == *state && verdict.reason.contains(reason), "{kind} {fields}: {verdict:?}");
+        }
+    }
 }
 
 #[test]
 fn an_unreadable_status_warns_lists_its_conditions_and_suggests_a_check() {
-    let verdict = judge("Widget.example.com", &object("status: {conditions: [Wired=False, Polished=True]}"));
+    let verdict = judge("Widget", &object("status: {conditions: [Wired=False, Polished=True]}"));
     assert_eq!((verdict.state, verdict.caveat), (Pending, Some(Caveat::Warning)));
     assert!(verdict.reason.contains("Wired=False, Polished=True"), "{verdict:?}");
     assert!(verdict.reason.contains("for: condition=Polished"), "{verdict:?}");
-}
-
-#[test]
-fn only_a_kind_with_no_subresource_and_no_status_is_ready_on_existence() {
-    let without_subresource = |fields| ready("example.com", "Widget", &object(fields), false);
-    let bare = without_subresource("spec: {}");
-    assert_eq!((bare.state, bare.caveat), (Ready, Some(Caveat::Warning)));
-    assert_eq!(without_subresource("status: {}").state, Pending);
-    assert_eq!(without_subresource("status: {conditions: [Ready=False]}").state, Pending);
 }
 
 #[test]
@@ -93,12 +116,12 @@ fn a_run_ends_by_condition_or_phase() {
         (false, "status: {conditions: [Ready=True], phase: Running}"),
         (false, "metadata: {generation: 2}, status: {conditions: [Complete=True@1]}"),
     ] {
-        assert_eq!(has_finished("Widget.example.com", fields), ended, "{fields}");
+        assert_eq!(run_state(&object(fields)).1, ended, "{fields}");
     }
 }
 
 #[test]
 fn replicas_need_a_count_of_the_available_ones() {
-    assert_eq!(replicas("Widget.example.com", "spec: {replicas: 3}, status: {readyReplicas: 2}"), Some((2, 3)));
-    assert_eq!(replicas("Widget.example.com", "spec: {replicas: 3}, status: {replicas: 3}"), None);
+    assert_eq!(replicas(&object("spec: {replicas: 3}, status: {readyReplicas: 2}")), Some((2, 3)));
+    assert_eq!(replicas(&object("spec: {replicas: 3}, status: {replicas: 3}")), None);
 }
