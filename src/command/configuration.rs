@@ -1,9 +1,9 @@
-//! Reads the settings and the targets, which every command but `judge` starts from.
+//! Reads the settings, the targets and the rules, which the commands start from.
 
 use crate::config::command_line::CommandLine;
 use crate::config::settings::{Settings, Variables};
-use crate::config::{files, sources::Sources, warnings};
-use crate::model::target::Target;
+use crate::config::{files, rules::RuleSources, sources::Sources, warnings};
+use crate::model::{rule::Rules, target::Target};
 use anyhow::{Result, bail};
 use std::time::Duration;
 use tokio::time::Instant;
@@ -22,11 +22,21 @@ pub async fn read(variables: Variables, line: CommandLine, started: Instant) -> 
     let mut settings = variables.settings(&line.timeout)?;
     settings.namespace = line.namespace.or(settings.namespace);
     let sources = Sources { command_line: line.targets, ..variables.sources() };
-    let targets = read_in_time(settings.timeout, started, move || sources.load()).await?;
+    let mut targets = read_in_time(settings.timeout, started, move || sources.load()).await?;
+    let rules = read_rules(variables.rule_sources(line.rules_file)?, settings.timeout, started).await?;
+    for target in targets.iter_mut().filter(|target| target.query().is_some()) {
+        target.criteria.rules = rules.clone();
+    }
     for warning in targets.iter().flat_map(|target| warnings::about(target, settings.timeout)) {
         tracing::warn!("{warning}");
     }
     Ok(Configuration { settings, targets, context: line.context })
+}
+
+pub async fn read_rules(sources: RuleSources, timeout: Option<Duration>, started: Instant) -> Result<Rules> {
+    let rules = read_in_time(timeout, started, move || sources.load()).await?;
+    rules.iter().flat_map(warnings::about_rule).for_each(|warning| tracing::warn!("{warning}"));
+    Ok(rules)
 }
 
 /// Calls `read` on another thread. A file can be a pipe that nobody writes to, which must not outlast a signal or the

@@ -6,6 +6,7 @@ use crate::model::check::Criteria;
 use crate::model::fact::{Judgement, Key, Slice};
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
+use crate::model::rule::Rules;
 use crate::model::text;
 use crate::model::verdict::Verdict;
 use crate::readiness::{self, endpoints, reduce};
@@ -32,6 +33,7 @@ pub fn run(criteria: &Criteria, as_json: bool) -> Result<bool> {
         unpack(document, &mut objects);
     }
     ensure!(!objects.is_empty(), "there are no objects on standard input");
+    check_rules(&criteria.rules, &objects)?;
     let is_slice = |object: &&Value| resource_of(object).is("EndpointSlice");
     let mut slices: BTreeMap<Key, Vec<Slice>> = BTreeMap::new();
     for slice in objects.iter().filter(is_slice).filter_map(reduce::slice) {
@@ -85,6 +87,24 @@ fn unpack(mut document: Value, objects: &mut Vec<Value>) {
     }
 }
 
+/// An object does not show its kind's short names or an irregular plural, so a rule spelt so would be lost in silence.
+fn check_rules(rules: &Rules, objects: &[Value]) -> Result<()> {
+    let mut unused: Vec<_> = rules.iter().collect();
+    for resource in objects.iter().map(resource_of) {
+        rules.refuse_two_for(&resource)?;
+        unused.retain(|rule| !rule.is_for(&resource));
+    }
+    let kinds: Vec<String> =
+        unused.iter().filter(|rule| rule.kind.builtin().is_none()).map(|rule| rule.kind.to_string()).collect();
+    if !kinds.is_empty() {
+        tracing::warn!(
+            "no object matches the rules for {}; with no cluster, spell a kind Kind.group",
+            text::some_of(&kinds, 5)
+        );
+    }
+    Ok(())
+}
+
 fn resource_of(object: &Value) -> Resource {
     let (group, version) = split_api_version(object.text("apiVersion"));
     // With no cluster to ask, a kind is taken to have a status that is still to come.
@@ -92,6 +112,7 @@ fn resource_of(object: &Value) -> Resource {
         group: group.into(),
         version: version.into(),
         kind: object.text("kind").into(),
+        plural: Resource::usual_plural(object.text("kind")),
         has_status: true,
         ..Resource::default()
     }

@@ -86,6 +86,7 @@ async fn dispatch(
         watchdog.expect_end(started, variables.settings(&line.timeout).ok().and_then(|settings| settings.timeout));
         outputs.clear_report();
     }
+    let rules = variables.rule_sources(line.rules_file.clone());
     let configuration = configuration::read(variables, line, started);
     let text = match command {
         Command::Help => include_str!("help.txt").to_owned(),
@@ -97,7 +98,8 @@ async fn dispatch(
             configuration::read_in_time(timeout, started, move || rbac::run(configuration, arguments, &environment))
                 .await?
         }
-        Command::Judge { criteria, as_json } => {
+        Command::Judge { mut criteria, as_json } => {
+            criteria.rules = configuration::read_rules(rules?, None, started).await?;
             let succeeded = spawn_blocking(move || judge::run(&criteria, as_json)).await??;
             return Ok(Next::Exit { succeeded });
         }

@@ -10,11 +10,16 @@ use std::ffi::OsString;
 
 const COMMANDS: [&str; 3] = ["validate", "rbac", "judge"];
 
+#[derive(Default)]
 pub enum Command {
+    #[default]
     Wait,
     Validate,
     Rbac(RbacArguments),
-    Judge { criteria: Criteria, as_json: bool },
+    Judge {
+        criteria: Criteria,
+        as_json: bool,
+    },
     Help,
     Version,
 }
@@ -26,11 +31,13 @@ pub struct RbacArguments {
     pub flag_namespace: Option<String>,
 }
 
+#[derive(Default)]
 pub struct CommandLine {
     pub command: Command,
     pub targets: Vec<Target>,
     pub timeout: Option<String>,
     pub context: Option<String>,
+    pub rules_file: Option<String>,
     /// From a `-n` that belongs to no target; it stands in for `WAIT_NAMESPACE`.
     pub namespace: Option<String>,
 }
@@ -41,8 +48,7 @@ pub fn means_to_wait(arguments: &[OsString]) -> bool {
 }
 
 pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
-    let mut line =
-        CommandLine { command: Command::Wait, targets: Vec::new(), timeout: None, context: None, namespace: None };
+    let mut line = CommandLine::default();
     let has = |flags: [&str; 2]| arguments.iter().any(|argument| flags.iter().any(|flag| argument == flag));
     if has(["--help", "-h"]) || arguments.first().is_some_and(|first| first == "help") {
         return Ok(CommandLine { command: Command::Help, ..line });
@@ -51,11 +57,14 @@ pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
         return Ok(CommandLine { command: Command::Version, ..line });
     }
     let (mut form, mut account, mut output) = (ShortForm::default(), None, None);
-    let extra_flags = ["--timeout", "--context", "--service-account", "-o", "--output"];
+    let extra_flags = ["--timeout", "--context", "--rules", "--service-account", "-o", "--output"];
     form.read(&mut Parser::from_args(arguments), &extra_flags, |flag, parser| {
         let slot = match flag {
             "--timeout" => &mut line.timeout,
             "--context" => &mut line.context,
+            // The last one winning would silently drop the rules of the first.
+            "--rules" if line.rules_file.is_some() => bail!("--rules is given twice: put the rules in one file"),
+            "--rules" => &mut line.rules_file,
             "--service-account" => &mut account,
             _ => &mut output,
         };
@@ -104,7 +113,7 @@ fn named_namespace(form: &ShortForm) -> Option<String> {
 fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {
     ensure!(
         form.words.is_empty() && !form.has_flags_besides(&[Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas]),
-        "judge reads objects from standard input, and takes only --for, --for-any, --fail-on, --min-replicas and -o"
+        "judge reads objects from standard input, and takes only --for, --for-any, --fail-on, --min-replicas, --rules and -o"
     );
     let as_json = scalar::choice(output.unwrap_or("text"), &[("text", false), ("json", true)]).context("-o")?;
     Ok(Command::Judge { criteria: form.flags.criteria()?, as_json })

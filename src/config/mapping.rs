@@ -55,6 +55,7 @@ fn hint(written: &str, names: &[&str]) -> String {
             "did you mean selector?".into()
         }
         "condition" | "jsonpath" => format!("did you mean for: {written}=...?"),
+        "rules" => "rules are a list of their own, in WAIT_RULES or WAIT_RULES_FILE".into(),
         "timeout" => "there is one deadline for all targets, WAIT_TIMEOUT".into(),
         _ => suggest(written, names),
     }

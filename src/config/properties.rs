@@ -1,7 +1,10 @@
 //! What must hold of each parser for any text at all. The seeded tests and the fuzzer both check these.
 
-use super::{check, document};
-use crate::model::check::Check;
+use super::{check, document, rules};
+use crate::model::check::Criteria;
+use crate::model::number::Decimal;
+use crate::model::resource::Resource;
+use crate::model::rule::Rules;
 use crate::model::selector::Selector;
 use crate::model::target::Target;
 use serde_json::json;
@@ -19,9 +22,8 @@ pub fn selector(text: &str) -> bool {
 pub fn jsonpath(text: &str) -> bool {
     let Ok(parsed) = check::parse(&format!("jsonpath={text}")) else { return false };
     assert_eq!(check::parse(&parsed.spelling(false)).ok().as_ref(), Some(&parsed), "{text:?}");
-    if let Check::JsonPath { path, .. } = &parsed {
-        let _ = path.select(&json!({"a": [{"a": 1, "b": "x"}, {"b": [1.5, null, true]}], "b": {"a.b": {}}}));
-    }
+    let object = json!({"a": [{"a": 1, "b": "x"}, {"b": [1.5, null, true]}], "b": {"a.b": {}}});
+    parsed.paths().for_each(|path| drop(path.select(&object)));
     true
 }
 
@@ -30,9 +32,35 @@ pub fn targets(text: &str) -> bool {
     let Ok(parsed) = document::parse(text) else { return false };
     for canonical in parsed.iter().map(Target::to_string) {
         assert!(!canonical.contains(char::is_control), "{text:?} gave {canonical:?}");
-        let again =
-            document::parse(&canonical).map(|again| again.iter().map(Target::to_string).collect::<Vec<String>>());
+        // A mask after `>=` would be refused, as it is no number.
+        let unmasked = |target: &str| target.replace("***'", "0'");
+        let canonical = unmasked(&canonical);
+        let again = document::parse(&canonical).map(|again| again.iter().map(|it| unmasked(&it.to_string())).collect());
         assert_eq!(again.map_err(|error| format!("{error:#}")), Ok(vec![canonical]), "{text:?}");
+    }
+    true
+}
+
+/// Each rule that reads asks for something, is found for its kind, and clashes with itself.
+pub fn rules(text: &str) -> bool {
+    let Ok(parsed) = rules::parse(text) else { return false };
+    for rule in parsed {
+        let Criteria { checks, any_of, .. } = &rule.criteria;
+        assert!(!(checks.is_empty() && any_of.is_empty() || rule.criteria.is_deletion()), "{text:?}");
+        assert!(Resource::of_builtin(&rule.kind).is_none_or(|resource| rule.is_for(&resource)), "{text:?}");
+        assert!(Rules::new(vec![rule.clone(), rule]).is_err(), "{text:?}");
+    }
+    true
+}
+
+/// Two numbers, with a space between, are ordered as floats are wherever floats can tell them apart.
+pub fn numbers(text: &str) -> bool {
+    let (left, right) = text.split_once(' ').unwrap_or((text, "1"));
+    let (Some(exact_left), Some(exact_right)) = (Decimal::parse(left), Decimal::parse(right)) else { return false };
+    let float = |text: &str| text.trim().parse::<f64>().ok();
+    assert!(float(left).is_some() && float(right).is_some(), "{text:?}");
+    if float(left) != float(right) {
+        assert_eq!(Some(exact_left.cmp(&exact_right)), float(left).partial_cmp(&float(right)), "{text:?}");
     }
     true
 }

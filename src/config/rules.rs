@@ -1,16 +1,35 @@
-//! Reads the text of `WAIT_RULES`: a YAML or JSON list of rules, or one rule on its own.
+//! Reads the user's rules: a YAML or JSON list of rules, or one rule on its own.
 
 use super::draft::{Draft, Key};
 use super::limits::refuse_too_long;
-use super::{document, mapping};
+use super::{document, mapping, sources};
 use crate::model::check::Criteria;
-use crate::model::rule::Rule;
+use crate::model::rule::{Rule, Rules};
 use crate::model::text::quote;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 /// Each object is looked up among them.
 const MAX_RULES: usize = 500;
+
+/// Where rules are written. The two add up.
+#[derive(Default)]
+pub struct RuleSources {
+    pub inline: Option<String>,
+    /// The variable or the flag that names the file, and its path.
+    pub file: Option<(&'static str, String)>,
+}
+
+impl RuleSources {
+    pub fn load(self) -> Result<Rules> {
+        let mut rules = self.inline.as_deref().map_or(Ok(Vec::new()), parse).context("WAIT_RULES")?;
+        if let Some((setting, path)) = &self.file {
+            let parsed = sources::read_file(path).and_then(|text| parse(&text));
+            rules.extend(parsed.with_context(|| format!("{setting} {path}"))?);
+        }
+        Rules::new(rules)
+    }
+}
 
 pub fn parse(text: &str) -> Result<Vec<Rule>> {
     refuse_too_long(text.len())?;

@@ -1,14 +1,16 @@
 //! Settings from `WAIT_*` variables.
 
-use super::{scalar, sources::Sources};
+use super::{rules::RuleSources, scalar, sources::Sources};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::{ffi::OsString, time::Duration};
 use tracing::Level;
 
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 13] = [
     "FOR",
     "FOR_FILE",
+    "RULES",
+    "RULES_FILE",
     "TIMEOUT",
     "NAMESPACE",
     "WATCH_TIMEOUT",
@@ -25,6 +27,8 @@ const NAMES: [&str; 11] = [
 pub struct Variables {
     r#for: Option<String>,
     for_file: Option<String>,
+    rules: Option<String>,
+    rules_file: Option<String>,
     timeout: Option<String>,
     namespace: Option<String>,
     watch_timeout: Option<String>,
@@ -37,7 +41,7 @@ pub struct Variables {
     #[serde(skip)]
     pub warnings: Vec<String>,
     #[serde(skip)]
-    not_unicode: Option<String>,
+    not_unicode: Vec<String>,
 }
 
 pub struct Settings {
@@ -71,7 +75,7 @@ impl Variables {
     }
 
     pub fn from(environment: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        let (mut known, mut warnings, mut not_unicode) = (std::collections::BTreeMap::new(), Vec::new(), None);
+        let (mut known, mut warnings, mut not_unicode) = (std::collections::BTreeMap::new(), Vec::new(), Vec::new());
         for (name, value) in environment {
             let name = name.to_string_lossy();
             if value.to_string_lossy().trim().is_empty() {
@@ -79,7 +83,7 @@ impl Variables {
             }
             match (name.strip_prefix("WAIT_"), value.into_string()) {
                 (Some(short), Ok(value)) if NAMES.contains(&short) => drop(known.insert(short.to_owned(), value)),
-                (Some(short), Err(_)) if NAMES.contains(&short) => not_unicode = Some(name.into_owned()),
+                (Some(short), Err(_)) if NAMES.contains(&short) => not_unicode.push(name.into_owned()),
                 (Some(short), _) if !is_injected_for_a_service(short) => warnings.push(unknown_name(short)),
                 (None, _) if name == "TREAT_ERRORS_AS_READY" => warnings
                     .push(format!("{name} has no effect: use job-we, pod-we or --for=finished to accept an error")),
@@ -108,7 +112,7 @@ impl Variables {
 
     /// `timeout_flag` is the command line's `--timeout`, which wins over the variable.
     pub fn settings(&self, timeout_flag: &Option<String>) -> Result<Settings> {
-        if let Some(name) = &self.not_unicode {
+        if let Some(name) = self.not_unicode.first() {
             anyhow::bail!("{name} is not UTF-8");
         }
         self.log_format()?;
@@ -133,6 +137,15 @@ impl Variables {
             "WAIT_STABLE_FOR must be shorter than WAIT_TIMEOUT, or the gate could never pass"
         );
         Ok(settings)
+    }
+
+    /// `flag` is the command line's `--rules`, which wins over `WAIT_RULES_FILE`.
+    pub fn rule_sources(&self, flag: Option<String>) -> Result<RuleSources> {
+        if let Some(name) = self.not_unicode.iter().find(|name| name.starts_with("WAIT_RULES")) {
+            anyhow::bail!("{name} is not UTF-8");
+        }
+        let variable = || Some(("WAIT_RULES_FILE", self.rules_file.as_deref()?.trim().to_owned()));
+        Ok(RuleSources { inline: self.rules.clone(), file: flag.map(|path| ("--rules", path)).or_else(variable) })
     }
 
     pub fn sources(&self) -> Sources {

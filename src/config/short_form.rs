@@ -91,6 +91,7 @@ impl ShortForm {
                 }
                 None if extra_flags.contains(&flag.as_str()) => on_extra(&flag, parser)?,
                 None if flag == "--timeout" => bail!("there is one deadline for all targets: set WAIT_TIMEOUT"),
+                None if flag == "--rules" => bail!("rules are for all targets: set WAIT_RULES or WAIT_RULES_FILE"),
                 None => {
                     let known: Vec<&str> = FLAGS.iter().map(|(name, _)| name).chain(extra_flags).copied().collect();
                     bail!("unknown flag {}: {}", quote(&flag), suggest(&flag, &known));

@@ -33,8 +33,11 @@ impl Sources {
     }
 }
 
-fn read_file(path: &str) -> Result<String> {
+pub(super) fn read_file(path: &str) -> Result<String> {
     let bytes = files::read_at_most(path.as_ref(), MAX_BYTES + 1)?;
     refuse_too_long(bytes.len())?;
-    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).context("the file is not UTF-8; save it as UTF-8")
+    // A byte order mark selects the UTF-16 that Windows PowerShell writes.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed && !text.contains('\0'), "the file is not UTF-8; save it as UTF-8");
+    Ok(text.into_owned())
 }

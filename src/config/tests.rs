@@ -23,6 +23,10 @@ fn a_mapping_and_its_short_form_are_one_target() {
         ("{kind: job, name: m, assumeDoneAfter: 1.5m}", "job/m --assume-done-after=1m30s"),
         ("{kind: rs, minObjects: 2, minReplicas: 50%}", "replicaset --all --min-objects=2 --min-replicas=50%"),
         ("{kind: x, name: a, failOn: condition=Bad=true}", "x/a --fail-on=condition=Bad"),
+        ("{kind: x, name: a, forAny: [ready, create]}", "x/a --for-any=ready --for-any=exists"),
+        ("{kind: x, name: a, for: ready, forAny: condition=A}", "x/a --for=ready --for-any=condition=A"),
+        ("{kind: x, name: a, for: 'jsonpath=.a >= 3'}", "x/a --for='jsonpath={.a}>=3'"),
+        (r#"{url: 'http://a', forAny: "jsonpath='{.a}'!='{ .b }'"}"#, "http://a --for-any='jsonpath={.a}!={.b}'"),
         (r#"{url: 'http://a', for: "jsonpath='{.b}'='c d'"}"#, "http://a --for='jsonpath={.b}=c d'"),
     ] {
         assert_eq!(canonical(mapping), [short_form]);
@@ -54,6 +58,13 @@ fn switches_take_a_value_as_in_kubectl() {
 #[test]
 fn a_value_compared_with_data_is_never_printed() {
     assert_eq!(canonical("secret/a --for=jsonpath={.data.k}=aHVudGVy"), ["secret/a --for='jsonpath={.data.k}=***'"]);
+    assert_eq!(
+        canonical("cm/a --for-any=jsonpath={.data.k}!=aHVudGVy"),
+        ["configmap/a --for-any='jsonpath={.data.k}!=***'"]
+    );
+    for rest in ["}>aHVudGVy", "}=={aHVudGVy", "}!==aHVudGVy", ">aHVudGVy", "}~aHVudGVy"] {
+        assert!(!error(&format!("secret/a --for=jsonpath={{.data.k{rest}")).contains("aHVudGVy"), "{rest}");
+    }
     for text in ["secret/a --for=jsonpath={.data.k=aHVudGVy", "- {kind: secret, for: 'jsonpath={.data[}=aHVudGVy'}"] {
         assert!(!error(text).contains("aHVudGVy"), "{}", error(text));
     }
@@ -72,6 +83,15 @@ fn what_could_never_hold_or_would_pass_by_a_slip_is_refused() {
         ("pod", "needs a name"),
         ("pod a job/b", "either KIND NAME"),
         ("pod/a --for=delete --for=ready", "cannot be combined"),
+        ("pod/a --for=delete --for-any=ready", "cannot be combined"),
+        ("pod/a --for-any=delete --for-any=ready", "one of several"),
+        ("pod-we/a --for-any=ready", "already says"),
+        ("deploy/a --for-any=exists --min-replicas=1", "needs the check ready"),
+        ("x/a --fail-on=jsonpath={.a}>1Gi", "not a number"),
+        ("x/a --for=jsonpath=.a!=.spec.a", "needs its braces"),
+        ("x/a --for=jsonpath={.a}===b", "one = too many"),
+        ("x/a --for=jsonpath={.a}>=", "is empty"),
+        ("x/a --for=jsonpath={.a}=={.b}c", "only a single ="),
         ("deploy/a --for=finished", "never finishes"),
         ("svc/a --min-replicas=50%", "not a percentage"),
         ("pod/a --min-objects=2", "one name"),
@@ -127,6 +147,34 @@ fn any_jsonpath_is_refused_or_reads_back() {
 }
 
 #[test]
+fn any_comparison_is_refused_or_reads_back() {
+    let pieces = ["=", "==", "!=", ">", "<=", "1", "1e3", "x", " ", "'", "{.b}", "{", "[?(.a>1)]", "['a.b']"];
+    check_on_random_texts(properties::jsonpath, &[".a", "{.a}", "{.a}==", "{.a}>"], &pieces);
+}
+
+#[test]
+fn any_two_numbers_are_refused_or_ordered() {
+    check_on_random_texts(properties::numbers, &["", "-", "1 ", "-.5 -"], &["0", "1", "9", "00", ".", "e", "-", " "]);
+}
+
+#[test]
+fn any_rules_are_refused_or_ask_for_something() {
+    let pieces = [
+        "\n  for: exists",
+        "\n  for: delete",
+        "\n  forAny: [ready, finished]",
+        "\n  failOn: jsonpath={.a}>1",
+        "\n- kind: all",
+        "\n  apiVersion: v1",
+        ",job",
+        " #",
+        "\r",
+        "]",
+    ];
+    check_on_random_texts(properties::rules, &["- kind: svc", "- kind: Widget.v1.example.com"], &pieces);
+}
+
+#[test]
 fn any_short_form_is_refused_or_reads_back() {
     let pieces = [
         " a",
@@ -137,6 +185,8 @@ fn any_short_form_is_refused_or_reads_back() {
         " --all",
         " --for=delete",
         " --for=condition=A",
+        " --for-any=ready",
+        " --for-any=jsonpath={.a}>1",
         " --min-objects=2",
         " '--for=jsonpath={.a}=b c'",
         " --field-selector a!=b",

@@ -1,11 +1,14 @@
-//! What is allowed in a target, but looks like a slip.
+//! What is allowed in a target or a rule, but looks like a slip.
 
+use crate::model::check::{Check, Criteria};
+use crate::model::comparison::Comparison;
 use crate::model::kind::{Kind, KindRef};
-use crate::model::{builtins, target::Target};
+use crate::model::{builtins, rule::Rule, target::Target};
 use std::time::Duration;
 
 pub fn about(target: &Target, timeout: Option<Duration>) -> Vec<String> {
-    let Some(query) = target.query() else { return Vec::new() };
+    let literals = literals(&target.criteria).map(|slip| format!("{target}: {slip}"));
+    let Some(query) = target.query() else { return literals.collect() };
     let misspelt = query.kinds.iter().filter_map(|kind| match kind {
         KindRef::One(Kind::Custom(custom)) if custom.group.is_none() => builtins::nearest(&custom.name)
             .map(|builtin| format!("{target}: {custom} is taken for a custom kind; did you mean {builtin}?")),
@@ -21,5 +24,37 @@ pub fn about(target: &Target, timeout: Option<Duration>) -> Vec<String> {
     misspelt
         .chain(blank.map(|key| format!("{target}: {key} is compared with an empty value")))
         .chain(too_late)
+        .chain(literals)
         .collect()
+}
+
+pub fn about_rule(rule: &Rule) -> Vec<String> {
+    let misspelt = match &rule.kind {
+        // A custom kind's group has a dot, and is none of Kubernetes' own.
+        Kind::Custom(custom)
+            if custom
+                .group
+                .as_deref()
+                .is_none_or(|group| !group.contains('.') || builtins::is_builtin_group(group)) =>
+        {
+            builtins::nearest(&custom.name)
+                .map(|builtin| format!("it is taken for a custom kind; did you mean {builtin}?"))
+        }
+        _ => None,
+    };
+    misspelt
+        .into_iter()
+        .chain(literals(&rule.criteria))
+        .map(|slip| format!("the rule for {}: {slip}", rule.kind))
+        .collect()
+}
+
+/// A single `=` before what looks like a path, or like the rest of `>=` or `<=`. In `failOn` it would never hold.
+fn literals(criteria: &Criteria) -> impl Iterator<Item = String> {
+    criteria.all_checks().filter_map(|check| {
+        let Check::JsonPath { path, comparison: Some(Comparison::Is(value)) } = check else { return None };
+        let is_number = |text: &str| crate::model::number::Decimal::parse(text).is_some();
+        let is_slip = value.starts_with("{.") || value.strip_prefix(['<', '>']).is_some_and(is_number);
+        is_slip.then(|| format!("all that follows {path}= is text; to compare, write ==, >= or <="))
+    })
 }

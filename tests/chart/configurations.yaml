@@ -72,3 +72,8 @@
 - {kind: orders.v1.shop.example.com, apiVersion: v1.shop.example.com/v2, selector: app=db}
 - {kind: carts.v1.shop.example.com, apiVersion: shop.example.com/v1}
 - {kind: resourceclaims.v1.resource.k8s.io, name: a}
+---
+- {url: "http://search:9200/_cluster/health", forAny: ["jsonpath={.status}=green", "jsonpath={.nodes}>={.wanted}"]}
+- {kind: svc, name: a, forAny: [ready, "jsonpath={.spec.type}!=ClusterIP"], minReplicas: 2}
+- {kind: svc, name: b, namespace: data, FORANY: "jsonpath=.spec.ports[0].port<1024"}
+- {kind: sts, name: db, for: ["jsonpath={.status.replicas}>1", "jsonpath={.a} == b"], failOn: "jsonpath={.a}<=-1"}

@@ -31,6 +31,7 @@ fn assert_parity(gates: &[Value]) {
         let account = format!("rel-g{index}");
         let written = BTreeMap::from([
             ("WAIT_FOR".into(), gate["targets"].to_string()),
+            ("WAIT_RULES".into(), gate.get("rules").map(Value::to_string).unwrap_or_default()),
             ("WAIT_EXPLAIN".into(), gate["explain"].as_str().unwrap_or_default().into()),
             ("WAIT_NAMESPACE".into(), gate["env"]["WAIT_NAMESPACE"].as_str().unwrap_or_default().into()),
         ]);
@@ -110,6 +111,29 @@ fn mixed_configurations() {
     let gates =
         lists.iter().flat_map(|list| variants.iter().map(move |more| json!({"targets": list}).with(more.clone())));
     assert_parity(&gates.collect::<Vec<_>>());
+}
+
+#[test]
+fn rules_reach_the_gate_and_change_its_role() {
+    let rules = [
+        json!([{"kind": "Service", "for": "exists"}]),
+        json!([{"KIND": "all", "forAny": ["exists", "condition=Up"]}]),
+        json!([{"kind": ["svc", "Widget"], "forAny": ["ready", "condition=Up"]}]),
+        json!([{"kind": "services.v1.", "failOn": "jsonpath={.a}>1"}]),
+        json!([{"kind": "Service", "apiVersion": "serving.knative.dev/v1", "for": "exists"}]),
+        json!([{"kind": "Service.serving.knative.dev", "for": "exists"}, {"kind": "wd", "for": "finished"}]),
+    ];
+    let targets =
+        [json!({"kind": "svc", "name": "db"}), json!({"kind": "svc", "minReplicas": 2}), json!({"kind": "all"})];
+    let gates =
+        rules.iter().flat_map(|rules| targets.iter().map(move |target| json!({"targets": [target], "rules": rules})));
+    assert_parity(&gates.collect::<Vec<_>>());
+
+    let rule = r#"{kind: Widget.example.com, for: "jsonpath={$.status.app}=={{ .Values.app }}"}"#;
+    let call = format!("- {{template: initContainer, gate: {{targets: [{{kind: Pod}}], rules: [{rule}]}}}}");
+    let rendered = environment(&Chart::calling(&call).render()[0]);
+    let expected = json!([{"kind": "Widget.example.com", "for": "jsonpath={$.status.app}==db"}]);
+    assert_eq!(serde_yaml::from_str::<Value>(&rendered["WAIT_RULES"]).unwrap(), expected);
 }
 
 /// Returns how many gates `objects` holds.

@@ -3,6 +3,13 @@
 
 # Targets that the program refuses too.
 both:
+  - ['{kind: Job, forAny: [ready, deleted]}', deleted cannot be one of several]
+  - ['{kind: Job, for: deleted, forAny: exists}', deleted cannot be combined]
+  - ['{kind: Job, forAny: []}', forAny is empty]
+  - ['{kind: Job, forAny: [redy]}', '"redy" is not a check']
+  - ['{kind: Job, for: "jsonpath={.a}>="}', is not a check]
+  - ['{kind: Deployment, forAny: [exists], minReplicas: 1}', minReplicas needs the check ready]
+  - ['{url: "tcp://db:1", forAny: "jsonpath={.a}"}', does not apply to this url]
   - ['{kind: Job, nmae: x}', 'gate.targets[0]: unknown key "nmae"; the keys are kind, apiVersion, name']
   - ['{kind: Job, name: a, Name: b}', name is given twice]
   - ['{name: x}', needs a kind or a url]
@@ -78,6 +85,13 @@ targets:
   - ['{kind: Job, name: 010, assumeDoneAfter: 1m}', put it in quotes]
 
 gates:
+  - ['{targets: *ok, rules: {kind: Job}}', gate.rules must be a list]
+  - ['{targets: *ok, rules: [{kind: Job}]}', 'gate.rules[0] needs a kind, and for']
+  - ['{targets: *ok, rules: [{kind: Job, name: a, for: exists}]}', 'unknown key "name"']
+  - ['{targets: *ok, rules: [{kind: Job, for: deleted}]}', cannot wait for deleted]
+  - ['{targets: *ok, rules: [{kind: Service, for: finished}]}', never finishes]
+  - ['{targets: *ok, rules: [{kind: svc, for: exists}, {kind: Service, for: ready}]}', two rules for services]
+  - ['{targets: *ok, env: {WAIT_RULES: a}}', it comes from gate.rules]
   - ['null', gate is empty]
   - ['[job/migrate]', gate must be a mapping]
   - ['{}', gate.targets is empty]

@@ -4,11 +4,13 @@
 mod support;
 
 mod blocking;
+mod checks;
 mod dns;
 mod errors;
 mod https;
 mod judge;
 mod limits;
+mod rules;
 mod settings;
 mod urls;
 mod usage;

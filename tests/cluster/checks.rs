@@ -91,3 +91,18 @@ fn fail_on_does_not_trust_a_stale_status() {
     ns.create_with_status(deployment("db", 1), broken).patch(json!({"spec": {"replicas": 2}}));
     ns.gate("deploy/db --fail-on=condition=ReplicaFailure").look().assert_pending();
 }
+
+#[test]
+fn with_no_status_yet_fail_on_reads_the_rest_and_waits_for_the_status() {
+    let ns = Namespace::new();
+    let db = ns.create(deployment("db", 1).labelled("bad=yes"));
+    for check in ["exists", "ready"] {
+        ns.gate(&format!("deploy/db --for={check} --fail-on=jsonpath={{.metadata.labels.bad}}=yes"))
+            .run()
+            .assert_failed();
+    }
+    ns.gate("deploy/db --for=exists --fail-on=jsonpath={.metadata.labels.bad}=no").run().assert_ready();
+    let mut gate = ns.gate("deploy/db --for=exists --fail-on=condition=ReplicaFailure").start();
+    assert_contains(&gate.assert_waits("deployment/db"), &["failOn cannot be evaluated"]);
+    gate.assert_passes_on(&db.set_status(deployment_status(1, 1, 0)));
+}

@@ -89,6 +89,11 @@ fn json_paths_agree() {
             ("jsonpath={.status.message}=all is well", true),
             ("jsonpath={.status['phase']}=Running", true),
             (r"jsonpath={.metadata.labels.app\.kubernetes\.io/name}=shop", true),
+            ("jsonpath={['status.phase']}=Running", true),
+            (r"jsonpath={['metadata.labels.app\.kubernetes\.io/name']}=shop", true),
+            (r"jsonpath={['status\.phase']}=Running", false),
+            (r#"jsonpath={.status.conditions[?(.type=="Ready")].status}=True"#, true),
+            (r#"jsonpath={.status.conditions[?(.type=="Degraded")].status}=True"#, false),
             ("jsonpath={.status.members[1].name}=b", true),
             ("jsonpath={.status.members[-1].name}=b", true),
             ("jsonpath={.status.members[5].name}", false),
@@ -101,10 +106,11 @@ fn json_paths_agree() {
 }
 
 #[test]
-fn json_paths_differ_only_on_empty_values_and_several_results() {
+fn json_paths_differ_only_on_empty_values_several_results_and_dotted_keys() {
     compare(
         rich_status(),
         &[
+            ("jsonpath={.metadata.labels['app.kubernetes.io/name']}=shop", true, false),
             ("jsonpath={.status.note}", false, true),
             ("jsonpath={.status.errors}", false, true),
             ("jsonpath={.status.members[*].up}=true", true, false),

@@ -17,6 +17,7 @@ mod ourselves;
 mod output;
 mod pods;
 mod recipes;
+mod rules;
 mod secrets;
 mod selection;
 mod services;

@@ -75,6 +75,8 @@ fn the_savepoint_recipe_is_not_passed_by_an_earlier_savepoint() {
     let mut gate = ns.gate(&recipe("A Flink savepoint")).start();
     gate.assert_waits("/orders");
     gate.assert_passes_on(&cluster.set_status(savepoint(4, "Succeeded")));
+    cluster.set_status(savepoint(5, "Succeeded"));
+    ns.gate(&recipe("A Flink savepoint")).run().assert_ready();
     cluster.set_status(savepoint(3, "Failed"));
     ns.gate(&recipe("A Flink savepoint")).run().assert_failed();
 }

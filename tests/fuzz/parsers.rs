@@ -9,7 +9,9 @@ static PROPERTY: LazyLock<fn(&str) -> bool> = LazyLock::new(|| match std::env::v
     Ok("selector") => properties::selector,
     Ok("jsonpath") => properties::jsonpath,
     Ok("targets") => properties::targets,
-    _ => panic!("set PARSER to selector, jsonpath or targets"),
+    Ok("rules") => properties::rules,
+    Ok("numbers") => properties::numbers,
+    _ => panic!("set PARSER to selector, jsonpath, targets, rules or numbers"),
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -20,6 +20,9 @@
     {{- $written = append $written .written -}}
   {{- end -}}
   {{- $env := list (dict "name" "WAIT_FOR" "value" (toYaml $written | include "readygate._literal")) (dict "name" "WAIT_EXPLAIN" "value" $gate.explain) -}}
+  {{- with $gate.rules -}}
+    {{- $env = append $env (dict "name" "WAIT_RULES" "value" (toYaml . | include "readygate._literal")) -}}
+  {{- end -}}
   {{- with $gate.timeout -}}
     {{- $env = append $env (dict "name" "WAIT_TIMEOUT" "value" .) -}}
   {{- end -}}

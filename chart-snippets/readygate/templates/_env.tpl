@@ -12,7 +12,7 @@
   {{- include "readygate._expect" (list $at $entries "slice") -}}
 
   {{- /* Setting these here would part the gate from its permissions. */ -}}
-  {{- $reserved := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_TIMEOUT" "gate.timeout" "WAIT_EXPLAIN" "gate.explain"
+  {{- $reserved := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_RULES" "gate.rules" "WAIT_TIMEOUT" "gate.timeout" "WAIT_EXPLAIN" "gate.explain"
     "POD_NAME" "the downward API" "POD_NAMESPACE" "the downward API" "NODE_NAME" "the downward API" -}}
   {{- $env := list -}}
   {{- $seen := list -}}
@@ -25,7 +25,7 @@
     {{- else if has $name $seen -}}
       {{- fail (print $place " is set twice") -}}
     {{- else if hasPrefix "WAIT_" $name -}}
-      {{- $_ := include "readygate._choice" (list $at $name (list "WAIT_NAMESPACE" "WAIT_WATCH_TIMEOUT" "WAIT_STABLE_FOR" "WAIT_FAIL_FAST" "WAIT_REPORT" "WAIT_LOG_FORMAT" "WAIT_LOG_LEVEL")) -}}
+      {{- $_ := include "readygate._choice" (list $at $name (list "WAIT_NAMESPACE" "WAIT_RULES_FILE" "WAIT_WATCH_TIMEOUT" "WAIT_STABLE_FOR" "WAIT_FAIL_FAST" "WAIT_REPORT" "WAIT_LOG_FORMAT" "WAIT_LOG_LEVEL")) -}}
     {{- end -}}
     {{- $seen = append $seen $name -}}
 

@@ -1,7 +1,7 @@
 {{- /*
 Checks a public template's arguments and its gate, and fills `into` with:
   enabled, root, at (the place, for messages), name, given (the gate as written),
-  timeout, explain, env, namespace (for targets that name none), labels, and targets (see _target.tpl).
+  timeout, explain, env, namespace (for targets that name none), labels, targets (see _target.tpl) and rules (see _checks.tpl).
 An optional key that is null or empty counts as unset, so a values file can list it.
 */ -}}
 {{- define "readygate._gate" -}}
@@ -51,6 +51,7 @@ An optional key that is null or empty counts as unset, so a values file can list
 
     {{- include "readygate._env" $gate -}}
     {{- include "readygate._targets" $gate -}}
+    {{- include "readygate._readinessRules" $gate -}}
   {{- end -}}
 {{- end -}}
 
@@ -58,7 +59,7 @@ An optional key that is null or empty counts as unset, so a values file can list
 {{- define "readygate._gateKeys" -}}
   {{- $at := index . 0 -}}
   {{- $given := index . 1 -}}
-  {{- $common := list "targets" "enabled" "timeout" "explain" "image" "imagePullPolicy" "env" "resources" "securityContext" "volumeMounts" -}}
+  {{- $common := list "targets" "rules" "enabled" "timeout" "explain" "image" "imagePullPolicy" "env" "resources" "securityContext" "volumeMounts" -}}
   {{- $jobOnly := list "imagePullSecrets" "podLabels" "podAnnotations" "podSecurityContext" "nodeSelector" "affinity" "tolerations" "volumes" "initContainers" "extraRules" "serviceAccount" -}}
   {{- include "readygate._knownKeys" (list $at $given (concat $common $jobOnly)) -}}
   {{- range $key, $value := $given -}}
@@ -68,7 +69,7 @@ An optional key that is null or empty counts as unset, so a values file can list
       {{- fail (print $place " is for Jobs only; an init container runs in your Pod, so set it there") -}}
     {{- else if has $key (list "resources" "securityContext" "podSecurityContext" "affinity") -}}
       {{- include "readygate._expect" (list $place $value "map") -}}
-    {{- else if has $key (list "volumeMounts" "tolerations" "volumes" "initContainers" "extraRules") -}}
+    {{- else if has $key (list "rules" "volumeMounts" "tolerations" "volumes" "initContainers" "extraRules") -}}
       {{- include "readygate._expect" (list $place $value "slice") -}}
       {{- range $index, $item := $value -}}
         {{- include "readygate._expect" (list (printf "%s[%d]" $place $index) $item "map") -}}

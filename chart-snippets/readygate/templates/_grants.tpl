@@ -17,7 +17,8 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
       {{- $scope := ternary ($target.written.namespace | default $gate.namespace) "*" $kind.namespaced -}}
       {{- include "readygate._grant" (list $grants $scope (print $kind.group "/" $kind.plural) $listWatch $name) -}}
 
-      {{- if and (eq $kind.builtin "Service") (has "ready" $target.checks) -}}
+      {{- $needsEndpoints := and (has "ready" (concat $target.checks $target.anyChecks)) (or (not $gate.replacesServiceRule) $target.written.minReplicas) -}}
+      {{- if and (eq $kind.builtin "Service") $needsEndpoints -}}
         {{- include "readygate._grant" (list $grants $scope "discovery.k8s.io/endpointslices" $listWatch "") -}}
       {{- end -}}
 

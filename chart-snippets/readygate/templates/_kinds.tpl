@@ -64,7 +64,10 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
     {{- end -}}
   {{- end -}}
 
-  {{- if not $kind -}}
+  {{- if and (not $kind) $target.isRule -}}
+    {{- /* No Role is made for a rule, so any spelling will do. */ -}}
+    {{- $kind = dict "group" $group "plural" $name "builtin" "" -}}
+  {{- else if not $kind -}}
     {{- /* With no cluster to ask, the plural cannot be derived from a kind's name. */ -}}
     {{- if or (has $group (list "" "apps" "batch")) (not (contains "." $spelling)) -}}
       {{- fail (printf "%s: %q is not a built-in kind; spell a custom kind as plural.group, such as certificates.cert-manager.io" $at $spelling) -}}

@@ -2,7 +2,7 @@
 Reads gate.targets into the gate's `targets`. Takes the gate. Each becomes a dict with:
   written   the mapping for WAIT_FOR, every scalar as text
   kinds     its resources (see _kinds.tpl); none for a URL
-  checks    the words of `for`; failChecks, those of `failOn`
+  checks, anyChecks, failChecks   the words of `for`, `forAny` and `failOn` (see _checks.tpl)
 */ -}}
 {{- define "readygate._targets" -}}
   {{- $gate := . -}}
@@ -14,13 +14,14 @@ Reads gate.targets into the gate's `targets`. Takes the gate. Each becomes a dic
   {{- if gt (len .given.targets) 500 -}}
     {{- fail (printf "%s has %d targets; the limit is 500" $at (len .given.targets)) -}}
   {{- end -}}
+  {{- $keys := list "kind" "apiVersion" "name" "selector" "fieldSelector" "namespace" "for" "forAny" "failOn" "sameNode" "minObjects" "minReplicas" "assumeDoneAfter" "clusterScoped" "url" -}}
   {{- $targets := list -}}
   {{- range $index, $item := .given.targets -}}
-    {{- $target := dict "at" (printf "%s[%d]" $at $index) "root" $gate.root "written" (dict) "kinds" (list) "checks" (list "ready") "failChecks" (list) -}}
+    {{- $target := dict "at" (printf "%s[%d]" $at $index) "root" $gate.root "written" (dict) "kinds" (list) -}}
     {{- if not (kindIs "map" $item) -}}
       {{- fail (printf "%s must be a mapping such as {kind: Job, name: migrate}, not %s; a chart takes no short forms" $target.at (toJson $item)) -}}
     {{- end -}}
-    {{- include "readygate._targetKeys" (list $target $item) -}}
+    {{- include "readygate._targetKeys" (list $target $item $keys) -}}
     {{- include "readygate._checks" $target -}}
     {{- if hasKey $target.given "url" -}}
       {{- include "readygate._urlTarget" $target -}}
@@ -32,10 +33,10 @@ Reads gate.targets into the gate's `targets`. Takes the gate. Each becomes a dic
   {{- $_ := set $gate "targets" $targets -}}
 {{- end -}}
 
-{{- /* Takes the target and the user's mapping. Sets `given`: the mapping with its keys, read in any case, spelt our way. */ -}}
+{{- /* Takes a target or a rule, the user's mapping and the known keys. Sets `given`: the mapping with its keys, read in any case, spelt our way. */ -}}
 {{- define "readygate._targetKeys" -}}
   {{- $target := index . 0 -}}
-  {{- $known := list "kind" "apiVersion" "name" "selector" "fieldSelector" "namespace" "for" "failOn" "sameNode" "minObjects" "minReplicas" "assumeDoneAfter" "clusterScoped" "url" -}}
+  {{- $known := index . 2 -}}
   {{- $given := dict -}}
   {{- range $key, $value := index . 1 -}}
     {{- range $known -}}
@@ -83,37 +84,8 @@ Each scalar is expanded alone, so whatever a template yields stays text and cann
   {{- $_ := set $target "items" $items -}}
 {{- end -}}
 
-{{- /* Reads `for` and `failOn`. */ -}}
-{{- define "readygate._checks" -}}
-  {{- $target := . -}}
-  {{- $tests := `(?i:condition)(\s*=\s*[-_./:\pL\pN]+){1,2}|(?i:jsonpath)\s*=\s*['"]?(\{.+\}|[^{}=\s][^{}=]*)['"]?(\s*=[^=].*)?` -}}
-  {{- if hasKey .given "for" -}}
-    {{- include "readygate._items" (list $target "for") -}}
-    {{- $checks := list -}}
-    {{- range $target.items -}}
-      {{- $check := include "readygate._matching" (list (print $target.at ".for") . (print "(?i:ready|exists|create|deleted?|finished)|" $tests)
-        "a check: ready, exists, deleted, finished, condition=Type[=Status] or jsonpath={...}[=value]") -}}
-      {{- $word := splitList "=" $check | first | trim | lower -}}
-      {{- $checks = append $checks (get (dict "create" "exists" "delete" "deleted") $word | default $word) -}}
-    {{- end -}}
-    {{- $_ := set $target "checks" (uniq $checks) -}}
-    {{- if and (has "deleted" $checks) (or (gt (len $target.checks) 1) (pick .given "failOn" "minObjects")) -}}
-      {{- fail (print .at ": deleted cannot be combined with another check, failOn or minObjects") -}}
-    {{- else if and (hasKey .given "minReplicas") (not (has "ready" $checks)) -}}
-      {{- fail (print .at ": minReplicas needs the check ready") -}}
-    {{- end -}}
-  {{- end -}}
-  {{- if hasKey .given "failOn" -}}
-    {{- include "readygate._items" (list $target "failOn") -}}
-    {{- range $target.items -}}
-      {{- $_ := include "readygate._matching" (list (print $target.at ".failOn") . $tests "condition=Type[=Status] or jsonpath={...}[=value]") -}}
-      {{- $_ := set $target "failChecks" (append $target.failChecks (splitList "=" . | first | trim | lower)) -}}
-    {{- end -}}
-  {{- end -}}
-{{- end -}}
-
 {{- define "readygate._urlTarget" -}}
-  {{- range $key, $_ := omit .given "url" "for" "failOn" -}}
+  {{- range $key, $_ := omit .given "url" "for" "forAny" "failOn" -}}
     {{- fail (printf "%s: %s does not apply to a url" $.at $key) -}}
   {{- end -}}
   {{- $url := include "readygate._expand" (list . "url" .given.url) | trim -}}
@@ -122,7 +94,7 @@ Each scalar is expanded alone, so whatever a template yields stays text and cann
   {{- if not (mustRegexMatch (printf `(?i)^(tcp://%s:[0-9]{1,5}/?|https?://([^\s/]*@)?%s(:[0-9]{1,5})?([/?#]\S*)?)$` $host $host) $url) -}}
     {{- fail (print .at ".url is not tcp://host:port, http://host/... or https://host/...") -}}
   {{- end -}}
-  {{- range without (concat .checks .failChecks) "ready" (ternary "ready" "jsonpath" (hasPrefix "tcp:" (lower $url))) -}}
+  {{- range without (concat .checks .anyChecks .failChecks) "ready" (ternary "ready" "jsonpath" (hasPrefix "tcp:" (lower $url))) -}}
     {{- fail (printf "%s: the check %s does not apply to this url; only http and https take a check, jsonpath=" $.at .) -}}
   {{- end -}}
   {{- $_ := set .written "url" $url -}}
@@ -133,7 +105,7 @@ Each scalar is expanded alone, so whatever a template yields stays text and cann
   {{- if not (hasKey .given "kind") -}}
     {{- fail (print .at " needs a kind or a url") -}}
   {{- end -}}
-  {{- range $key, $value := omit .given "kind" "for" "failOn" "selector" -}}
+  {{- range $key, $value := omit .given "kind" "for" "forAny" "failOn" "selector" -}}
     {{- $at := print $target.at "." $key -}}
     {{- $text := include "readygate._expand" (list $target $key $value) | trim -}}
     {{- if eq $key "name" -}}
@@ -185,7 +157,7 @@ Each scalar is expanded alone, so whatever a template yields stays text and cann
   {{- else if not $kind.builtin -}}
   {{- else if and $written.clusterScoped $kind.namespaced -}}
     {{- fail (printf "%s: %s is namespaced, so it cannot be clusterScoped" $target.at $kind.builtin) -}}
-  {{- else if and (has "finished" $target.checks) (not (has $kind.builtin (list "Job" "Pod"))) -}}
+  {{- else if and (or (has "finished" $target.checks) (eq (join "," $target.anyChecks) "finished")) (not (has $kind.builtin (list "Job" "Pod"))) -}}
     {{- fail (printf "%s: a %s never finishes; did you mean ready?" $target.at $kind.builtin) -}}
   {{- else if and $written.minReplicas (not (has $kind.builtin $replicated)) (not $target.all) -}}
     {{- fail (printf "%s: minReplicas is for workloads and Services, not %s; did you mean minObjects?" $target.at $kind.builtin) -}}

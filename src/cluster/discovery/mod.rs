@@ -4,13 +4,15 @@
 
 mod catalog;
 mod fetch;
+mod rules;
 
 pub use catalog::Lookup;
 
 use super::{api::Api, error::Error, reader::Reader};
 use crate::model::kind::CustomKind;
 use catalog::Catalog;
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc, time::Duration};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{cell::RefCell, rc::Rc, time::Duration};
 use tokio::{sync::Mutex, time::Instant};
 
 /// Views that ask within this time of one another share an answer.
@@ -23,6 +25,8 @@ type Cached = Option<(Instant, Result<Rc<Catalog>, Error>)>;
 #[derive(Default)]
 pub struct Discovery {
     cache: RefCell<BTreeMap<Scope, Rc<Mutex<Cached>>>>,
+    /// The kinds that a rule was probably meant for.
+    warned_of: RefCell<BTreeSet<String>>,
 }
 
 impl Discovery {

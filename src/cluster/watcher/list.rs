@@ -77,6 +77,9 @@ impl<A: Api> Watcher<'_, A> {
                 Ok(Listing::Unserved { reason, certain: false })
             }
             Lookup::Served(resource) => {
+                if let Some(target) = self.shared.plan.targets_of(self.view).next() {
+                    self.shared.discovery.check_rules(&self.reader, &target.criteria.rules, &resource).await?;
+                }
                 let resource = self.resource.insert(Rc::new(resource)).clone();
                 self.read_objects(resource).await
             }
