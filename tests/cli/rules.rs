@@ -29,7 +29,7 @@ fn assert_judged(gate: Gate, object: &Value, start: &str) {
 fn a_rule_says_what_ready_means() {
     let yellow = widget(json!({"health": "yellow"}));
     assert_judged(judge(RULES), &yellow, "ready: {.status.health} is yellow (by the rule for widgets.example.com)");
-    assert_judged(judge(RULES), &widget(conditions(&[("Ready", "True")])), "pending: none of forAny");
+    assert_judged(judge(RULES), &widget(conditions(&[("Ready", "True")])), "pending: {.status.health} is not set");
     assert_judged(judge(RULES), &widget(json!({"health": "green", "observedGeneration": 1})), "pending");
     assert_judged(judge(RULES), &service("db"), "ready");
     let broken = yellow.with(json!({"status": conditions(&[("Broken", "True")])}));

@@ -89,9 +89,7 @@ fn json_paths_agree() {
             ("jsonpath={.status.message}=all is well", true),
             ("jsonpath={.status['phase']}=Running", true),
             (r"jsonpath={.metadata.labels.app\.kubernetes\.io/name}=shop", true),
-            ("jsonpath={['status.phase']}=Running", true),
-            (r"jsonpath={['metadata.labels.app\.kubernetes\.io/name']}=shop", true),
-            (r"jsonpath={['status\.phase']}=Running", false),
+            (r"jsonpath={.metadata['labels.app\.kubernetes\.io/name']}=shop", true),
             (r#"jsonpath={.status.conditions[?(.type=="Ready")].status}=True"#, true),
             (r#"jsonpath={.status.conditions[?(.type=="Degraded")].status}=True"#, false),
             ("jsonpath={.status.members[1].name}=b", true),
@@ -117,4 +115,20 @@ fn json_paths_differ_only_on_empty_values_several_results_and_dotted_keys() {
             ("jsonpath={.status.members[*].lag}=0", false, false),
         ],
     );
+}
+
+/// `kubectl wait` puts a dot before these, and then finds nothing.
+#[test]
+fn a_path_that_starts_with_a_bracket_selects_as_in_kubectl_get() {
+    let ns = Namespace::new();
+    ns.create_with_status(pod("db"), pod_ready());
+    for (path, is_found) in
+        [("{['status.phase']}", true), ("{['status']['phase']}", true), (r"{['status\.phase']}", false)]
+    {
+        let theirs =
+            ns.cluster.kubectl().args(["get", "pod/db", "-n", &ns.name, &format!("-ojsonpath={path}")]).output();
+        assert_eq!(theirs.unwrap().stdout == b"Running", is_found, "kubectl, {path}");
+        let ours = ns.gate("").args(&["pod/db", &format!("--fail-on=jsonpath={path}=Running")]).look();
+        assert_eq!(ours.report["outcome"], if is_found { "failed" } else { "ready" }, "{path}: {ours}");
+    }
 }

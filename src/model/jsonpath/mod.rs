@@ -70,10 +70,12 @@ impl JsonPath {
             Some(Step::Key { otherwise, .. }) => otherwise,
             _ => &self.steps,
         };
-        steps.iter().map_while(|step| match step {
+        let names = steps.iter().map_while(|step| match step {
             Step::Field(name) => Some(name.as_str()),
             _ => None,
-        })
+        });
+        // `map_while` alone would go on past a wildcard if it were asked again.
+        names.fuse()
     }
 }
 
