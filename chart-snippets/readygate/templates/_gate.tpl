@@ -59,7 +59,7 @@ An optional key that is null or empty counts as unset, so a values file can list
 {{- define "readygate._gateKeys" -}}
   {{- $at := index . 0 -}}
   {{- $given := index . 1 -}}
-  {{- $common := list "targets" "rules" "enabled" "timeout" "explain" "image" "imagePullPolicy" "env" "resources" "securityContext" "volumeMounts" -}}
+  {{- $common := list "targets" "enabled" "timeout" "explain" "rules" "image" "imagePullPolicy" "env" "resources" "securityContext" "volumeMounts" -}}
   {{- $jobOnly := list "imagePullSecrets" "podLabels" "podAnnotations" "podSecurityContext" "nodeSelector" "affinity" "tolerations" "volumes" "initContainers" "extraRules" "serviceAccount" -}}
   {{- include "readygate._knownKeys" (list $at $given (concat $common $jobOnly)) -}}
   {{- range $key, $value := $given -}}
