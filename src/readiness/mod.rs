@@ -2,10 +2,10 @@
 
 mod builtin;
 pub mod bystander;
+mod catalogue;
 pub mod check;
 mod comparison;
 mod criteria;
-mod custom;
 pub mod endpoints;
 mod general;
 pub mod own_pod;
@@ -39,9 +39,9 @@ fn ready(resource: &Resource, object: &Value, min_replicas: Option<MinReplicas>)
     if builtin::has_rule(resource) {
         return builtin::ready(&resource.kind, object, min_replicas);
     }
-    let own = custom::ready(&resource.group, &resource.kind, object, resource.has_status);
+    let own = catalogue::ready(&resource.group, &resource.kind, object, resource.has_status);
     let Some(minimum) = min_replicas else { return Some(own) };
-    Some(match custom::replicas(&resource.group, &resource.kind, object) {
+    Some(match catalogue::replicas(&resource.group, &resource.kind, object) {
         Some((available, desired)) => workloads::at_least(minimum, available, desired, own),
         None if own.state == State::Failed => own,
         None => Verdict::pending("its status shows no replica counts for minReplicas"),
@@ -52,7 +52,7 @@ fn finished(resource: &Resource, object: &Value) -> Verdict {
     if builtin::has_rule(resource) {
         builtin::finished(&resource.kind, object)
     } else {
-        custom::finished(&resource.group, &resource.kind, object)
+        catalogue::finished(&resource.group, &resource.kind, object)
     }
 }
 
@@ -60,7 +60,7 @@ fn stale(resource: &Resource, object: &Value) -> Option<String> {
     if builtin::has_rule(resource) {
         builtin::stale(&resource.kind, object)
     } else {
-        custom::stale(&resource.group, &resource.kind, object)
+        catalogue::stale(&resource.group, &resource.kind, object)
     }
 }
 

@@ -1,0 +1,51 @@
+//! A job's state speaks of the present spec only once that is deployed.
+
+use crate::model::object::{Fields, join_present};
+use serde_json::Value;
+
+pub fn has_job(object: &Value) -> Option<String> {
+    object.at("spec.job").is_object().then(String::new)
+}
+
+/// Suspending or upgrading stops a job as FINISHED, which is then no success.
+pub fn undeployed(object: &Value) -> Option<String> {
+    if object.text("spec.job.state") == "suspended" {
+        return Some("the job is suspended".to_owned());
+    }
+    match object.text("status.reconciliationStatus.state") {
+        "" | "DEPLOYED" => None,
+        state => Some(with_error(&format!("reconciliation is {state}"), object)),
+    }
+}
+
+pub fn error(object: &Value) -> Option<String> {
+    let head = match object.text("status.jobStatus.state") {
+        "" => "the operator reports an error".to_owned(),
+        state => format!("job is {state}"),
+    };
+    (!object.text("status.error").is_empty()).then(|| with_error(&head, object))
+}
+
+pub fn job_ended(object: &Value) -> Option<String> {
+    let state = object.text("status.jobStatus.state");
+    let restart = &object.at("spec.flinkConfiguration")["kubernetes.operator.job.restart.failed"];
+    let restarts = restart == "true" || restart == true;
+    let has_ended = matches!(state, "FINISHED" | "CANCELED") || (state == "FAILED" && !restarts);
+    (has_ended && undeployed(object).is_none()).then(|| state.to_owned())
+}
+
+pub fn job_finished(object: &Value) -> Option<String> {
+    job_ended(object).filter(|state| state == "FINISHED")
+}
+
+pub fn given_up(object: &Value) -> Option<String> {
+    let is_rolled_back = object.text("status.reconciliationStatus.state") == "ROLLED_BACK";
+    if is_rolled_back && object.text("spec.job.state") != "suspended" {
+        return Some(with_error("rolled back to the last stable spec", object));
+    }
+    job_ended(object).map(|state| with_error(&format!("job is {state}"), object))
+}
+
+fn with_error(reason: &str, object: &Value) -> String {
+    join_present(reason, object.text("status.error"))
+}

@@ -1,0 +1,35 @@
+operator: Argo CD
+repository: argoproj/argo-cd
+groups: [argoproj.io]
+rules:
+  # It never fails: Argo CD retries a sync, and a Degraded application often heals.
+  - kind: Application
+    source: [controller/appcontroller.go, controller/state.go, controller/hydrator/hydrator.go]
+    doc: Synced and Healthy, compared with its present sources, destination and ignored differences. No refresh, hydration
+      or sync is outstanding, there is no error condition, and the last sync, if any, succeeded.
+    staleOn:
+      # The controller removes each annotation when it has handled it.
+      - jsonpath={.metadata.annotations.argocd\.argoproj\.io/refresh}: a refresh is requested
+      - code=uncompared
+    pendingOn:
+      - code=error_condition
+      - jsonpath={.status.operationState.phase}!=Succeeded: "the last sync is {.status.operationState.phase}: {.status.operationState.message}"
+      - code=sync_requested
+      - code=unhydrated
+      - code=ignores_otherwise
+    for:
+      - jsonpath={.status.sync.status}=Synced: sync status is {.status.sync.status}
+      - jsonpath={.status.health.status}=Healthy: "health is {.status.health.status}: {.status.health.message}"
+
+  - kind: ApplicationSet
+    source: applicationset/controllers/applicationset_controller.go
+    doc: ResourcesUpToDate, with no error, rollout or refresh outstanding. Wait for its Applications separately.
+    staleOn:
+      - jsonpath={.metadata.annotations.argocd\.argoproj\.io/application-set-refresh}: a refresh is requested
+    pendingOn: condition=ErrorOccurred|RolloutProgressing|InvalidRolloutConfig
+    for: condition=ResourcesUpToDate
+
+  - kind: AppProject
+    source: pkg/apis/application/v1alpha1/app_project_types.go
+    doc: It exists.
+    for: exists

@@ -1,0 +1,103 @@
+//! What one rule of the catalogue says, and the order in which it is applied.
+
+use super::clause::{Clause, any_of, first_held};
+use super::fits;
+use crate::model::check::Check;
+use crate::model::jsonpath::JsonPath;
+use crate::model::verdict::{Caveat, State, Verdict};
+use crate::readiness::{check, general};
+use serde_json::Value;
+
+pub struct Rule {
+    /// Each is `Kind` or `Kind.group`.
+    pub kinds: Vec<String>,
+    pub when: Vec<Clause>,
+    pub stale_on: Vec<Clause>,
+    pub fail_on: Vec<Clause>,
+    pub provisional_fail_on: Vec<Clause>,
+    pub pending_on: Vec<Clause>,
+    /// The key `for`.
+    pub all_of: Vec<Clause>,
+    /// The key `forAny`.
+    pub any_of: Vec<Clause>,
+    pub replicas: Option<Replicas>,
+    pub finished_on: Vec<Clause>,
+}
+
+pub struct Replicas {
+    pub available: JsonPath,
+    /// Factors, such as replicas and shards.
+    pub desired: Vec<JsonPath>,
+    pub noun: String,
+    /// A missing count is then left to the other checks, which already imply it.
+    pub if_reported: bool,
+}
+
+impl Rule {
+    pub fn is_for(&self, group: &str, kind: &str, object: &Value) -> bool {
+        self.kinds.iter().any(|pattern| names(pattern, group, kind))
+            && self.when.iter().all(|clause| clause.held(object).is_some())
+    }
+
+    pub fn only_exists(&self) -> bool {
+        matches!(&self.all_of[..], [only] if only.is(&Check::Exists)) && self.any_of.is_empty()
+    }
+
+    pub fn ready(&self, object: &Value, general: &dyn Fn() -> Verdict) -> Verdict {
+        if let Some(reason) = first_held(&self.fail_on, object) {
+            return Verdict::failed(reason);
+        }
+        if let Some(reason) = first_held(&self.provisional_fail_on, object) {
+            return Verdict::failed(reason).with(Caveat::Provisional);
+        }
+        let evidence = self.evidence(object, general);
+        // The general rule's failures are not hidden behind a reason to wait.
+        if evidence.state == State::Failed {
+            return evidence;
+        }
+        match first_held(&self.pending_on, object) {
+            Some(reason) => Verdict::pending(reason),
+            None if !evidence.is_ready() && !general::has_status(object) => Verdict::pending("no status yet"),
+            None => evidence,
+        }
+    }
+
+    fn evidence(&self, object: &Value, general: &dyn Fn() -> Verdict) -> Verdict {
+        let mut verdicts: Vec<_> = self.all_of.iter().map(|clause| clause.judge(object, general)).collect();
+        if !self.any_of.is_empty() {
+            verdicts.push(any_of(self.any_of.iter().map(|clause| clause.judge(object, general))));
+        }
+        if verdicts.is_empty() {
+            verdicts.push(general());
+        }
+        verdicts.extend(self.replicas.as_ref().and_then(|replicas| replicas.judge(object)));
+        // The general rule may have counted the same replicas.
+        verdicts.dedup();
+        check::all_of(verdicts)
+    }
+}
+
+pub fn names(pattern: &str, group: &str, kind: &str) -> bool {
+    let (kind_pattern, group_pattern) = pattern.split_once('.').unwrap_or((pattern, "*"));
+    fits(kind_pattern, kind) && fits(group_pattern, group)
+}
+
+impl Replicas {
+    /// Available and desired. As in a Deployment, a count of zero is left out, and one replica is the default.
+    pub fn count(&self, object: &Value) -> (i64, i64) {
+        let sum = |path: &JsonPath| {
+            path.select(object).into_iter().flatten().filter_map(Value::as_i64).reduce(i64::saturating_add)
+        };
+        let desired = self.desired.iter().filter_map(sum).fold(1, i64::saturating_mul);
+        (sum(&self.available).unwrap_or(0), desired)
+    }
+
+    fn judge(&self, object: &Value) -> Option<Verdict> {
+        if self.if_reported && self.available.select(object).is_ok_and(|counts| counts.is_empty()) {
+            return None;
+        }
+        let (available, desired) = self.count(object);
+        let state = if available < desired { State::Pending } else { State::Ready };
+        Some(Verdict::new(state, format!("{available} of {desired} {}", self.noun)))
+    }
+}
