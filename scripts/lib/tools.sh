@@ -23,6 +23,8 @@ _conda_package_of() {
     helm4) echo kubernetes-helm=4.2.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
+    ruff) echo ruff=0.16.9 ;;
+    mypy) echo mypy=2.3.0 ;;
     cargo-deny) echo cargo-deny=0.19.0 ;;
     *)
       echo "need_tools: no package is known for $1" >&2

@@ -25,8 +25,7 @@ def run(chosen: list[str]) -> int:
     for name in chosen:
         started = time.monotonic()
         try:
-            for row in MEASURES[name](rig):
-                rows.append(row)
+            rows += MEASURES[name](rig)
         except (BenchError, HTTPException, OSError) as error:
             failures.append(name)
             print(f"bench: {name}: {error}", file=sys.stderr)

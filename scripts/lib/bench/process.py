@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from . import BenchError
 
@@ -43,8 +44,8 @@ class Process:
 
     def __init__(self, command: Command, weighed: bool = False) -> None:
         self._name = shlex.join(command.argv)
-        self._log = tempfile.TemporaryFile()
-        self._peak = tempfile.NamedTemporaryFile() if weighed else None
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by __exit__
+        self._peak = tempfile.NamedTemporaryFile() if weighed else None  # noqa: SIM115
         scales = ["time", "--quiet", "--format=%M", f"--output={self._peak.name}"] if self._peak else []
         self._started_at = time.perf_counter()
         self._child = subprocess.Popen(
@@ -56,7 +57,7 @@ class Process:
             start_new_session=True,
         )
 
-    def __enter__(self) -> "Process":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
