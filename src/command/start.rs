@@ -1,11 +1,12 @@
-//! Sets a wait going: makes the plan and starts a task for each view.
+//! Sets a wait going: makes the plan and starts the watchers and probes.
 
 use super::{access::Access, configuration::Configuration, searches::Searches, wait::Wait};
 use crate::cluster::{config::identity::Identity, watcher};
 use crate::explain::Explainer;
 use crate::gate::{Gate, Policy, waiter::Waiter};
 use crate::model::feed;
-use crate::plan::{Location, Plan, Source};
+use crate::net::connections::Connections;
+use crate::plan::{Location, Plan};
 use crate::probe;
 use anyhow::{Context, Result};
 use std::rc::Rc;
@@ -24,15 +25,15 @@ pub fn start(configuration: Configuration, access: Access, started: Instant) -> 
         keep_labels: settings.wants_report,
         own_pod: pod.clone(),
     };
-    let shared = watcher::Shared::new(plan.clone(), options);
-    let (feeds, inbox) = feed::channel(plan.views.len());
-    for (view, feed) in plan.views.iter().zip(feeds) {
-        match &view.source {
-            Source::Url(url) => spawn_local(probe::run(prober.clone(), plan.clone(), url.clone(), feed)),
-            Source::Cluster(read) => {
-                spawn_local(watcher::run(client.clone().context("no cluster")?, shared.clone(), read.clone(), feed))
-            }
-        };
+    let connections = Rc::new(Connections::for_views(plan.views.len()));
+    let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
+    let (feed, inbox) = feed::channel(plan.views.len());
+    for scope in plan.scopes() {
+        let feed = feed.for_views(&scope.views);
+        spawn_local(watcher::run(client.clone().context("no cluster")?, shared.clone(), scope, feed));
+    }
+    for view in plan.url_views() {
+        spawn_local(probe::run(prober.clone(), connections.clone(), plan.clone(), view, feed.for_views(&[view])));
     }
 
     let gate = Gate::new(plan.clone(), Policy { stable_for: settings.stable_for, fail_fast: settings.fail_fast });

@@ -1,6 +1,7 @@
 //! From facts and time to an outcome. No I/O and no clock: time is an argument, counted from the start of the run.
 
 mod assess;
+mod freshness;
 mod index;
 mod inventory;
 mod joins;
@@ -14,20 +15,14 @@ pub mod waiter;
 
 pub use inventory::{Blocked, Entry};
 
-use crate::model::update::{Change, Continuity, FRESH, Update};
+use crate::model::update::{Change, Continuity, FRESH};
 use crate::model::verdict::{State, Verdict};
 use crate::plan::Plan;
 use assess::Assessor;
+use freshness::Round;
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 use tracker::Tracker;
 use view::{ViewState, ViewStatus};
-
-/// When a confirming list is slow, the other views age meanwhile. Past this age they are confirmed again.
-const AGED: Duration = Duration::from_secs(2);
-/// Several slow views would otherwise age each other for ever.
-const MAX_ROUNDS: u8 = 3;
-/// Listing more aged views than this would take long enough to age the rest, and end no fresher.
-const MAX_AGED_VIEWS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Policy {
@@ -58,12 +53,8 @@ pub struct Gate {
     next_timer: Option<Duration>,
     holding_since: Option<Duration>,
     confirming: Option<Round>,
-}
-
-struct Round {
-    number: u8,
-    began: Duration,
-    unheard: BTreeSet<usize>,
+    /// When the last pause of this process ended.
+    resumed_at: Duration,
 }
 
 impl Gate {
@@ -86,27 +77,33 @@ impl Gate {
             next_timer: None,
             holding_since: None,
             confirming: None,
+            resumed_at: Duration::ZERO,
         }
     }
 
-    /// Takes in what one view says, and assesses the targets that use it.
-    pub fn apply(&mut self, update: Update, now: Duration) {
-        let Update { view, mut change, mut age } = update;
-        if change.ends_a_list() {
-            self.views[view].list_took = age;
+    /// Takes in one update, and assesses the targets that it bears on.
+    pub fn apply(&mut self, changes: Vec<(usize, Change)>, as_of: Duration, now: Duration) {
+        // However long one list of every view took, there is nothing else that it has to agree with in time.
+        let is_whole = changes.len() == self.views.len() && as_of >= self.resumed_at;
+        let is_whole_list = is_whole && changes.iter().all(|(_, change)| change.ends_a_list());
+        for (view, change) in changes {
+            self.apply_to_view(view, change, as_of, now);
         }
-        // However long a lone view's list took, there is nothing else that it has to agree with in time.
-        if self.views.len() == 1 && change.ends_a_list() {
-            age = Duration::ZERO;
+        if is_whole_list {
+            self.views.iter_mut().for_each(|view| view.as_of = now);
         }
+        self.track_holding(now);
+    }
+
+    fn apply_to_view(&mut self, view: usize, mut change: Change, as_of: Duration, now: Duration) {
         if let Change::Listed { continuity, .. } = &mut change
             && !matches!(self.views[view].status, ViewStatus::Synced)
         {
             *continuity = Continuity::Broken;
         }
-        self.views[view].apply(&change, now, age);
-        if let Some(round) = self.confirming.as_mut().filter(|_| change.ends_a_list() || age.is_zero()) {
-            round.unheard.remove(&view);
+        self.views[view].apply(&change, as_of, now, self.resumed_at);
+        if let Some(round) = &mut self.confirming {
+            round.hear(view, &self.views[view], change.ends_a_list());
         }
         let plan = self.plan.clone();
         for (slot, usage) in plan.views[view].uses.iter().enumerate() {
@@ -128,6 +125,26 @@ impl Gate {
                 self.confirming = None;
             }
             self.assess(usage.target, now);
+        }
+    }
+
+    /// This process stood still from `paused_at` until `now`: it was stopped, frozen or starved of CPU.
+    ///
+    /// Until a view is listed again, its watch events no longer count as recent. After a long pause, the clocks that
+    /// count on our having looked start again. One that had run out already stays so.
+    pub fn resume(&mut self, paused_at: Duration, now: Duration) {
+        self.resumed_at = now;
+        if now <= paused_at + FRESH {
+            return;
+        }
+        if self.held_for(paused_at).is_some_and(|held_for| held_for < self.policy.stable_for) {
+            self.holding_since = None;
+        }
+        for target in 0..self.trackers.len() {
+            if !self.verdicts[target].is_ready() {
+                self.trackers[target].known_since = None;
+                self.assess(target, now);
+            }
         }
         self.track_holding(now);
     }
@@ -165,25 +182,20 @@ impl Gate {
         overdue.map(|part| part.view).filter(|view| self.views[*view].is_known()).collect()
     }
 
-    /// Every target holds. A dead connection looks like a quiet one, so views with old evidence are listed again, in
-    /// rounds: while one round's lists are on their way, the other views age.
+    /// Every target holds, so the run passes once [`freshness`] has no more to ask.
     fn confirm(&mut self, now: Duration) -> Decision {
-        let (number, unheard) = match &self.confirming {
-            None => (1, self.needed_views(|view| !view.is_fresh_at(now))),
-            Some(round) if !round.unheard.is_empty() => return Decision::Wait(self.next_timer),
-            Some(round) if round.number == MAX_ROUNDS => return Decision::Pass,
-            Some(round) => {
-                let is_unconfirmed = |view: &ViewState| !view.is_fresh_at(round.began);
-                let aged =
-                    self.needed_views(|view| is_unconfirmed(view) || view.heard_at.is_none_or(|at| at + AGED < now));
-                (round.number + 1, if aged.len() <= MAX_AGED_VIEWS { aged } else { self.needed_views(is_unconfirmed) })
-            }
-        };
-        if unheard.is_empty() {
-            return Decision::Pass;
+        if self.confirming.as_ref().is_some_and(|round| !round.awaited.is_empty()) {
+            return Decision::Wait(self.next_timer);
         }
-        self.confirming = Some(Round { number, began: now, unheard: unheard.iter().copied().collect() });
-        Decision::Confirm(unheard)
+        let needed: Vec<_> = self.needed_views(|_| true).into_iter().map(|view| (view, &self.views[view])).collect();
+        self.confirming = match self.confirming.take() {
+            None => Round::first(&needed, now),
+            Some(round) => round.next(&needed, now, self.resumed_at),
+        };
+        match &self.confirming {
+            Some(round) => Decision::Confirm(round.awaited.iter().copied().collect()),
+            None => Decision::Pass,
+        }
     }
 
     fn needed_views(&self, is_wanted: impl Fn(&ViewState) -> bool) -> Vec<usize> {
@@ -194,7 +206,7 @@ impl Gate {
     /// The views that one last list, lasting at most `within`, could tell us more about.
     pub fn doubtful_views(&self, now: Duration, within: Duration) -> Vec<usize> {
         self.needed_views(|view| {
-            !matches!(view.status, ViewStatus::Synced) || !view.is_fresh_at(now) && view.list_took < within
+            !matches!(view.status, ViewStatus::Synced) || view.is_older_than(FRESH, now) && view.list_took < within
         })
     }
 
@@ -209,10 +221,9 @@ impl Gate {
 
     /// At the end of a run: says why the views that we still wait for gave no answer.
     pub fn give_up(&mut self, why: impl Fn(usize) -> String, now: Duration) {
-        let unconfirmed = self.confirming.take().map(|round| round.unheard).unwrap_or_default();
-        for view in self.needed_views(|view| view.heard_at.is_none()).into_iter().chain(unconfirmed) {
-            self.apply(Update { view, change: Change::Broken(why(view)), age: Duration::ZERO }, now);
-        }
+        let unconfirmed = self.confirming.take().map(|round| round.awaited).unwrap_or_default();
+        let silent = self.needed_views(|view| view.heard_at.is_none()).into_iter().chain(unconfirmed);
+        self.apply(silent.map(|view| (view, Change::Broken(why(view)))).collect(), now, now);
     }
 
     fn assessor(&self, target: usize) -> Assessor<'_> {

@@ -1,7 +1,7 @@
 use super::{Decision, Gate, Policy};
 use crate::model::fact::Fact;
 use crate::model::resource::Resource;
-use crate::model::update::{Change, Continuity, Update};
+use crate::model::update::{Change, Continuity};
 use crate::model::verdict::State::{self, Failed, Pending, Ready, Unknown};
 use crate::plan::plan_of;
 use crate::plan::{Plan, Source};
@@ -44,7 +44,7 @@ impl Bench {
 
     fn tell(&mut self, kind: &str, change: Change) -> &mut Self {
         let age = std::mem::take(&mut self.age);
-        self.gate.apply(Update { view: self.view(kind), change, age }, self.now);
+        self.gate.apply(vec![(self.view(kind), change)], self.now - age, self.now);
         self
     }
 
@@ -122,13 +122,20 @@ fn a_quiet_view_is_listed_again_before_passing() {
 fn views_that_aged_during_a_slow_confirmation_are_confirmed_too_but_not_for_ever() {
     let mut bench = Bench::new("pod/a\njob/b");
     bench.list("Pod", &[pod("a", "Succeeded")]).after(5).list("Job", &[job("b", "Complete")]);
-    for (kind, object) in
-        [("Pod", pod("a", "Succeeded")), ("Job", job("b", "Complete")), ("Pod", pod("a", "Succeeded"))]
-    {
+    for (kind, object) in [("Pod", pod("a", "Succeeded")), ("Job", job("b", "Complete"))] {
         assert_eq!(bench.step(), Decision::Confirm(vec![bench.view(kind)]));
         bench.after(3).list(kind, &[object]);
     }
     assert_eq!(bench.step(), Decision::Pass);
+}
+
+#[test]
+fn a_list_that_was_already_on_its_way_does_not_answer_a_round() {
+    let (mut bench, done) = (Bench::new("pod/a\njob/b"), [pod("a", "Succeeded")]);
+    bench.list("Pod", &done).after(5).list("Job", &[job("b", "Complete")]);
+    assert_eq!(bench.step(), Decision::Confirm(vec![bench.view("Pod")]));
+    assert_eq!(bench.aged(4).list("Pod", &done).step(), Decision::Confirm(vec![bench.view("Pod")]));
+    assert_eq!(bench.list("Pod", &done).step(), Decision::Pass);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::index::Index;
 use crate::model::resource::Resource;
-use crate::model::update::{Change, FRESH};
+use crate::model::update::Change;
 use std::{rc::Rc, time::Duration};
 
 #[derive(Default)]
@@ -14,14 +14,16 @@ pub struct ViewState {
     pub heard_at: Option<Duration>,
     /// The moment that what it last told us is known to describe.
     pub as_of: Duration,
+    /// When its last list began.
+    listed_at: Duration,
     pub list_took: Duration,
     pub index: Index,
 }
 
 #[derive(Default)]
 pub enum ViewStatus {
-    #[default]
     /// Its first list has not ended.
+    #[default]
     Unsynced,
     Synced,
     Unserved {
@@ -33,9 +35,16 @@ pub enum ViewStatus {
 }
 
 impl ViewState {
-    pub fn apply(&mut self, change: &Change, now: Duration, age: Duration) {
-        (self.heard_at, self.as_of) = (Some(now), now.saturating_sub(age));
+    /// `resumed_at` is the end of the last pause of this process.
+    pub fn apply(&mut self, change: &Change, as_of: Duration, now: Duration, resumed_at: Duration) {
         self.index.apply(change);
+        if change.ends_a_list() {
+            (self.listed_at, self.list_took) = (as_of, now.saturating_sub(as_of));
+        } else if self.listed_at < resumed_at {
+            // The event may have lain in a buffer through the pause, and nothing marks where the backlog ends.
+            return;
+        }
+        (self.heard_at, self.as_of) = (Some(now), as_of);
         match change {
             Change::Listed { resource, .. } => (self.status, self.resource) = (ViewStatus::Synced, resource.clone()),
             Change::Unserved { reason, certain } => {
@@ -50,8 +59,8 @@ impl ViewState {
         matches!(self.status, ViewStatus::Synced | ViewStatus::Unserved { .. })
     }
 
-    /// Whether it shows how things were no more than a second before `moment`.
-    pub fn is_fresh_at(&self, moment: Duration) -> bool {
-        self.heard_at.is_some() && self.as_of + FRESH >= moment
+    /// Whether what it shows may be from more than `age` before `moment`.
+    pub fn is_older_than(&self, age: Duration, moment: Duration) -> bool {
+        self.heard_at.is_none() || self.as_of + age < moment
     }
 }

@@ -13,6 +13,8 @@ const ONCE_SILENCE: Duration = Duration::from_millis(1700);
 const ONCE_LONGEST: Duration = Duration::from_secs(120);
 /// How long a failure waits for the other views' first lists, so that the summary can speak of them.
 const FIRST_LISTS: Duration = Duration::from_millis(500);
+/// Nothing tells a process that it was frozen. So it wakes this often, and takes a missed beat for a pause.
+const HEARTBEAT: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
@@ -52,6 +54,10 @@ pub struct Waiter {
     inbox: Inbox,
     started: Instant,
     state: State,
+    /// When we last read the clock.
+    awake_at: Duration,
+    /// When the gate last asked for confirming lists.
+    asked_at: Duration,
     /// With the outcome `Error`: what it was.
     pub error: Option<String>,
 }
@@ -59,16 +65,27 @@ pub struct Waiter {
 impl Waiter {
     pub fn new(gate: Gate, inbox: Inbox, started: Instant, timeout: Option<Duration>) -> Self {
         let state = if timeout == Some(Duration::ZERO) { State::Once } else { State::Waiting { deadline: timeout } };
-        Waiter { gate, inbox, started, state, error: None }
+        Waiter { gate, inbox, started, state, awake_at: started.elapsed(), asked_at: Duration::ZERO, error: None }
     }
 
     pub fn now(&self) -> Duration {
         self.started.elapsed()
     }
 
+    /// The time, once the gate knows of any pause before it.
+    fn tick(&mut self) -> Duration {
+        let now = self.now();
+        if now > self.awake_at + 2 * HEARTBEAT {
+            tracing::debug!("this process stood still for up to {:.1}s", (now - self.awake_at).as_secs_f64());
+            self.gate.resume(self.awake_at, now);
+        }
+        self.awake_at = now;
+        now
+    }
+
     /// Takes one update or one timer. Safe to cancel. `progressed_at` is when the server last sent anything.
     pub async fn advance(&mut self, progressed_at: Option<Instant>) -> Option<Outcome> {
-        let now = self.now();
+        let now = self.tick();
         let mut gate_wakes_at = None;
         match self.gate.decide(now) {
             _ if matches!(self.state, State::Failing { .. }) => {}
@@ -78,6 +95,7 @@ impl Waiter {
             Decision::Fail => self.fail(Outcome::Failed, now),
             Decision::Confirm(views) => {
                 self.inbox.request_lists(&views);
+                self.asked_at = now;
                 return None;
             }
             Decision::Wait(until) => {
@@ -96,11 +114,11 @@ impl Waiter {
         if self.has_all_answers(now) || ends_at.is_some_and(|ends_at| now >= ends_at) {
             return Some(if let State::Failing { outcome, .. } = self.state { outcome } else { Outcome::Timeout });
         }
-        let wakes_at = gate_wakes_at.into_iter().chain(ends_at).min();
+        let wakes_at = gate_wakes_at.into_iter().chain(ends_at).fold(now + HEARTBEAT, Duration::min);
         tokio::select! {
             biased;
             Some(update) = self.inbox.updates.recv() => self.apply(update),
-            () = sleep_until(self.started + wakes_at.unwrap_or_default()), if wakes_at.is_some() => {}
+            () = sleep_until(self.started + wakes_at) => {}
         }
         None
     }
@@ -112,7 +130,7 @@ impl Waiter {
             State::LastLists { until, .. } | State::Failing { until: Some(until), .. } => Some(until),
             State::Once | State::Failing { until: None, .. } => {
                 let progressed = progressed_at.map_or(Duration::ZERO, |at| at.duration_since(self.started));
-                Some((progressed + ONCE_SILENCE).min(ONCE_LONGEST))
+                Some((progressed.max(self.asked_at) + ONCE_SILENCE).min(ONCE_LONGEST))
             }
         }
     }
@@ -134,19 +152,21 @@ impl Waiter {
         self.state = State::Failing { outcome, until };
     }
 
-    fn apply(&mut self, update: Update) {
-        let now = self.now();
-        match (&update.change, &mut self.state) {
-            (_, State::Failing { .. }) => {}
-            (Change::Fatal(reason), _) => {
-                let plan = self.gate.plan();
-                let target = plan.views[update.view].uses.first().map(|usage| plan.targets[usage.target].to_string());
-                self.error = Some(format!("{}: {reason}", target.unwrap_or_default()));
-                self.fail(Outcome::Error, now);
+    fn apply(&mut self, Update { changes, as_of }: Update) {
+        let now = self.tick();
+        for (view, change) in &changes {
+            match (change, &mut self.state) {
+                (_, State::Failing { .. }) => {}
+                (Change::Fatal(reason), _) => {
+                    let plan = self.gate.plan();
+                    let target = plan.views[*view].uses.first().map(|usage| plan.targets[usage.target].to_string());
+                    self.error = Some(format!("{}: {reason}", target.unwrap_or_default()));
+                    self.fail(Outcome::Error, now);
+                }
+                (change, State::LastLists { awaited, .. }) if change.ends_a_list() => _ = awaited.remove(view),
+                _ => {}
             }
-            (change, State::LastLists { awaited, .. }) if change.ends_a_list() => _ = awaited.remove(&update.view),
-            _ => {}
         }
-        self.gate.apply(update, now);
+        self.gate.apply(changes, as_of.duration_since(self.started), now);
     }
 }

@@ -1,20 +1,20 @@
-//! What a watcher or a probe tells the gate about its view.
+//! What a watcher or a probe tells the gate about its views.
 
 use super::{fact::Fact, resource::Resource};
 use std::{rc::Rc, time::Duration};
+use tokio::time::Instant;
 
 /// An update of this age or less needs no confirming list.
 pub const FRESH: Duration = Duration::from_secs(1);
 
-#[derive(Debug)]
+/// What one answer or one watch event says, for each view that it bears on.
 pub struct Update {
-    pub view: usize,
-    pub change: Change,
-    /// How long ago this may have been so: a list is as old as its request, and a late watch starts with old events.
-    pub age: Duration,
+    pub changes: Vec<(usize, Change)>,
+    /// This was so then or later: a list is as old as its request, and a late watch starts with old events.
+    pub as_of: Instant,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Change {
     /// A complete, consistent list. A URL's response is a list of one, with no `resource`.
     Listed {

@@ -1,5 +1,6 @@
 //! Dialling, proxies, TLS and HTTP/1.1, shared by the cluster's client and the probes.
 
+pub mod connections;
 pub mod dial;
 pub mod dns;
 mod error;

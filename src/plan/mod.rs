@@ -1,6 +1,7 @@
 //! From targets to reads. The one place that knows what will be asked of the cluster.
 
 pub mod permission;
+pub mod scope;
 
 use crate::model::check::Check;
 use crate::model::kind::{Kind, KindRef, builtin_kind};
@@ -70,6 +71,10 @@ impl Plan {
             }
         }
         Ok(Plan { targets, views: uses.into_iter().map(|(source, uses)| View { source, uses }).collect() })
+    }
+
+    pub fn url_views(&self) -> impl Iterator<Item = usize> {
+        (0..self.views.len()).filter(|view| matches!(self.views[*view].source, Source::Url(_)))
     }
 
     /// The targets whose own objects `view` holds.

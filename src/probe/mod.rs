@@ -7,8 +7,8 @@ use crate::model::check::Criteria;
 use crate::model::fact::{Details, Fact, Judgement, Key};
 use crate::model::update::{Change, Continuity};
 use crate::model::{feed::Feed, url::Url, verdict::Verdict};
-use crate::net::{self, dial, tls};
-use crate::plan::Plan;
+use crate::net::{self, connections::Connections, dial, tls};
+use crate::plan::{Plan, Source};
 use anyhow::{Result, anyhow};
 use std::{rc::Rc, time::Duration};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -45,17 +45,21 @@ impl Prober for Network {
     }
 }
 
-/// Probes `url`, which is the view of `feed`, until the run ends.
-pub async fn run(prober: Rc<impl Prober>, plan: Rc<Plan>, url: Url, feed: Feed) {
-    let criteria: Vec<&Criteria> = plan.targets_of(&plan.views[feed.view]).map(|target| &target.criteria).collect();
+/// Probes the URL that is `view`, until the run ends.
+pub async fn run(prober: Rc<impl Prober>, connections: Rc<Connections>, plan: Rc<Plan>, view: usize, feed: Feed) {
+    let Source::Url(url) = &plan.views[view].source else { return };
+    let criteria: Vec<&Criteria> = plan.targets_of(&plan.views[view]).map(|target| &target.criteria).collect();
     loop {
+        let connection = connections.take().await;
         let started = Instant::now();
-        let verdicts = timeout(TRY_TIMEOUT, prober.probe(&url, &criteria))
+        let verdicts = timeout(TRY_TIMEOUT, prober.probe(url, &criteria))
             .await
             .unwrap_or_else(|_| Err(anyhow!("no answer within {}s", TRY_TIMEOUT.as_secs())))
             .unwrap_or_else(|error| vec![Verdict::pending(format!("{error:#}")); criteria.len()]);
+        drop(connection);
         let objects = vec![Rc::new(fact(verdicts))];
-        feed.send(Change::Listed { resource: None, objects, continuity: Continuity::Polled }, Duration::ZERO).await;
+        // The server may have made up its answer at once, however late it arrived.
+        feed.send_for_all(Change::Listed { resource: None, objects, continuity: Continuity::Polled }, started).await;
         let _ = timeout_at(started + INTERVAL, feed.list_requested()).await;
     }
 }

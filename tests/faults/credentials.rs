@@ -84,7 +84,7 @@ fn a_plugin_may_leave_an_agent_behind_that_holds_its_standard_error() {
 fn a_refused_credential_is_renewed_without_a_storm_of_plugins() {
     let scene = Scene::new();
     scene.proxy.inject(any(), Fault::status(401));
-    let targets: Vec<_> = (0..10).map(|number| format!("configmap/old-{number} --for=deleted")).collect();
+    let targets: Vec<_> = (0..10).map(|number| format!("configmap -l old={number} --for=deleted")).collect();
     let gate = gate_with_plugin(&scene, "echo >>runs", &targets.join("\n")).start();
     let first = scene.proxy.wait_for(40, &any()).remove(0);
     let runs = || fs::read(gate.folder().join("runs")).unwrap().len() as u64;

@@ -90,7 +90,7 @@ fn a_hundred_blocked_targets_share_one_allowance() {
     let scene = Scene::new();
     let targets: Vec<_> = (0..TARGETS).map(|number| format!("configmap/missing-{number}")).collect();
     let mut gate = scene.gate(&targets.join("\n")).start();
-    scene.proxy.wait_for(TARGETS, &watches("configmaps"));
+    scene.proxy.wait_for(1, &watches("configmaps"));
     let before = scene.proxy.count(&any());
     gate.skip_log();
     gate.wait_for_log(&["configmap/missing-0"]);

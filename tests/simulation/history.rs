@@ -5,6 +5,10 @@ use std::{collections::BTreeMap, fmt};
 /// Milliseconds, of a span or since the start of the run.
 pub type Ms = u64;
 pub const SECOND: Ms = 1000;
+/// An object's name is `n` and this number.
+pub type Name = usize;
+/// So many names of a kind share a read.
+pub const CROWD: usize = 8;
 
 pub struct History {
     pub targets: Vec<Target>,
@@ -13,6 +17,8 @@ pub struct History {
     pub stable_for: Ms,
     pub fail_fast: bool,
     pub role: Role,
+    /// How many may be open at once, if that is too few to watch every view.
+    pub connections: Option<usize>,
     /// One way.
     pub latency: Ms,
     /// The server may send fewer objects than were asked for.
@@ -34,13 +40,17 @@ pub enum Kind {
     Service,
     Slice,
     Widget,
+    /// Not in the cluster. It answers well while its object is ready.
+    Url,
+    /// One of the other kinds that `all` stands for. They have no objects.
+    Idle(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Query {
     pub kind: Kind,
     /// For slices, the name of their Service.
-    pub name: Option<char>,
+    pub name: Option<Name>,
     /// Only objects with the label `app=x`.
     pub labelled: bool,
 }
@@ -53,6 +63,8 @@ pub struct Target {
     pub assume_done_after: Option<Ms>,
     /// The custom kind is spelt with its group, which takes another way through discovery.
     pub names_group: bool,
+    /// `all` is one target to the gate. Here it is one for each kind, of which all but one may match nothing.
+    pub among_all: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +79,8 @@ pub enum Role {
     Full,
     NoWatch,
     OnlyGet,
+    /// With `resourceNames`, so that a shared read is refused.
+    OnlyNames,
 }
 
 /// One version of an object, or its removal in the state that it last had.
@@ -80,7 +94,7 @@ pub struct Write {
 #[derive(Clone, Copy, Debug)]
 pub struct Object {
     pub kind: Kind,
-    pub name: char,
+    pub name: Name,
     /// The index of the write that created it.
     pub uid: usize,
     /// Like the uid, but new as well when the label changes: a selector sees each stay as an object of its own.
@@ -91,7 +105,7 @@ pub struct Object {
     /// A Job has a TTL, a Pod has a controller.
     pub managed: bool,
     /// The Service of a slice, and its uid if it owns the slice.
-    pub service: Option<(char, Option<usize>)>,
+    pub service: Option<(Name, Option<usize>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,7 +187,8 @@ impl History {
     pub fn matching(&self, query: Query, moment: usize) -> Vec<usize> {
         let mut latest = BTreeMap::new();
         for (index, write) in self.writes[..moment].iter().enumerate() {
-            if write.object.kind == query.kind {
+            let may_match = query.kind == Kind::Slice || query.name.is_none_or(|name| name == write.object.name);
+            if write.object.kind == query.kind && may_match {
                 latest.insert(write.object.name, index);
             }
         }
@@ -185,21 +200,33 @@ impl History {
         kind != Kind::Widget || !self.unserved.iter().any(|span| span.contains(at))
     }
 
+    pub fn has_crowd(&self) -> bool {
+        self.targets.len() >= CROWD
+    }
+
+    /// As written in `WAIT_FOR`.
+    pub fn wait_for(&self) -> String {
+        let mut lines: Vec<String> = self.targets.iter().map(ToString::to_string).collect();
+        lines.dedup();
+        lines.join("\n")
+    }
+
     /// For how much of `from..until` the process stood still.
     pub fn stalled(&self, from: Ms, until: Ms) -> Ms {
         self.stalls.iter().map(|stall| stall.until.min(until).saturating_sub(stall.from.max(from))).sum()
     }
 }
 
-/// As written in `WAIT_FOR`.
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Query { kind, name, labelled } = self.query;
         match kind {
+            _ if self.among_all => write!(out, "- {{kind: all")?,
+            Kind::Url => return write!(out, "- {{url: 'http://n{}/'}}", name.unwrap()),
             Kind::Widget if self.names_group => write!(out, "- {{kind: widgets.example.com")?,
             _ => write!(out, "- {{kind: {kind:?}")?,
         }
-        name.map_or(Ok(()), |name| write!(out, ", name: {name}"))?;
+        name.map_or(Ok(()), |name| write!(out, ", name: n{name}"))?;
         if labelled {
             write!(out, ", selector: app=x")?;
         }
@@ -211,10 +238,10 @@ impl fmt::Display for Target {
 
 impl fmt::Display for History {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let History { timeout, watch_timeout, stable_for, fail_fast, role, latency, page_size, .. } = self;
-        self.targets.iter().try_for_each(|target| writeln!(out, "{target}"))?;
+        let History { timeout, watch_timeout, stable_for, fail_fast, role, connections, latency, page_size, .. } = self;
+        writeln!(out, "{}", self.wait_for())?;
         writeln!(out, "timeout {timeout:?}, watch {watch_timeout}, stable for {stable_for}, fail fast {fail_fast}")?;
-        writeln!(out, "role {role:?}, latency {latency}, pages of {page_size}")?;
+        writeln!(out, "role {role:?}, connections {connections:?}, latency {latency}, pages of {page_size}")?;
         writeln!(out, "Widget unserved {:?}, stalls {:?}", self.unserved, self.stalls)?;
         self.faults.iter().try_for_each(|fault| writeln!(out, "{fault:?}"))?;
         self.writes.iter().enumerate().try_for_each(|(index, write)| writeln!(out, "{:>7} #{index} {write}", write.at))
@@ -224,7 +251,7 @@ impl fmt::Display for History {
 impl fmt::Display for Write {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Object { kind, name, uid, labelled, health, terminating, managed, service, .. } = self.object;
-        write!(out, "{kind:?}/{name} uid {uid} {health:?}")?;
+        write!(out, "{kind:?}/n{name} uid {uid} {health:?}")?;
         service.map_or(Ok(()), |service| write!(out, " of {service:?}"))?;
         let flags =
             [(labelled, "app=x"), (managed, "managed"), (terminating, "terminating"), (self.removes, "REMOVED")];

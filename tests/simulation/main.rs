@@ -1,4 +1,4 @@
-//! Random histories of objects, faults and clock jumps, run through the real watchers, gate and waiter on a paused
+//! Random histories of objects, faults and pauses, run through the real watchers, probes, gate and waiter on a paused
 //! clock, and judged by a model of docs/guarantees.md.
 //!
 //! `READYGATE_HISTORIES` says how many to run, and `READYGATE_SEED` which is first; alone, it replays that one.
@@ -23,10 +23,15 @@ const HISTORIES: u64 = 3000;
 /// With fewer histories, a share says little.
 const ENOUGH_FOR_SHARES: u64 = 1000;
 /// What at least so many in a hundred histories must come to, lest the properties hold for want of cases.
-const SHARES: [(&str, u64); 8] = [
+const SHARES: [(&str, u64); 13] = [
     ("ready", 35),
     ("ready after a fault", 15),
     ("ready after a stable time", 10),
+    ("ready after a pause", 5),
+    ("ready with a URL", 5),
+    ("ready with all", 1),
+    ("ready by a shared read", 1),
+    ("ready after a shared read was split", 1),
     ("failed", 5),
     ("timeout", 10),
     ("error", 1),
@@ -47,10 +52,17 @@ fn simulate(seed: u64) -> Result<Vec<&'static str>, (String, String)> {
     let story = || format!("{history}{}\n{:>7} {outcome}", run.record.trace.join("\n"), run.ended);
     judge.check().map_err(|broken| (broken.to_string(), story()))?;
     let is_ready = run.outcome == Some(Outcome::Ready);
+    let is_split = history.has_crowd() && run.record.connections.len() > history::CROWD;
     let marks = [
         (outcome, true),
         ("ready after a fault", is_ready && run.record.was_struck_by(run.ended)),
         ("ready after a stable time", is_ready && history.stable_for > 0),
+        ("ready after a pause", is_ready && history.stalled(0, run.ended) > 0),
+        ("ready with a URL", is_ready && history.targets.iter().any(|target| target.query.kind == history::Kind::Url)),
+        ("ready with all", is_ready && history.targets[0].among_all),
+        ("ready by a shared read", is_ready && history.has_crowd() && !is_split),
+        ("ready after a shared read was split", is_ready && is_split),
+        ("ready with over 100 watchers", is_ready && run.record.connections.len() > 100),
         ("ready with a window under 2 s", is_ready && judge.staleness() < 2 * history::SECOND),
         ("bound to end", judge.due().is_some_and(|due| history.timeout.is_none_or(|deadline| due < deadline))),
     ];
@@ -72,8 +84,8 @@ fn every_history_keeps_the_guarantees() {
                 failures.push(format!("READYGATE_SEED={seed} {broken}"));
             }
         }
-        // A long run is worth more than one failure.
-        if failures.len() as u64 > count / (HISTORIES + 1) {
+        // A very long run is worth more than one failure.
+        if failures.len() as u64 > count / 50_000 {
             break;
         }
     }

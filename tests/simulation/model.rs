@@ -44,7 +44,7 @@ impl<'a> Model<'a> {
         let was_struck = record.was_struck_by(ended) || history.stalled(0, ended) > 0;
         let mut model =
             Model { history, target, shown: BTreeMap::new(), lists: Vec::new(), last_break: None, was_struck, ended };
-        for (place, (at, news)) in record.news(target.query).iter().enumerate() {
+        for (place, (at, news)) in record.news(target.query).into_iter().enumerate() {
             match news {
                 News::Listed(writes) => {
                     model.lists.push(place);
@@ -95,13 +95,19 @@ impl<'a> Model<'a> {
             states.extend(self.removed_jobs(moment, reading).filter_map(|job| self.legacy(job, reading)));
         }
         let ready = states.iter().filter(|is_ready| **is_ready).count();
-        ready >= min_objects.unwrap_or(states.len().max(1))
+        ready >= min_objects.unwrap_or(states.len().max(usize::from(!self.target.among_all)))
+    }
+
+    /// Whether anything counts, be it only the result of a removed Job.
+    pub fn has_any(&self, moment: usize, reading: Reading) -> bool {
+        self.objects(self.target.query, moment).iter().any(|object| self.counts(object))
+            || self.removed_jobs(moment, reading).any(|job| self.legacy(job, reading).is_some())
     }
 
     /// The objects that have failed, if the rest cannot make up `minObjects`.
     pub fn fatal(&self, moment: usize, reading: Reading) -> Vec<Object> {
         let Target { query, wish, min_objects, .. } = self.target;
-        if wish != Wish::Ready || query.kind == Kind::Service {
+        if wish != Wish::Ready || matches!(query.kind, Kind::Service | Kind::Url) {
             return Vec::new();
         }
         let counted = self.objects(query, moment).into_iter().filter(|object| self.counts(object));

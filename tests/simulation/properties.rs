@@ -1,6 +1,6 @@
 //! What must be true of every run. The figures are the documented ones, not imported from the code under test.
 
-use crate::history::{Effect, History, Kind, Ms, Query, Role, SECOND, Target, Wish};
+use crate::history::{CROWD, Effect, History, Kind, Ms, Query, Role, SECOND, Target, Wish};
 use crate::model::{Model, Reading};
 use crate::run::Run;
 use crate::server::News;
@@ -16,6 +16,12 @@ const OVERDUE_FOR: Ms = 10 * SECOND;
 const OVERRUN: Ms = 2 * SECOND;
 /// After broken watches, lists stand in for this long, and none of them starts the stable clock.
 const RESPITE: Ms = 6 * SECOND;
+/// A shorter pause of the process can go unnoticed.
+const NOTICED_PAUSE: Ms = 400;
+/// A longer one starts the stable clock again.
+const LONG_PAUSE: Ms = SECOND;
+/// Where many watchers fail together, one of them tries again within this time.
+const CROWD_RETRY: Ms = 10 * SECOND;
 /// A view may make this many requests at once, and then one for each `REQUEST_EVERY`.
 const REQUEST_BURST: u64 = 12;
 const REQUEST_EVERY: Ms = SECOND / 2;
@@ -59,22 +65,45 @@ impl<'a> Judge<'a> {
         let slices = Query { kind: Kind::Slice, labelled: false, ..target.query };
         let queries = [Some(target.query), (target.query.kind == Kind::Service).then_some(slices)];
         let mut news = queries.into_iter().flatten().flat_map(|query| self.run.record.news(query));
-        news.any(|(_, news)| matches!(news, News::Forbidden))
+        target.query.kind == Kind::Url
+            || self.history.connections.is_some()
+            || news.any(|(_, news)| matches!(news, News::Forbidden))
+    }
+
+    /// Whether every view has a watch, and nothing happens to it.
+    fn is_watching(&self) -> bool {
+        let History { role, unserved, targets, .. } = self.history;
+        let has_url = targets.iter().any(|target| target.query.kind == Kind::Url);
+        !self.is_disturbed() && *role == Role::Full && unserved.is_empty() && !has_url
+    }
+
+    /// How many lists, one after another, it takes to read every view. Watches may keep 3/4 of the connections.
+    fn turns(&self) -> Ms {
+        self.history.connections.map_or(1, |open| (self.run.record.connections.len()).div_ceil(open / 4) as Ms)
+    }
+
+    fn poll_interval(&self) -> Ms {
+        POLL.max(10 * self.run.record.connections.len() as Ms)
+    }
+
+    /// For how much of `from..until` the process stood still, in pauses of at most `longest`.
+    fn stalled_briefly(&self, longest: Ms, from: Ms, until: Ms) -> Ms {
+        let brief = self.history.stalls.iter().filter(|stall| stall.until - stall.from <= longest);
+        brief.map(|stall| stall.until.min(until).saturating_sub(stall.from.max(from))).sum()
     }
 
     fn slowest_since(&self, from: Ms) -> Ms {
-        self.run.record.slowest_since(from).max(2 * self.history.latency)
+        self.run.record.slowest_since(from).max(2 * self.history.latency) * self.turns()
     }
 
     /// How old the evidence for a pass may be: a second, twice the slowest answer that arrived within that age,
-    /// and any stall within it. While every view has a sound watch, the second is not granted.
+    /// and any pause that is too short to notice. While every view has a sound watch, the second is not granted.
     pub fn staleness(&self) -> Ms {
-        let (history, ended) = (self.history, self.run.ended);
-        let is_watching = !self.is_disturbed() && history.role == Role::Full && history.unserved.is_empty();
+        let (ended, is_watching) = (self.run.ended, self.is_watching() && !self.history.has_crowd());
         let mut age = 0;
         loop {
             let from = ended.saturating_sub(age);
-            let stalled = history.stalled(from.saturating_sub(1), ended);
+            let stalled = self.stalled_briefly(NOTICED_PAUSE, from.saturating_sub(1), ended);
             let wider = if is_watching { 0 } else { BELIEVED_FOR } + 2 * self.slowest_since(from) + stalled;
             if wider <= age {
                 return age;
@@ -90,18 +119,34 @@ impl<'a> Judge<'a> {
             let holds_at = |moment| moments.clone().any(|slices| model.holds(moment, slices, Reading::May));
             ensure!(moments.clone().any(holds_at), "false pass: at no moment of the last {age} ms did {target} hold");
         }
+        let has_match = |model: &Model| moments.clone().any(|moment| model.has_any(moment, Reading::May));
+        ensure!(self.all_has_a_match(has_match), "false pass: at no moment of the last {age} ms did `all` match");
         Ok(())
     }
 
+    fn all_has_a_match(&self, has_match: impl Fn(&Model) -> bool) -> bool {
+        let mut parts = self.models.iter().filter(|(target, _)| target.among_all).peekable();
+        parts.peek().is_none() || parts.any(|(_, model)| has_match(model))
+    }
+
+    /// The stable time ends with the run, or before a pause that came while the pass was being confirmed.
     fn held_throughout(&self) -> Result<()> {
-        let (history, ended) = (self.history, self.run.ended);
+        let mut pauses = self.history.stalls.iter().filter(|stall| stall.from < self.run.ended);
+        let was_over_before_a_pause = pauses.any(|stall| self.held_until(stall.from).is_ok());
+        if was_over_before_a_pause { Ok(()) } else { self.held_until(self.run.ended) }
+    }
+
+    fn held_until(&self, ended: Ms) -> Result<()> {
+        let history = self.history;
         ensure!(ended >= history.stable_for, "unstable pass: the run was shorter than the stable time");
         let (from, until) = (ended - history.stable_for, ended.saturating_sub(self.staleness() + 1));
-        let lag = self.slowest_since(from) + history.stalled(from, ended);
+        let paused = self.stalled_briefly(LONG_PAUSE, from, ended);
+        ensure!(history.stalled(from, ended) == paused, "unstable pass: a pause was counted as held");
+        let lag = self.slowest_since(from) + paused;
         for (target, model) in self.models.iter().filter(|_| from < until) {
             // A lapse can fall between two polls, or between what two connections say.
             let unnoticed = match target.query.kind {
-                _ if self.was_polled(*target) => Some(POLL + 2 * lag),
+                _ if self.was_polled(*target) => Some(self.poll_interval() + 2 * lag),
                 Kind::Service => Some(lag),
                 _ => None,
             };
@@ -151,7 +196,7 @@ impl<'a> Judge<'a> {
     fn kept_the_deadline(&self) -> Result<()> {
         let deadline = match self.history.timeout {
             // The only look goes on while the server answers.
-            Some(0) => self.run.record.last_byte.unwrap_or(0),
+            Some(0) => self.run.record.last_byte.max(self.run.record.last_probe).unwrap_or(0),
             Some(deadline) => deadline,
             None => return Ok(()),
         };
@@ -164,7 +209,8 @@ impl<'a> Judge<'a> {
     pub fn due(&self) -> Option<Ms> {
         let History { writes, faults, stalls, unserved, .. } = self.history;
         let last = writes.len();
-        let wait = if self.models.iter().all(|(_, model)| model.holds(last, last, Reading::Must)) {
+        let all_hold = self.models.iter().all(|(_, model)| model.holds(last, last, Reading::Must));
+        let wait = if all_hold && self.all_has_a_match(|model| model.has_any(last, Reading::Must)) {
             let assumed = self.history.targets.iter().filter_map(|target| target.assume_done_after).max();
             // The list that confirms may show a change, and start the stable clock again.
             assumed.unwrap_or(0) + self.history.stable_for * if faults.is_empty() && stalls.is_empty() { 1 } else { 2 }
@@ -180,21 +226,26 @@ impl<'a> Judge<'a> {
                 Effect::Slow(lingers) | Effect::RetryAfter(lingers) => lingers,
                 _ => 0,
             };
-            fault.span.until + lingers + LONGEST_BACKOFF + RESPITE
+            fault.span.until + lingers + LONGEST_BACKOFF + RESPITE + if self.is_many() { CROWD_RETRY } else { 0 }
         });
         let changes = unserved.iter().map(|span| if span.until == Ms::MAX { span.from } else { span.until });
         let changes = changes.map(|at| at + LONGEST_BACKOFF).chain(writes.last().map(|write| write.at));
         // An answer from before a stall may say that the kind is not served.
         let wakings = stalls.iter().map(|stall| stall.until + if unserved.is_empty() { 0 } else { LONGEST_BACKOFF });
         let calm = recoveries.chain(changes).chain(wakings).max().unwrap_or(0);
-        let may_poll =
-            !faults.is_empty() || !stalls.is_empty() || !unserved.is_empty() || self.history.role != Role::Full;
-        Some(calm + wait + if may_poll { POLL } else { 0 } + self.two_looks())
+        let may_poll = !faults.is_empty() || !stalls.is_empty() || !self.is_watching();
+        Some(calm + wait + if may_poll { self.poll_interval() } else { 0 } + self.three_lists())
     }
 
-    /// Discovery, three empty pages, six full ones and a watch, twice over.
-    fn two_looks(&self) -> Ms {
-        2 * 12 * 2 * self.history.latency
+    fn is_many(&self) -> bool {
+        self.run.record.connections.len() > CROWD
+    }
+
+    /// Discovery, three empty pages, the full ones and a watch: once to see, and for two rounds of confirming.
+    fn three_lists(&self) -> Ms {
+        let History { targets, page_size, latency, .. } = self.history;
+        let requests = 6 + (2 * targets.len().max(3)).div_ceil(*page_size) as Ms;
+        3 * (requests * 2 * latency * self.turns() + if self.is_many() { SECOND / 2 } else { 0 })
     }
 
     fn ended_when_due(&self) -> Result<()> {
@@ -213,7 +264,7 @@ impl<'a> Judge<'a> {
     }
 
     fn asks_little(&self) -> Result<()> {
-        let is_quiet = !self.is_disturbed() && self.history.role == Role::Full && self.history.unserved.is_empty();
+        let is_quiet = self.is_watching();
         for (number, line) in self.run.record.connections.iter().enumerate() {
             ensure!(line.too_soon.is_none(), "storm: connection {number} ignored Retry-After at {:?}", line.too_soon);
             let mut paid_until = 0;
@@ -227,6 +278,8 @@ impl<'a> Judge<'a> {
             let most = 3 + renewals as usize + 2 * confirmations;
             ensure!(!is_quiet || line.requests.len() <= most, "storm: connection {number} made over {most} requests");
         }
+        let is_shared = !self.history.has_crowd() || self.run.record.connections.len() <= CROWD;
+        ensure!(!is_quiet || is_shared, "storm: many names did not share a read");
         Ok(())
     }
 }

@@ -6,18 +6,22 @@ use crate::server::News;
 #[derive(Default)]
 pub struct Record {
     pub connections: Vec<Traffic>,
-    /// When each answer arrived, and how long it had taken. The requests of one list count as one.
+    /// When each answer arrived, and how long it had taken while the process ran. A list's requests count as one.
     pub transits: Vec<(Ms, Ms)>,
     pub first_strike: Option<Ms>,
+    /// From the API server.
     pub last_byte: Option<Ms>,
+    pub last_probe: Option<Ms>,
     pub trace: Vec<String>,
 }
 
-/// One view's connection.
+/// The connection of one watcher or probe.
 #[derive(Default)]
 pub struct Traffic {
     /// Known from its first list.
     pub query: Option<Query>,
+    /// It asks for every object of a kind, on behalf of many names.
+    pub is_shared: bool,
     /// When each watch, get, first page or round of discovery was asked for.
     pub requests: Vec<Ms>,
     pub news: Vec<(Ms, News)>,
@@ -26,14 +30,22 @@ pub struct Traffic {
 }
 
 impl Record {
-    /// All that the client has been told about `query`, in order.
-    pub fn news(&self, query: Query) -> &[(Ms, News)] {
-        self.connections.iter().find(|line| line.query == Some(query)).map_or(&[], |line| &line.news)
+    /// All that the client has been told about `query`, in order: by a shared read, and then by one of its own.
+    pub fn news(&self, query: Query) -> Vec<&(Ms, News)> {
+        let news = |query: Query, is_shared: bool| {
+            let found = self.connections.iter().find(|line| (line.query, line.is_shared) == (Some(query), is_shared));
+            found.map(|line| &line.news)
+        };
+        let (shared, own) = (query.name.and(news(Query { name: None, ..query }, true)), news(query, false));
+        // The refusal that ends a shared read leads to no polling.
+        let shared = shared.into_iter().flatten().filter(|(_, news)| own.is_none() || !matches!(news, News::Forbidden));
+        shared.chain(own.into_iter().flatten()).collect()
     }
 
     /// The longest that an answer took, of those that arrived since `from`.
     pub fn slowest_since(&self, from: Ms) -> Ms {
-        self.transits.iter().filter(|(arrived, _)| *arrived >= from).map(|(_, took)| *took).max().unwrap_or(0)
+        let recent = self.transits.iter().rev().take_while(|(arrived, _)| *arrived >= from);
+        recent.map(|(_, took)| *took).max().unwrap_or(0)
     }
 
     pub fn was_struck_by(&self, at: Ms) -> bool {

@@ -1,13 +1,14 @@
-//! Runs the real watchers, gate and waiter through one history, wired as `command::start` wires them.
+//! Runs the real watchers, probes, gate and waiter through one history, wired as `command::start` wires them.
 
-use crate::connection::{Connection, Network};
+use crate::connection::{Client, Network};
 use crate::history::{History, Ms};
 use crate::record::Record;
-use futures_util::future::join_all;
+use futures_util::{FutureExt, future::join_all};
 use readygate::cluster::watcher;
 use readygate::gate::waiter::{Outcome, Waiter};
 use readygate::gate::{Gate, Policy};
-use readygate::plan::{Location, Plan, Source};
+use readygate::plan::{Location, Plan};
+use readygate::{net::connections::Connections, probe};
 use std::{rc::Rc, time::Duration};
 use tokio::task::{LocalSet, spawn_local};
 use tokio::time::{Instant, advance, sleep_until, timeout_at};
@@ -30,19 +31,23 @@ pub fn run(history: &Rc<History>, seed: u64) -> Run {
     LocalSet::new().block_on(&runtime, async {
         let (started, dice) = (Instant::now(), fastrand::Rng::with_seed(!seed).into());
         let network = Rc::new(Network { history: history.clone(), started, dice, record: Default::default() });
-        let text: Vec<String> = history.targets.iter().map(ToString::to_string).collect();
-        let plan = plan_of(&text.join("\n"));
+        let plan = plan_of(&history.wait_for());
         let (watch_timeout, lists_once) = (Duration::from_millis(history.watch_timeout), history.timeout == Some(0));
         let options = watcher::Options { watch_timeout, lists_once, keep_labels: false, own_pod: None };
-        let shared = watcher::Shared::new(plan.clone(), options);
-        let (feeds, inbox) = readygate::model::feed::channel(plan.views.len());
-        let mut watchers = Vec::new();
-        for (view, feed) in plan.views.iter().zip(feeds) {
-            let Source::Cluster(read) = &view.source else { unreachable!("a history has no URL target") };
-            watchers.push(watcher::run(Rc::new(Connection::new(network.clone())), shared.clone(), read.clone(), feed));
+        let connections = Rc::new(Connections::new(history.connections.unwrap_or(4 * plan.views.len())));
+        let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
+        let (feed, inbox) = readygate::model::feed::channel(plan.views.len());
+        let mut tasks = Vec::new();
+        for scope in plan.scopes() {
+            let (client, feed) = (Client::new(network.clone(), scope.is_shared()), feed.for_views(&scope.views));
+            tasks.push(watcher::run(client, shared.clone(), scope, feed).boxed_local());
+        }
+        for view in plan.url_views() {
+            let (client, feed) = (Client::new(network.clone(), false), feed.for_views(&[view]));
+            tasks.push(probe::run(client, connections.clone(), plan.clone(), view, feed).boxed_local());
         }
         // One task polls them in order. A `watch` channel would wake separate tasks in an order that no seed fixes.
-        let watchers = spawn_local(join_all(watchers));
+        let watchers = spawn_local(join_all(tasks));
         spawn_local(stall(network.clone()));
         let policy = Policy { stable_for: Duration::from_millis(history.stable_for), fail_fast: history.fail_fast };
         let timeout = history.timeout.map(Duration::from_millis);

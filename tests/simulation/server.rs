@@ -1,6 +1,6 @@
 //! The API server. A history is known in advance, so each answer is a script: what arrives, and when.
 
-use crate::history::{Effect, Fault, History, Ms, Query, Role, SECOND, Verb};
+use crate::history::{Effect, Fault, History, Kind, Ms, Query, Role, SECOND, Verb};
 use crate::wire::{self, Document, Page, Request};
 use fastrand::Rng;
 
@@ -18,7 +18,7 @@ pub enum Content {
     Reset,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum News {
     /// A whole list, as indices of writes.
     Listed(Vec<usize>),
@@ -72,7 +72,12 @@ impl<'a> Script<'a> {
         let is_served = history.serves(self.request.kind(), now);
         let is_stale = effect == Some(Effect::StaleDiscovery);
         match self.request {
-            Request::Watch { .. } if history.role != Role::Full => self.refuse(403, None),
+            Request::Watch { .. } if matches!(history.role, Role::NoWatch | Role::OnlyGet) => self.refuse(403, None),
+            Request::List { query: Query { kind, name: None, .. }, .. }
+                if history.role == Role::OnlyNames && kind != Kind::Slice =>
+            {
+                self.refuse(403, None)
+            }
             Request::List { .. } if history.role == Role::OnlyGet => self.refuse(403, None),
             Request::Discover(Document::AllGroups, _) => {
                 self.reply(wire::all_groups(is_served, is_stale), None, effect)

@@ -1,10 +1,10 @@
 //! The API's own words: requests are read from their paths, and objects and documents written as JSON.
 
-use crate::history::{Health, Kind, Ms, Object, Query, SECOND, Verb};
+use crate::history::{Health, Kind, Ms, Name, Object, Query, SECOND, Verb};
 use percent_encoding::percent_decode_str;
 use std::collections::BTreeMap;
 
-const KINDS: [(Kind, &str, &str); 6] = [
+const KINDS: [(Kind, &str, &str); 10] = [
     (Kind::Pod, "/api/v1/namespaces/shop/pods", r#""apiVersion":"v1","kind":"Pod"#),
     (Kind::Service, "/api/v1/namespaces/shop/services", r#""apiVersion":"v1","kind":"Service"#),
     (Kind::Deployment, "/apis/apps/v1/namespaces/shop/deployments", r#""apiVersion":"apps/v1","kind":"Deployment"#),
@@ -15,6 +15,10 @@ const KINDS: [(Kind, &str, &str); 6] = [
         "/apis/discovery.k8s.io/v1/namespaces/shop/endpointslices",
         r#""apiVersion":"discovery.k8s.io/v1","kind":"EndpointSlice"#,
     ),
+    (Kind::Idle("sts"), "/apis/apps/v1/namespaces/shop/statefulsets", r#""apiVersion":"apps/v1","kind":"StatefulSet"#),
+    (Kind::Idle("ds"), "/apis/apps/v1/namespaces/shop/daemonsets", r#""apiVersion":"apps/v1","kind":"DaemonSet"#),
+    (Kind::Idle("rs"), "/apis/apps/v1/namespaces/shop/replicasets", r#""apiVersion":"apps/v1","kind":"ReplicaSet"#),
+    (Kind::Url, "/urls/v1/namespaces/shop/urls", r#""kind":"Url"#),
 ];
 
 #[derive(Clone, Copy)]
@@ -62,7 +66,7 @@ impl Request {
         let known = KINDS.iter().find_map(|(kind, collection, _)| Some((*kind, path.strip_prefix(collection)?)));
         let (kind, rest) = known.unwrap_or_else(|| panic!("a request for {path}"));
         if let Some(name) = rest.strip_prefix('/') {
-            return Request::Get(Query { kind, name: name.chars().next(), labelled: false });
+            return Request::Get(Query { kind, name: Some(number_of(name)), labelled: false });
         }
         let pairs = rest.trim_start_matches('?').split('&').filter_map(|pair| pair.split_once('='));
         let given: BTreeMap<_, _> =
@@ -70,7 +74,7 @@ impl Request {
         let text = |key: &str| given.get(key).map_or("", |text| text);
         let name = text("fieldSelector").strip_prefix("metadata.name=");
         let name = name.or(text("labelSelector").strip_prefix("kubernetes.io/service-name="));
-        let name = name.and_then(|name| name.chars().next());
+        let name = name.map(number_of);
         let query = Query { kind, name, labelled: text("labelSelector") == "app=x" };
         if text("watch") == "true" {
             let number = |key| text(key).parse::<u64>().unwrap_or_else(|_| panic!("no {key} in {path}"));
@@ -97,21 +101,29 @@ impl Request {
         }
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn query(self) -> Query {
         match self {
-            Request::Discover(_, kind) => kind,
-            Request::Get(query) | Request::List { query, .. } | Request::Watch { query, .. } => query.kind,
+            Request::Discover(_, kind) => Query { kind, name: None, labelled: false },
+            Request::Get(query) | Request::List { query, .. } | Request::Watch { query, .. } => query,
         }
     }
+
+    pub fn kind(self) -> Kind {
+        self.query().kind
+    }
+}
+
+pub fn number_of(name: &str) -> Name {
+    name.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or_else(|_| panic!("the name {name}"))
 }
 
 /// Versions rise with time, as on a cluster where other things go on too.
 pub fn version_of_write(at: Ms, index: usize) -> u64 {
-    at * 1000 + index as u64 + 1
+    at * 10_000 + index as u64 + 1
 }
 
 pub fn version_at(at: Ms) -> u64 {
-    at * 1000 + 999
+    at * 10_000 + 9999
 }
 
 /// Lacks the closing quote, so that `List` can follow.
@@ -124,21 +136,22 @@ pub fn object(object: &Object, version: u64) -> String {
     let app = if object.labelled { "x" } else { "y" };
     let generation = if health == Health::Outdated { 2 } else { 1 };
     let mut more = match object.service {
-        Some((service, _)) => format!(r#""labels":{{"kubernetes.io/service-name":"{service}"}}"#),
+        Some((service, _)) => format!(r#""labels":{{"kubernetes.io/service-name":"n{service}"}}"#),
         None => format!(r#""labels":{{"app":"{app}"}}"#),
     };
     let owner = match object.service {
         Some((service, Some(uid))) => Some(("Service", service, uid)),
-        _ => (kind == Kind::Pod && object.managed).then_some(("ReplicaSet", 'r', usize::MAX)),
+        _ => (kind == Kind::Pod && object.managed).then_some(("ReplicaSet", 0, usize::MAX)),
     };
     if let Some((kind, name, uid)) = owner {
-        more += &format!(r#","ownerReferences":[{{"kind":"{kind}","name":"{name}","uid":"{uid}","controller":true}}]"#);
+        more +=
+            &format!(r#","ownerReferences":[{{"kind":"{kind}","name":"n{name}","uid":"{uid}","controller":true}}]"#);
     }
     if object.terminating {
         more += r#","deletionTimestamp":"2026-01-01T00:00:00Z""#;
     }
     let ttl = if kind == Kind::Job && object.managed { r#""spec":{"ttlSecondsAfterFinished":0},"# } else { "" };
-    let identity = format!(r#""namespace":"shop","name":"{name}","uid":"{uid}","resourceVersion":"{version}""#);
+    let identity = format!(r#""namespace":"shop","name":"n{name}","uid":"{uid}","resourceVersion":"{version}""#);
     let (kind, state) = (type_of(kind), state(kind, health));
     format!(r#"{{{kind}","metadata":{{{identity},"generation":{generation},{more}}},{ttl}{state}}}"#)
 }
@@ -146,6 +159,7 @@ pub fn object(object: &Object, version: u64) -> String {
 fn state(kind: Kind, health: Health) -> &'static str {
     use Health::{Failed, Outdated, Pending, Ready};
     match (kind, health) {
+        (Kind::Url | Kind::Idle(_), _) => r#""status":{}"#,
         (Kind::Pod, Ready) => r#""status":{"phase":"Running","conditions":[{"type":"Ready","status":"True"}]}"#,
         (Kind::Pod, Failed) => r#""status":{"phase":"Failed"}"#,
         (Kind::Pod, _) => r#""status":{"phase":"Running","conditions":[{"type":"Ready","status":"False"}]}"#,
@@ -186,8 +200,8 @@ pub fn bookmark(kind: Kind, at: Ms) -> String {
     event("BOOKMARK", &format!(r#"{{{}","metadata":{{"resourceVersion":"{}"}}}}"#, type_of(kind), version_at(at)))
 }
 
-pub fn status(code: u16, about: Option<char>) -> String {
-    let details = about.map(|name| format!(r#""name":"{name}""#)).unwrap_or_default();
+pub fn status(code: u16, about: Option<Name>) -> String {
+    let details = about.map(|name| format!(r#""name":"n{name}""#)).unwrap_or_default();
     format!(r#"{{"kind":"Status","status":"Failure","message":"no","details":{{{details}}},"code":{code}}}"#)
 }
 

@@ -61,6 +61,12 @@ impl Gate {
         self
     }
 
+    /// Has another program start it, such as `prlimit`.
+    pub fn under(mut self, command_line: &[&str]) -> Gate {
+        self.command_line.splice(..0, command_line.iter().map(Into::into));
+        self
+    }
+
     /// kubectl in the binary's place, with the same files and environment. The gate must have no arguments yet.
     pub fn kubectl(&self, args: &[&str]) -> Gate {
         let mut kubectl = self.clone();

@@ -101,12 +101,20 @@ impl<'a, A: Api> Reader<'a, A> {
         limit: Option<u32>,
         each: &mut dyn FnMut(Value),
     ) -> Result<String, Error> {
-        let (mut token, mut seen) = (String::new(), BTreeSet::new());
+        let (mut token, mut seen, mut count) = (String::new(), BTreeSet::new(), 0);
         loop {
-            let metadata = self.page(selection, limit, &token, each).await?;
+            let mut counting = |object| {
+                count += 1;
+                each(object);
+            };
+            let metadata = self.page(selection, limit, &token, &mut counting).await?;
             token = metadata.text("continue").to_owned();
             if token.is_empty() {
                 return Ok(metadata.text("resourceVersion").to_owned());
+            }
+            let remaining = metadata.integer("remainingItemCount").and_then(|count| count.try_into().ok()).unwrap_or(0);
+            if selection.most_objects.is_some_and(|most| usize::saturating_add(count, remaining) > most) {
+                return Err(Error::Unreadable("more objects than it is worth reading"));
             }
             if !seen.insert(token.clone()) {
                 return Err(Error::Unreadable("pages that go round in a circle"));

@@ -20,6 +20,8 @@ pub struct Selection<'a> {
     pub only_metadata: bool,
     /// Fields of `metadata` and `spec` to pass over when decoding.
     pub unread: &'a [&'a str],
+    /// A list of several pages is given up once it proves to be longer.
+    pub most_objects: Option<usize>,
 }
 
 pub fn accepting(mut request: Request, media_types: &'static str) -> Request {
@@ -30,7 +32,16 @@ pub fn accepting(mut request: Request, media_types: &'static str) -> Request {
 impl<'a> Selection<'a> {
     pub fn of(resource: &'a Resource, namespace: Option<&'a str>) -> Self {
         let unread = &["managedFields"];
-        Selection { resource, namespace, name: None, labels: "", fields: "", only_metadata: false, unread }
+        Selection {
+            resource,
+            namespace,
+            name: None,
+            labels: "",
+            fields: "",
+            only_metadata: false,
+            unread,
+            most_objects: None,
+        }
     }
 
     pub fn get(&self, name: &str) -> Result<Request, Error> {

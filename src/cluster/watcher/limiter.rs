@@ -1,28 +1,84 @@
-//! Lets watchers list a few at a time, so that hundreds of lists share a few connections.
+//! Paces the requests of all watchers together, so that hundreds of them do not ask hundreds of times as much.
 
-use std::time::Duration;
-use tokio::{sync::Semaphore, time::timeout};
+use super::backoff;
+use std::{cell::Cell, time::Duration};
+use tokio::sync::{Notify, Semaphore};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-const AT_ONCE: usize = 16;
-/// A list that takes longer carries on, but makes room for the next.
-const LONGEST_HOLD: Duration = Duration::from_millis(500);
+/// Lists go a few at a time, so that on a fast network they share a few connections.
+const AT_ONCE: u32 = 16;
+/// On a slow one that would leave the first answers stale before the last came. So all begin within this time.
+const LONGEST_QUEUE: Duration = Duration::from_millis(500);
+/// So many failing watchers keep to their own backoff. For each further one, retries are spread over `RETRY_SPREAD`
+/// more, which makes about four a second in all.
+const RETRYING_FREELY: u32 = 8;
+const RETRY_SPREAD: Duration = Duration::from_millis(500);
+/// Polls come no more often than this, on average.
+const POLL_SPACING: Duration = Duration::from_millis(10);
 
-pub struct Limiter(Semaphore);
+pub struct Limiter {
+    turns: Semaphore,
+    watchers: Cell<u32>,
+    /// The watchers whose last list failed.
+    failing: Cell<u32>,
+    recovered: Notify,
+    /// Until when a 429 has asked us to keep away.
+    not_before: Cell<Instant>,
+}
 
 impl Default for Limiter {
     fn default() -> Self {
-        Limiter(Semaphore::new(AT_ONCE))
+        let (watchers, failing, recovered) = Default::default();
+        let turns = Semaphore::new(AT_ONCE as usize);
+        Limiter { turns, watchers, failing, recovered, not_before: Instant::now().into() }
     }
 }
 
 impl Limiter {
+    pub fn add_watcher(&self) {
+        self.watchers.set(self.watchers.get() + 1);
+    }
+
+    /// Runs `list` in its turn. One that is slow carries on, but makes room for the next.
     pub async fn run<T>(&self, list: impl Future<Output = T>) -> T {
-        let permit = self.0.acquire().await;
+        let turn = self.turns.acquire().await;
+        while Instant::now() < self.not_before.get() {
+            sleep_until(self.not_before.get()).await;
+        }
         let mut list = std::pin::pin!(list);
-        if let Ok(listed) = timeout(LONGEST_HOLD, &mut list).await {
+        if let Ok(listed) = timeout(LONGEST_QUEUE * AT_ONCE / self.watchers.get().max(AT_ONCE), &mut list).await {
             return listed;
         }
-        drop(permit);
+        drop(turn);
         list.await
+    }
+
+    /// The server counts requests by their user, so a 429 to one watcher is meant for all.
+    pub fn keep_away_for(&self, retry_after: Duration) {
+        self.not_before.set(self.not_before.get().max(Instant::now() + retry_after));
+    }
+
+    /// Notes how a watcher's list ended, and how the one before it had.
+    pub fn list_ended(&self, was_failing: bool, is_failing: bool) {
+        self.failing.set(self.failing.get() + u32::from(is_failing) - u32::from(was_failing));
+        if was_failing && !is_failing {
+            self.recovered.notify_waiters();
+        }
+    }
+
+    /// Holds a retry back while many watchers are failing. The first that gets through again releases the others.
+    pub async fn retry_turn(&self) {
+        let spread = RETRY_SPREAD * self.failing.get().saturating_sub(RETRYING_FREELY);
+        if !spread.is_zero() {
+            tokio::select! {
+                biased;
+                () = self.recovered.notified() => {}
+                () = sleep(spread.mul_f64(fastrand::f64())) => {}
+            }
+        }
+    }
+
+    pub fn poll_interval(&self) -> Duration {
+        backoff::poll_interval().max(POLL_SPACING * self.watchers.get())
     }
 }

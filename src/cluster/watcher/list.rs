@@ -1,20 +1,21 @@
-//! `State::List`: one complete read of a view, by whatever means the server serves and our Role allows.
+//! `State::List`: one complete read of a scope, by whatever means the server serves and our Role allows.
 
-use super::{State, Watcher, backoff};
+use super::{Shared, State, Watcher, backoff, sorter::Sorter};
 use crate::cluster::{api::Api, discovery::Lookup, error::Error, reader::Selection};
 use crate::model::kind::{CustomKind, Kind};
 use crate::model::update::{Change, Continuity};
 use crate::model::{fact::Fact, object::Fields, resource::Resource};
 use crate::plan::permission::Permission;
+use crate::readiness::own_pod::PodName;
 use serde_json::Value;
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 use tokio::time::Instant;
 
-enum Listing {
-    /// `version` is empty where no watch can follow.
+enum Listing<'a> {
+    /// The objects of each view. `version` is empty where no watch can follow.
     Objects {
-        resource: Rc<Resource>,
-        objects: Vec<Rc<Fact>>,
+        sorter: Sorter<'a>,
+        objects: BTreeMap<usize, Vec<Rc<Fact>>>,
         version: String,
     },
     Unserved {
@@ -23,34 +24,53 @@ enum Listing {
     },
 }
 
-impl<A: Api> Watcher<'_, A> {
-    pub(super) async fn list(&mut self) -> State {
-        let limiter = &self.shared.limiter;
+impl<'a, A: Api> Watcher<'a, A> {
+    pub(super) async fn list(&mut self) -> State<'a> {
+        let Shared { limiter, connections, .. } = self.shared;
         let listing = limiter.run(async {
+            let _connection = connections.take().await;
             self.current_at = Instant::now();
             self.discover_and_read().await
         });
-        match listing.await {
-            Ok(Listing::Objects { resource, objects, version }) => {
-                let listed = Change::Listed { resource: Some(resource.clone()), objects, continuity: self.continuity };
-                self.feed.send(listed, self.current_at.elapsed()).await;
-                let can_watch = resource.can_watch && !version.is_empty();
+        let listing = listing.await;
+        let must_split = self.scope.is_shared() && listing.as_ref().is_err_and(may_be_due_to_sharing);
+        let is_failing = listing.is_err() && !must_split;
+        limiter.list_ended(std::mem::replace(&mut self.is_failing, is_failing), is_failing);
+        match listing {
+            Ok(Listing::Objects { sorter, objects, version }) => {
+                let (resource, continuity) = (Some(sorter.resource.clone()), self.continuity);
+                let listed =
+                    |(view, objects)| (view, Change::Listed { resource: resource.clone(), objects, continuity });
+                self.feed.send(objects.into_iter().map(listed).collect(), self.current_at).await;
+                let can_watch = sorter.resource.can_watch && !version.is_empty();
                 match self.fallback.polling() {
-                    None if can_watch => State::Listed { resource, version },
-                    polling => self.poll(polling.unwrap_or(Continuity::Polled), backoff::poll_interval()),
+                    None if can_watch && self.reserve_watch() => State::Listed { sorter, version },
+                    polling => self.poll(polling.unwrap_or(Continuity::Polled), limiter.poll_interval()),
                 }
             }
             Ok(Listing::Unserved { reason, certain }) => {
-                self.feed.send(Change::Unserved { reason, certain }, self.current_at.elapsed()).await;
+                self.feed.send_for_all(Change::Unserved { reason, certain }, self.current_at).await;
                 // A kind with no group takes the whole of discovery to look for.
                 let is_costly = matches!(&self.read.kind, Kind::Custom(kind) if kind.group.is_none());
                 self.poll(Continuity::Broken, backoff::poll_interval() * if is_costly { 2 } else { 1 })
+            }
+            Err(_) if must_split => {
+                tracing::debug!("one read of {} will not do, so each name gets its own", self.read.kind);
+                State::Split
             }
             Err(error) => self.fail(error).await,
         }
     }
 
-    async fn discover_and_read(&mut self) -> Result<Listing, Error> {
+    fn reserve_watch(&mut self) -> bool {
+        self.may_watch = self.may_watch || self.shared.options.lists_once || self.shared.connections.reserve_watch();
+        if !self.may_watch && !self.shared.has_run_out_of_watches.replace(true) {
+            tracing::info!("there is too much to watch with the connections that we may open, so some of it is polled");
+        }
+        self.may_watch
+    }
+
+    async fn discover_and_read(&mut self) -> Result<Listing<'a>, Error> {
         let mut missed_at = None;
         if let Some(resource) = self.resource.clone() {
             match self.read_objects(resource).await {
@@ -77,7 +97,8 @@ impl<A: Api> Watcher<'_, A> {
                 Ok(Listing::Unserved { reason, certain: false })
             }
             Lookup::Served(resource) => {
-                if let Some(target) = self.shared.plan.targets_of(self.view).next() {
+                // Every target has the same rules.
+                if let Some(target) = self.shared.plan.targets.iter().find(|target| target.query().is_some()) {
                     self.shared.discovery.check_rules(&self.reader, &target.criteria.rules, &resource).await?;
                 }
                 let resource = self.resource.insert(Rc::new(resource)).clone();
@@ -86,20 +107,26 @@ impl<A: Api> Watcher<'_, A> {
         }
     }
 
-    async fn read_objects(&mut self, resource: Rc<Resource>) -> Result<Listing, Error> {
-        let shared = self.shared;
-        let may_match = |namespace: &str| resource.namespaced && shared.plan.may_match_own_pod(self.view, namespace);
-        if let Some(name) = shared.options.own_pod.as_ref().filter(|pod| may_match(&pod.namespace)) {
-            self.own_pod = Some(shared.own_pod.get(&self.reader, name, self.fallback.is_all_forbidden).await?);
-        }
-        let reducer = self.reducer(&resource);
-        let (labels, unread) = (self.read.selector.to_string(), reducer.unread_fields());
-        let selection = self.selection(&resource, &labels, &unread);
-        let mut objects = Vec::new();
-        let read = self.list_or_get(selection, &mut |object| objects.push(Rc::new(reducer.reduce(&object)))).await;
+    async fn read_objects(&mut self, resource: Rc<Resource>) -> Result<Listing<'a>, Error> {
+        let (Shared { plan, options, own_pod, .. }, views) = (self.shared, &self.scope.views);
+        let may_match = |pod: &&PodName| {
+            resource.namespaced && views.iter().any(|view| plan.may_match_own_pod(&plan.views[*view], &pod.namespace))
+        };
+        let own_pod = match options.own_pod.as_ref().filter(may_match) {
+            Some(name) => Some(own_pod.get(&self.reader, name, self.fallback.is_all_forbidden).await?),
+            None => None,
+        };
+        let sorter = Sorter::new(plan, self.scope, resource.clone(), own_pod, options.keep_labels);
+        let mut objects: BTreeMap<usize, Vec<Rc<Fact>>> = views.iter().map(|view| (*view, Vec::new())).collect();
+        let mut keep = |object| {
+            if let Some((view, fact)) = sorter.listed(&object) {
+                objects.entry(view).or_default().push(fact);
+            }
+        };
+        let read = self.list_or_get(sorter.selection(), &mut keep).await;
         self.fallback.read_ended(read.as_ref().err());
         match read {
-            Ok(version) => Ok(Listing::Objects { resource: resource.clone(), objects, version }),
+            Ok(version) => Ok(Listing::Objects { sorter, objects, version }),
             Err(error) if error.is_forbidden() => {
                 let who = error.user().map(|user| format!("{user} is ")).unwrap_or_default();
                 let rule = Permission::to_read(self.read, &resource, &["list", "watch"]);
@@ -132,4 +159,9 @@ impl<A: Api> Watcher<'_, A> {
         object.into_iter().filter(|object| self.read.selector.matches(object.at("metadata.labels"))).for_each(each);
         Ok(String::new())
     }
+}
+
+/// Whether a read of each name might work: the Role may name them, or other objects be too many or too large.
+fn may_be_due_to_sharing(error: &Error) -> bool {
+    matches!(error, Error::MissingRule(_) | Error::Unreadable(_)) || error.is_fatal() && error.code().is_some()
 }

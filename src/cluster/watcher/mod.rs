@@ -1,4 +1,4 @@
-//! The one state machine that follows a view of any kind: list, watch from that version, renew, and recover.
+//! The one state machine that follows views of any kind: list, watch from that version, renew, and recover.
 //!
 //! kube-runtime's watcher is not used: it spins on watches that close at once, and cannot be asked to list again.
 
@@ -7,17 +7,20 @@ mod fallback;
 mod limiter;
 mod list;
 mod own_pod;
+mod sorter;
 mod watch;
 
-use super::reader::{Reader, Selection};
+use super::reader::Reader;
 use super::{api::Api, discovery::Discovery, error::Error};
 use crate::model::update::{Change, Continuity};
 use crate::model::{feed::Feed, resource::Resource};
-use crate::plan::{Plan, Read, View};
-use crate::readiness::own_pod::{OwnPod, PodName};
-use crate::readiness::reduce::Reducer;
-use std::{rc::Rc, time::Duration};
-use tokio::time::{Instant, sleep, timeout};
+use crate::net::connections::Connections;
+use crate::plan::{Plan, Read, scope::Scope};
+use crate::readiness::own_pod::PodName;
+use futures_util::future::join_all;
+use sorter::Sorter;
+use std::{cell::Cell, rc::Rc, time::Duration};
+use tokio::time::{Instant, sleep};
 
 /// How long other views' lists may hold up a watch.
 const LONGEST_WATCH_DELAY: Duration = Duration::from_millis(500);
@@ -37,35 +40,40 @@ pub struct Shared {
     own_pod: own_pod::OwnPodCache,
     discovery: Discovery,
     limiter: limiter::Limiter,
+    connections: Rc<Connections>,
+    has_run_out_of_watches: Cell<bool>,
 }
 
 impl Shared {
-    pub fn new(plan: Rc<Plan>, options: Options) -> Rc<Self> {
-        let (own_pod, discovery, limiter) = Default::default();
-        Rc::new(Shared { plan, options, own_pod, discovery, limiter })
+    pub fn new(plan: Rc<Plan>, options: Options, connections: Rc<Connections>) -> Rc<Self> {
+        let (own_pod, discovery, limiter, has_run_out_of_watches) = Default::default();
+        Rc::new(Shared { plan, options, own_pod, discovery, limiter, connections, has_run_out_of_watches })
     }
 }
 
-enum State {
-    /// Reads the whole view, and looks its kind up first if need be.
+enum State<'a> {
+    /// Reads the whole scope, and looks its kind up first if need be.
     ///
-    /// Success leads to `Listed`, or to `Pause` where we must poll. An error tells the gate that the view is broken
-    /// and leads to `Pause` with a backoff, or to `Done` if no retry can help.
+    /// Success leads to `Listed`, or to `Pause` where we must poll. An error tells the gate that the views are broken
+    /// and leads to `Pause` with a backoff, or to `Done` if no retry can help. Where only sharing may be at fault, it
+    /// leads to `Split`, and the gate hears nothing.
     List,
     /// The list is with the gate, which may decide the run on lists alone; then no watch is ever opened.
     ///
     /// Leads to `Watch` once the gate must wait. The watch replays whatever happened meanwhile.
-    Listed { resource: Rc<Resource>, version: String },
+    Listed { sorter: Sorter<'a>, version: String },
     /// Relays the events of one watch request that begins at `version`.
     ///
     /// A clean end leads to `Watch` again from the last version, with no break. A 403 leads to polling. Any other
-    /// error, 410 and silence included, breaks the view and leads by `Pause` to `List`. The gate can ask for `List` at
+    /// error, 410 and silence included, breaks the views and leads by `Pause` to `List`. The gate can ask for `List` at
     /// any time, since a dead connection looks like a quiet one.
-    Watch { resource: Rc<Resource>, version: String },
+    Watch { sorter: Sorter<'a>, version: String },
     /// Waits, as between polls or retries, and leads to `List`.
     ///
     /// The gate can cut `delay` short, but not `retry_after`, which the server asked for.
     Pause { retry_after: Duration, delay: Duration },
+    /// The shared read will not do, most often as the Role has `resourceNames`. Each view gets a watcher of its own.
+    Split,
     /// The gate has been told of a fatal error, and will end the run.
     Done,
 }
@@ -73,106 +81,115 @@ enum State {
 struct Watcher<'a, A> {
     reader: Reader<'a, A>,
     shared: &'a Shared,
-    view: &'a View,
+    scope: &'a Scope,
     read: &'a Read,
-    feed: Feed,
+    feed: &'a Feed,
     backoff: backoff::Backoff,
     fallback: fallback::Fallback,
     /// Kept while the kind is unserved, so that only a 404 for this very resource can show that it has gone.
     resource: Option<Rc<Resource>>,
-    own_pod: Option<Rc<OwnPod>>,
+    /// Whether its last list failed.
+    is_failing: bool,
+    /// Whether it is among those that may keep a connection for a watch.
+    may_watch: bool,
     /// How the next list will follow on from the last.
     continuity: Continuity,
     /// When the version that a watch goes on from was the current one.
     current_at: Instant,
 }
 
-/// Follows the view of `feed`, which must be `read`, until the run ends.
-pub async fn run<A: Api>(api: Rc<A>, shared: Rc<Shared>, read: Read, feed: Feed) {
-    let mut watcher = Watcher {
-        reader: Reader { api: &*api, idle_timeout: shared.options.watch_timeout + watch::GRACE },
-        shared: &shared,
-        view: &shared.plan.views[feed.view],
-        read: &read,
-        feed,
-        backoff: backoff::Backoff::default(),
-        fallback: fallback::Fallback::new(shared.options.watch_timeout),
-        resource: Resource::of_builtin(&read.kind).map(Rc::new),
-        own_pod: None,
-        continuity: Continuity::Broken,
-        current_at: Instant::now(),
-    };
-    let mut state = State::List;
-    loop {
-        state = match state {
-            State::List => watcher.list().await,
-            State::Done => return,
-            _ if shared.options.lists_once => {
-                watcher.feed.list_requested().await;
-                watcher.continuity = Continuity::Polled;
-                State::List
-            }
-            State::Listed { resource, version } => {
-                tokio::select! {
-                    biased;
-                    () = watcher.feed.list_requested() => {}
-                    () = watcher.feed.watch_requested() => {}
-                    () = sleep(LONGEST_WATCH_DELAY) => {}
-                }
-                State::Watch { resource, version }
-            }
-            State::Watch { resource, version } => watcher.watch(resource, version).await,
-            State::Pause { retry_after, delay } => {
-                sleep(retry_after).await;
-                let _ = timeout(delay, watcher.feed.list_requested()).await;
-                State::List
-            }
-        };
+/// Follows the views of `scope` until the run ends.
+pub async fn run<A: Api>(api: Rc<A>, shared: Rc<Shared>, scope: Scope, feed: Feed) {
+    if let State::Split = Watcher::new(&*api, &shared, &scope, &feed).run().await {
+        let scopes = scope.views.iter().filter_map(|view| shared.plan.scope_of(*view));
+        let parts: Vec<(Feed, Scope)> = scopes.map(|scope| (feed.for_views(&scope.views), scope)).collect();
+        join_all(parts.iter().map(|(feed, scope)| Watcher::new(&*api, &shared, scope, feed).run())).await;
     }
 }
 
 impl<'a, A: Api> Watcher<'a, A> {
-    fn poll(&mut self, continuity: Continuity, delay: Duration) -> State {
+    fn new(api: &'a A, shared: &'a Shared, scope: &'a Scope, feed: &'a Feed) -> Self {
+        shared.limiter.add_watcher();
+        Watcher {
+            reader: Reader { api, idle_timeout: shared.options.watch_timeout + watch::GRACE },
+            shared,
+            scope,
+            read: &scope.read,
+            feed,
+            backoff: backoff::Backoff::default(),
+            fallback: fallback::Fallback::new(shared.options.watch_timeout),
+            resource: Resource::of_builtin(&scope.read.kind).map(Rc::new),
+            is_failing: false,
+            may_watch: false,
+            continuity: Continuity::Broken,
+            current_at: Instant::now(),
+        }
+    }
+
+    /// Returns the state that it ends in.
+    async fn run(mut self) -> State<'a> {
+        let mut state = State::List;
+        loop {
+            state = match state {
+                State::List => self.list().await,
+                State::Split | State::Done => return state,
+                _ if self.shared.options.lists_once => {
+                    self.feed.list_requested().await;
+                    self.continuity = Continuity::Polled;
+                    State::List
+                }
+                State::Listed { sorter, version } => {
+                    tokio::select! {
+                        biased;
+                        () = self.feed.list_requested() => {}
+                        () = self.feed.watch_requested() => {}
+                        () = sleep(LONGEST_WATCH_DELAY) => {}
+                    }
+                    State::Watch { sorter, version }
+                }
+                State::Watch { sorter, version } => self.watch(sorter, version).await,
+                State::Pause { retry_after, delay } => self.pause(retry_after, delay).await,
+            };
+        }
+    }
+
+    async fn pause(&self, retry_after: Duration, delay: Duration) -> State<'a> {
+        sleep(retry_after).await;
+        let paused = async {
+            sleep(delay).await;
+            if self.is_failing {
+                self.shared.limiter.retry_turn().await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.feed.list_requested() => {}
+            () = paused => {}
+        }
+        State::List
+    }
+
+    fn poll(&mut self, continuity: Continuity, delay: Duration) -> State<'a> {
         self.continuity = continuity;
         self.backoff.reset();
         State::Pause { retry_after: Duration::ZERO, delay }
     }
 
-    async fn fail(&mut self, error: Error) -> State {
+    async fn fail(&mut self, error: Error) -> State<'a> {
         self.continuity = Continuity::Broken;
         if error.is_fatal() {
-            self.feed.send(Change::Fatal(error.to_string()), Duration::ZERO).await;
+            self.feed.send_for_all(Change::Fatal(error.to_string()), Instant::now()).await;
             return State::Done;
         }
-        self.feed.send(Change::Broken(error.to_string()), Duration::ZERO).await;
         let retry_after = error.retry_after().unwrap_or_default();
+        if error.code() == Some(429) {
+            self.shared.limiter.keep_away_for(retry_after);
+        }
+        self.feed.send_for_all(Change::Broken(error.to_string()), Instant::now()).await;
         // With jitter on top, or every gate that was turned away would come back at the same moment.
         State::Pause {
             retry_after,
             delay: self.backoff.next_delay().saturating_sub(retry_after).max(backoff::jitter()),
-        }
-    }
-
-    fn reducer<'r>(&self, resource: &'r Resource) -> Reducer<'r>
-    where
-        'a: 'r,
-    {
-        let Shared { plan, options, .. } = self.shared;
-        Reducer { plan, view: self.view, resource, own_pod: self.own_pod.clone(), keep_labels: options.keep_labels }
-    }
-
-    fn selection<'s>(&self, resource: &'s Resource, labels: &'s str, unread: &'s [&'s str]) -> Selection<'s>
-    where
-        'a: 's,
-    {
-        Selection {
-            resource,
-            namespace: self.read.namespace_for(resource),
-            name: self.read.name.as_deref(),
-            labels,
-            fields: self.read.fields.as_deref().unwrap_or_default(),
-            only_metadata: self.shared.plan.needs_only_metadata(self.view),
-            unread,
         }
     }
 }

@@ -1,11 +1,10 @@
 //! `State::Watch`: one watch request, and what follows from the way that it ends.
 
-use super::{State, Watcher, backoff};
+use super::{State, Watcher, backoff, sorter::Sorter};
 use crate::cluster::{api::Api, error::Error, reader::WatchEvent};
 use crate::model::update::{Change, Continuity, FRESH};
-use crate::model::{object::Fields, resource::Resource};
 use crate::plan::permission::Permission;
-use std::{rc::Rc, time::Duration};
+use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 /// How long past its bound a request may stay silent.
@@ -15,19 +14,21 @@ const SHORTEST_WATCH: Duration = Duration::from_millis(500);
 /// However early watches end, they begin no more often than this.
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
 
-impl<A: Api> Watcher<'_, A> {
-    pub(super) async fn watch(&mut self, resource: Rc<Resource>, mut version: String) -> State {
+impl<'a, A: Api> Watcher<'a, A> {
+    pub(super) async fn watch(&mut self, sorter: Sorter<'a>, mut version: String) -> State<'a> {
         if let Err(error) = self.reader.api.authenticate().await {
             return self.fail(error).await;
         }
+        let connection = self.shared.connections.take().await;
         let (started, seconds) = (Instant::now(), backoff::watch_seconds(self.shared.options.watch_timeout));
         let asked_for = Duration::from_secs(seconds.into());
         let bound = asked_for + GRACE;
         let ended = tokio::select! {
             biased;
             () = self.feed.list_requested() => None,
-            ended = timeout(bound, self.relay(&resource, &mut version, seconds)) => Some(ended),
+            ended = timeout(bound, self.relay(&sorter, &mut version, seconds)) => Some(ended),
         };
+        drop(connection);
         let Some(ended) = ended else {
             self.continuity = Continuity::Watched;
             return State::List;
@@ -44,11 +45,13 @@ impl<A: Api> Watcher<'_, A> {
             Ok(()) => return self.watch_broke(Error::WatchesClose).await,
             Err(error) if error.is_forbidden() => {
                 if self.fallback.watch_was_forbidden() {
-                    let (plural, rule) =
-                        (resource.qualified_plural(), Permission::to_read(self.read, &resource, &["watch"]));
+                    let (plural, rule) = (
+                        sorter.resource.qualified_plural(),
+                        Permission::to_read(self.read, &sorter.resource, &["watch"]),
+                    );
                     tracing::info!("may not watch {plural}, so polling every 2s; to hear at once, add {rule}");
                 }
-                return self.poll(Continuity::Polled, backoff::poll_interval().saturating_sub(lasted));
+                return self.poll(Continuity::Polled, self.shared.limiter.poll_interval().saturating_sub(lasted));
             }
             Err(error) => {
                 // A watch that ran for a good while before it broke is no sign that the next will.
@@ -59,32 +62,25 @@ impl<A: Api> Watcher<'_, A> {
             }
         };
         let _ = timeout(pause, self.feed.list_requested()).await;
-        State::Watch { resource, version }
+        State::Watch { sorter, version }
     }
 
     /// Passes on the events of one watch request, and keeps `version` at the last of them.
-    async fn relay(&self, resource: &Resource, version: &mut String, seconds: u32) -> Result<(), Error> {
-        let reducer = self.reducer(resource);
-        let (labels, unread) = (self.read.selector.to_string(), reducer.unread_fields());
-        let selection = self.selection(resource, &labels, &unread);
-        let mut watch = self.reader.watch(selection, version, seconds).await?;
+    async fn relay(&self, sorter: &Sorter<'_>, version: &mut String, seconds: u32) -> Result<(), Error> {
+        let mut watch = self.reader.watch(sorter.selection(), version, seconds).await?;
         // A watch first replays what it has missed, and nothing marks where the past ends.
         let replays_until = (self.current_at.elapsed() > FRESH).then(|| Instant::now() + FRESH);
         while let Some((event, event_version)) = watch.next().await? {
             *version = event_version;
-            // An aggregated server may ignore the field selector.
-            let is_selected = |object: &serde_json::Value| selection.name.is_none_or(|name| name == object.name());
-            let change = match event {
-                WatchEvent::Applied(object) if is_selected(&object) => {
-                    Change::Applied(Rc::new(reducer.reduce(&object)))
-                }
-                WatchEvent::Deleted(object) if is_selected(&object) => {
-                    Change::Deleted(Rc::new(reducer.reduce(&object)))
-                }
-                _ => Change::Bookmark,
+            let changes = match event {
+                WatchEvent::Applied(object) => sorter.changed(&object, false),
+                WatchEvent::Deleted(object) => sorter.changed(&object, true),
+                // To pass one on for each of thousands of views would cost more than the list that it might save.
+                WatchEvent::Bookmark if self.scope.is_shared() => continue,
+                WatchEvent::Bookmark => self.scope.views.iter().map(|view| (*view, Change::Bookmark)).collect(),
             };
             let is_replayed = replays_until.is_some_and(|until| Instant::now() < until);
-            self.feed.send(change, if is_replayed { self.current_at.elapsed() } else { Duration::ZERO }).await;
+            self.feed.send(changes, if is_replayed { self.current_at } else { Instant::now() }).await;
         }
         Ok(())
     }
@@ -94,7 +90,7 @@ impl<A: Api> Watcher<'_, A> {
         self.fallback.watch_worked();
     }
 
-    async fn watch_broke(&mut self, error: Error) -> State {
+    async fn watch_broke(&mut self, error: Error) -> State<'a> {
         self.fallback.watch_broke();
         self.fail(error).await
     }
