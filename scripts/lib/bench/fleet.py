@@ -12,11 +12,15 @@ class Kind:
     api_path: str
     plural: str
     manifest: Callable[[str], Json]
-    status: Callable[[str, bool], Json]
+    status: Callable[[str, bool], Json] | None
+    """None for a kind that is ready once it exists."""
 
 
 PODS = Kind("/api/v1", "pods", objects.pod, objects.pod_status)
 DEPLOYMENTS = Kind("/apis/apps/v1", "deployments", objects.deployment, lambda _, up: objects.deployment_status(up))
+STATEFUL_SETS = Kind("/apis/apps/v1", "statefulsets", objects.deployment, lambda _, up: objects.stateful_set_status(up))
+CLAIMS = Kind("/api/v1", "persistentvolumeclaims", objects.claim, lambda _, up: {"phase": "Bound" if up else "Pending"})
+CONFIG_MAPS = Kind("/api/v1", "configmaps", objects.config_map, None)
 
 
 class Fleet:
@@ -46,5 +50,6 @@ class Fleet:
         self._admin.for_each(stale, lambda api, name: self._write(api, name, ready))
 
     def _write(self, api: Api, name: str, ready: bool) -> None:
-        api.set_status(f"{self._collection}/{name}", self._kind.status(name, ready))
+        if self._kind.status:
+            api.set_status(f"{self._collection}/{name}", self._kind.status(name, ready))
         self._is_ready[name] = ready

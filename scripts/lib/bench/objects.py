@@ -78,5 +78,18 @@ def deployment_status(ready: bool) -> Json:
     }
 
 
+def stateful_set_status(ready: bool) -> Json:
+    return deployment_status(ready) | {"currentReplicas": 1, "currentRevision": "web-1", "updateRevision": "web-1"}
+
+
+def claim(name: str) -> Json:
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    return {"metadata": {"name": name}, "spec": spec}
+
+
+def config_map(name: str) -> Json:
+    return {"metadata": {"name": name}, "data": {"checksum": _digest(name)}}
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()

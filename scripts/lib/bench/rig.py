@@ -1,10 +1,12 @@
 """What every measure works with: the two programs, one service account for both, and the objects."""
 
+import itertools
 import json
 import os
 import shutil
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from . import BenchError
@@ -24,12 +26,13 @@ class Rig:
         self.readygate_path = readygate
         self.kubectl_path = Path(shutil.which("kubectl") or "kubectl")
         self._admin = Api(cluster, (cluster / "admin.token").read_text())
+        self.server = (cluster / "server").read_text()
+        self._numbers = itertools.count()
         self._fleets: dict[tuple[Kind, int], Fleet] = {}
         # Unlike an administrator, a service account is audited, and queued as a real gate would be.
-        token = self._create_account()
-        self.reader = Api(cluster, token)
-        self._env = {"PATH": os.environ["PATH"], "HOME": str(cluster), "KUBECONFIG": str(self._kubeconfig(token))}
-        self._await_permission()
+        self._token = self._create_account([])
+        self.reader = Api(cluster, self._token)
+        self._env = {"PATH": os.environ["PATH"], "HOME": str(cluster)} | self.readygate_env()
 
     def readygate(self, arguments: list[str], **env: str) -> Command:
         return Command([str(self.readygate_path), *arguments], self._env | env)
@@ -51,46 +54,56 @@ class Rig:
         fleet.set_all(ready)
         return fleet
 
-    def _create_account(self) -> str:
-        accounts, metadata = "/api/v1/namespaces/default/serviceaccounts", {"name": ACCOUNT}
+    def readygate_env(self, port: int | None = None, only_names: list[str] | None = None) -> dict[str, str]:
+        """Variables for a gate that connects to another port on loopback, or whose Role has `resourceNames`."""
+        token = self._token if only_names is None else self._create_account(only_names)
+        return {"KUBECONFIG": str(self._kubeconfig(token, f"https://127.0.0.1:{port}" if port else self.server))}
+
+    def _create_account(self, only_names: list[str]) -> str:
+        name = f"{ACCOUNT}-{next(self._numbers)}"
+        accounts, metadata = "/api/v1/namespaces/default/serviceaccounts", {"name": name}
         rule = {
             "apiGroups": ["", "apps"],
-            "resources": ["pods", "events", "deployments"],
+            "resources": ["pods", "events", "deployments", "statefulsets", "persistentvolumeclaims", "configmaps"],
+            "resourceNames": only_names,
             "verbs": ["get", "list", "watch"],
         }
         binding = {
             "metadata": metadata,
-            "roleRef": {"kind": "ClusterRole", "name": ACCOUNT},
-            "subjects": [{"kind": "ServiceAccount", "namespace": "default", "name": ACCOUNT}],
+            "roleRef": {"kind": "ClusterRole", "name": name},
+            "subjects": [{"kind": "ServiceAccount", "namespace": "default", "name": name}],
         }
         self._admin.create(accounts, {"metadata": metadata})
         self._admin.create(f"{RBAC}/clusterroles", {"metadata": metadata, "rules": [rule]})
         self._admin.create(f"{RBAC}/clusterrolebindings", binding)
-        answer = self._admin.create(f"{accounts}/{ACCOUNT}/token", {"spec": {"expirationSeconds": 86400}})
-        return str(answer["status"]["token"])
+        answer = self._admin.create(f"{accounts}/{name}/token", {"spec": {"expirationSeconds": 86400}})
+        token = str(answer["status"]["token"])
+        self._await_permission(token, only_names[0] if only_names else "any")
+        return token
 
-    def _kubeconfig(self, token: str) -> Path:
-        server = {"server": (self.folder / "server").read_text(), "certificate-authority": str(self.folder / "ca.crt")}
+    def _kubeconfig(self, token: str, server: str) -> Path:
+        cluster = {"server": server, "certificate-authority": str(self.folder / "ca.crt")}
         config = {
             "apiVersion": "v1",
             "kind": "Config",
-            "clusters": [{"name": ACCOUNT, "cluster": server}],
+            "clusters": [{"name": ACCOUNT, "cluster": cluster}],
             "users": [{"name": ACCOUNT, "user": {"token": token}}],
             "contexts": [{"name": ACCOUNT, "context": {"cluster": ACCOUNT, "user": ACCOUNT}}],
             "current-context": ACCOUNT,
         }
-        path = self.folder / "bench.kubeconfig"
+        path = self.folder / f"{ACCOUNT}-{next(self._numbers)}.kubeconfig"
         path.write_text(json.dumps(config))
         return path
 
-    def _await_permission(self) -> None:
+    def _await_permission(self, token: str, pod: str) -> None:
         """The authoriser learns of a binding a moment after it is written."""
         deadline = time.monotonic() + 30
-        while True:
-            try:
-                self.reader.bare_list("/api/v1/namespaces/default/pods")
-                return
-            except BenchError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.1)
+        with closing(Api(self.folder, token)) as api:
+            while True:
+                try:
+                    api.bare_list(f"/api/v1/namespaces/default/pods?fieldSelector=metadata.name={pod}")
+                    return
+                except BenchError:
+                    if time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.1)

@@ -15,6 +15,7 @@ MEASURES: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "requests": one_object.requests,
     "gates": many_gates.gates,
     "targets": many_targets.targets,
+    "far": many_targets.far,
     "blocked": many_pods.blocked,
     "turning": many_pods.turning,
     "pods": many_pods.pods,

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
-from .. import chart
-from ..fleet import DEPLOYMENTS, Fleet
+from .. import chart, distance
+from ..fleet import CLAIMS, CONFIG_MAPS, DEPLOYMENTS, PODS, STATEFUL_SETS, Fleet
 from ..process import Command, Process, Run, weighed
 from ..rig import Rig
-from ..table import Goal, Row, at_most, figure, mebibytes, number
+from ..table import Goal, Row, at_most, figure, mebibytes, number, seconds
 from .scaling import CPU_TIME, MEMORY, TIME, growth
 
 FEW, MANY = 50, 500
 RUNS = 3
+ROUND_TRIP = 0.2
 
 
 def targets(rig: Rig) -> Iterator[Row]:
@@ -25,14 +27,43 @@ def targets(rig: Rig) -> Iterator[Row]:
         rig, f"{MANY} ready targets sharing one read of {MANY} objects", sharing, at_most(number, 1)
     )
 
-    title = f"{MANY} targets by name, all being watched"
+    title = f"{MANY} targets with a watch each, under resourceNames"
     runs = {count: [_wait_for_first(rig, fleet, named[:count])] for count in (FEW, MANY)}
     yield from growth(title, runs, CPU_TIME, MEMORY)
     yield Row(f"{title}: memory (1)", figure(mebibytes, [runs[MANY][0].peak_bytes]), None, chart.memory_limit())
 
 
-def _command(rig: Rig, short_forms: list[list[str]]) -> Command:
-    return rig.readygate([], WAIT_FOR="\n".join(" ".join(words) for words in short_forms))
+def far(rig: Rig) -> Iterator[Row]:
+    """500 names of five kinds, at a round trip of 200 ms"""
+    kinds = [PODS, DEPLOYMENTS, STATEFUL_SETS, CLAIMS, CONFIG_MAPS]
+    fleets = [rig.fleet(kind, MANY // len(kinds), ready=True) for kind in kinds]
+    named = [fleet.by_name(index) for fleet in fleets for index in range(len(fleet.names))]
+    title, server = f"{MANY} ready names of five kinds, {ROUND_TRIP * 1000:.0f} ms away", urlsplit(rig.server)
+    with distance.relay(server.hostname or "", server.port or 443, ROUND_TRIP) as port:
+        shared = _command(rig, named, **rig.readygate_env(port))
+        yield from _time_and_requests(rig, title, shared, at_most(seconds, 2), at_most(number, 25))
+        one_by_one = _command(rig, named, **rig.readygate_env(port, fleets[0].names))
+        yield from _time_and_requests(rig, f"{title}, under resourceNames", one_by_one, None, None)
+
+
+def _time_and_requests(
+    rig: Rig, title: str, command: Command, time_goal: Goal | None, requests_goal: Goal | None
+) -> Iterator[Row]:
+    runs, requests = [], []
+    for _ in range(RUNS):
+        seen = rig.requests()
+        runs.append(weighed(command))
+        time.sleep(1)
+        requests.append(seen.count())
+    yield Row(f"{title}: time ({RUNS})", figure(seconds, (run.seconds for run in runs)), None, time_goal)
+    yield Row(f"{title}: requests ({RUNS})", figure(number, requests), None, requests_goal)
+    yield Row(
+        f"{title}: memory ({RUNS})", figure(mebibytes, (run.peak_bytes for run in runs)), None, chart.memory_limit()
+    )
+
+
+def _command(rig: Rig, short_forms: list[list[str]], **env: str) -> Command:
+    return rig.readygate([], WAIT_FOR="\n".join(" ".join(words) for words in short_forms), **env)
 
 
 def _already_ready(rig: Rig, title: str, short_forms: list[list[str]], requests_goal: Goal | None) -> Iterator[Row]:
@@ -51,8 +82,9 @@ def _already_ready(rig: Rig, title: str, short_forms: list[list[str]], requests_
 
 def _wait_for_first(rig: Rig, fleet: Fleet, short_forms: list[list[str]]) -> Run:
     fleet.set_one(0, ready=False)
+    command = _command(rig, short_forms, **rig.readygate_env(only_names=fleet.names))
     seen = rig.requests()
-    with Process(_command(rig, short_forms), weighed=True) as process:
+    with Process(command, weighed=True) as process:
         seen.await_watches(len(short_forms))
         # Past the second for which a view stays fresh, so that the peak includes confirming them all.
         time.sleep(2)
