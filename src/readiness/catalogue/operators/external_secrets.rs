@@ -1,16 +1,24 @@
-//! An ExternalSecret has no observed generation, but the version that it synced is "GENERATION-HASH".
-
 use crate::model::object::Fields;
 use crate::readiness::general;
 use serde_json::Value;
 
-/// A secret that is fetched only once never catches up, by design.
+/// The synced version is "GENERATION-HASH".
 pub fn unsynced(object: &Value) -> Option<String> {
-    let never_refreshed = match object.text("spec.refreshPolicy") {
+    let (synced, _) = object.text("status.syncedResourceVersion").split_once('-')?;
+    general::behind(synced.parse().ok()?, object.generation()?)
+}
+
+/// A secret that is fetched only once never catches up, by design.
+pub fn unsynced_unless_fetched_once(object: &Value) -> Option<String> {
+    let is_fetched_once = match object.text("spec.refreshPolicy") {
         "OnChange" => false,
         "CreatedOnce" => true,
-        _ => matches!(object.text("spec.refreshInterval"), "0" | "0s" | "0m" | "0h" | "0h0m0s"),
+        _ => is_zero_duration(object.text("spec.refreshInterval")),
     };
-    let (synced, _) = object.text("status.syncedResourceVersion").split_once('-').filter(|_| !never_refreshed)?;
-    general::behind(synced.parse().ok()?, object.generation()?)
+    unsynced(object).filter(|_| !is_fetched_once)
+}
+
+/// Such as "0", "0s" or "0h0m0s".
+fn is_zero_duration(text: &str) -> bool {
+    text.starts_with('0') && !text.contains(|digit| matches!(digit, '1'..='9'))
 }

@@ -47,6 +47,10 @@ fn an_empty_status_is_ready_only_where_existence_is_enough() {
     let empty = json!([null, {}, [], "", {"conditions": []}, {"conditions": null}, {"observedGeneration": 9}]);
     for mut case in cases::all() {
         for status in empty.as_array().unwrap() {
+            // The generation is all that ExternalDNS ever writes.
+            if case.kind == "DNSEndpoint" && !status["observedGeneration"].is_null() {
+                continue;
+            }
             case.object["status"] = status.clone();
             let verdict = judge(&case, &case.object);
             let only_exists = rule_for(&case.group, &case.kind, &case.object).is_some_and(|rule| rule.only_exists());

@@ -1,0 +1,15 @@
+operator: MetalLB
+repository: metallb/metallb
+groups: [metallb.io]
+rules:
+  - kind: [IPAddressPool, L2Advertisement, BGPAdvertisement, BGPPeer, BFDProfile, Community]
+    source: internal/k8s/controllers/pool_status_controller.go
+    doc: It exists. Errors are reported in a ConfigurationState.
+    # A pool's status only counts addresses, and the others have none.
+    for: exists
+
+  - kind: ConfigurationState
+    source: internal/k8s/controllers/configuration_state_controller.go
+    doc: The result is Valid.
+    for:
+      - jsonpath={.status.result}=Valid: "the result is {.status.result}: {.status.errorSummary}"

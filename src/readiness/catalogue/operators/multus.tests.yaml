@@ -1,0 +1,3 @@
+- kind: NetworkAttachmentDefinition.k8s.cni.cncf.io
+  cases:
+    - {ready: exists, spec: {config: "{}"}}

@@ -1,0 +1,10 @@
+- kind: VerticalPodAutoscaler.autoscaling.k8s.io
+  object:
+    metadata: {generation: 2}
+    status: {observedGeneration: 2, conditions: [RecommendationProvided=True]}
+  cases:
+    - {ready: RecommendationProvided}
+    - {ready: RecommendationProvided, status: {conditions: [NoPodsMatched=True, RecommendationProvided=True]}}
+    - {pending: NoPodsMatched, status: {conditions: [NoPodsMatched=True, RecommendationProvided=False/NoPodsMatched]}}
+    - {pending: ConfigUnsupported, status: {conditions: [ConfigUnsupported=True, RecommendationProvided=True]}}
+    - {pending: generation, metadata: {generation: 3}}
