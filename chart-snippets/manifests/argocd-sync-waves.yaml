@@ -78,6 +78,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: wait-db
+  labels: {app.kubernetes.io/name: readygate} # So that another gate's `all` does not wait for this one.
   annotations:
     argocd.argoproj.io/hook: Sync
     argocd.argoproj.io/hook-delete-policy: BeforeHookCreation,HookSucceeded

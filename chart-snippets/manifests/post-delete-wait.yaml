@@ -38,6 +38,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: wait-gone
+  labels: {app.kubernetes.io/name: readygate} # So that another gate's `all` does not wait for this one.
   annotations:
     helm.sh/hook: post-delete
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded

@@ -40,6 +40,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: wait-idle
+  labels: {app.kubernetes.io/name: readygate} # So that another gate's `all` does not wait for this one.
   annotations:
     helm.sh/hook: pre-delete
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded

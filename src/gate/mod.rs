@@ -1,6 +1,7 @@
 //! From facts and time to an outcome. No I/O and no clock: time is an argument, counted from the start of the run.
 
 mod assess;
+mod capacity;
 mod freshness;
 mod index;
 mod inventory;

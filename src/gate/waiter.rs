@@ -1,6 +1,6 @@
 //! Drives the gate with updates and the clock until the run is decided.
 
-use super::{Decision, Gate};
+use super::{Decision, Gate, capacity::Capacity};
 use crate::model::feed::Inbox;
 use crate::model::update::{Change, Update};
 use std::{collections::BTreeSet, time::Duration};
@@ -51,6 +51,7 @@ enum State {
 
 pub struct Waiter {
     pub gate: Gate,
+    capacity: Capacity,
     inbox: Inbox,
     started: Instant,
     state: State,
@@ -65,7 +66,16 @@ pub struct Waiter {
 impl Waiter {
     pub fn new(gate: Gate, inbox: Inbox, started: Instant, timeout: Option<Duration>) -> Self {
         let state = if timeout == Some(Duration::ZERO) { State::Once } else { State::Waiting { deadline: timeout } };
-        Waiter { gate, inbox, started, state, awake_at: started.elapsed(), asked_at: Duration::ZERO, error: None }
+        Waiter {
+            gate,
+            capacity: Capacity::default(),
+            inbox,
+            started,
+            state,
+            awake_at: started.elapsed(),
+            asked_at: Duration::ZERO,
+            error: None,
+        }
     }
 
     pub fn now(&self) -> Duration {
@@ -152,10 +162,11 @@ impl Waiter {
         self.state = State::Failing { outcome, until };
     }
 
-    fn apply(&mut self, Update { changes, as_of }: Update) {
+    fn apply(&mut self, Update { mut changes, as_of }: Update) {
         let now = self.tick();
-        for (view, change) in &changes {
-            match (change, &mut self.state) {
+        for (view, change) in &mut changes {
+            self.capacity.admit(&self.gate, *view, change);
+            match (&*change, &mut self.state) {
                 (_, State::Failing { .. }) => {}
                 (Change::Fatal(reason), _) => {
                     let plan = self.gate.plan();

@@ -78,8 +78,12 @@ pub fn ready(object: &Value, min_replicas: Option<MinReplicas>) -> Verdict {
 /// Each of `ports` needs enough usable endpoints of its own. The controller lists a Pod that lacks a named `targetPort`
 /// all the same, in a slice without that port: k8s.io/endpointslice/utils.go, getEndpointPorts.
 pub fn verdict(slices: &[&Endpoints], ports: &[ServicePort], min_replicas: Option<MinReplicas>) -> Verdict {
-    let usable_for = |port: &ServicePort| count_usable(slices.iter().filter(|slice| slice.ports.contains(&port.id)));
     let overall = count_usable(slices.iter());
+    let usable_for = |port: &ServicePort| {
+        let with_port = slices.iter().filter(|slice| slice.ports.contains(&port.id));
+        // Nearly always every slice has every port, and thousands of endpoints need not be counted again.
+        if with_port.clone().count() == slices.len() { overall } else { count_usable(with_port) }
+    };
     let scarcest = ports.iter().map(|port| (usable_for(port), port)).min_by_key(|(usable, _)| *usable);
     let usable = scarcest.map_or(overall, |(usable, _)| usable);
     let unusable: usize = slices.iter().map(|slice| slice.unusable).sum();

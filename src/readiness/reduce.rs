@@ -25,6 +25,7 @@ pub struct Reducer<'a> {
 
 impl Reducer<'_> {
     pub fn reduce(&self, object: &Value) -> Fact {
+        let uses = if self.plan.targets_of(self.view).next().is_some() { &self.view.uses[..] } else { &[] };
         Fact {
             key: Key::new(object.namespace(), object.name()),
             uid: object.uid().into(),
@@ -32,7 +33,7 @@ impl Reducer<'_> {
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
             terminating: object.is_terminating(),
             details: self.details(object),
-            judgements: self.view.uses.iter().map(|usage| self.judge(*usage, object).shared()).collect(),
+            judgements: uses.iter().map(|usage| self.judge(*usage, object).shared()).collect(),
         }
     }
 

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod capacity;
 mod checks;
 mod controllers;
 mod credentials;

@@ -2,9 +2,10 @@
 
 use super::{Shared, State, Watcher, backoff, sorter::Sorter};
 use crate::cluster::{api::Api, discovery::Lookup, error::Error, reader::Selection};
+use crate::model::fact::{Fact, check_pairs};
 use crate::model::kind::{CustomKind, Kind};
 use crate::model::update::{Change, Continuity};
-use crate::model::{fact::Fact, object::Fields, resource::Resource};
+use crate::model::{object::Fields, resource::Resource};
 use crate::plan::permission::Permission;
 use crate::readiness::own_pod::PodName;
 use serde_json::Value;
@@ -118,12 +119,17 @@ impl<'a, A: Api> Watcher<'a, A> {
         };
         let sorter = Sorter::new(plan, self.scope, resource.clone(), own_pod, options.keep_labels);
         let mut objects: BTreeMap<usize, Vec<Rc<Fact>>> = views.iter().map(|view| (*view, Vec::new())).collect();
+        let mut pairs = 0;
         let mut keep = |object| {
-            if let Some((view, fact)) = sorter.listed(&object) {
+            if check_pairs(pairs).is_ok()
+                && let Some((view, fact)) = sorter.listed(&object)
+            {
+                pairs += fact.judgements.len();
                 objects.entry(view).or_default().push(fact);
             }
         };
         let read = self.list_or_get(sorter.selection(), &mut keep).await;
+        check_pairs(pairs).map_err(Error::Fatal)?;
         self.fallback.read_ended(read.as_ref().err());
         match read {
             Ok(version) => Ok(Listing::Objects { sorter, objects, version }),
