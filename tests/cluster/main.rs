@@ -4,6 +4,7 @@
 mod support;
 
 mod capacity;
+mod catalogue;
 mod checks;
 mod controllers;
 mod credentials;

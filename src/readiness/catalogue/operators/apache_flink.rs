@@ -3,8 +3,8 @@
 use crate::model::object::{Fields, join_present};
 use serde_json::Value;
 
-pub fn has_job(object: &Value) -> Option<String> {
-    object.at("spec.job").is_object().then(String::new)
+pub fn has_no_job(object: &Value) -> Option<String> {
+    object.at("spec.job").is_null().then(String::new)
 }
 
 /// Suspending or upgrading stops a job as FINISHED, which is then no success.
@@ -18,19 +18,17 @@ pub fn undeployed(object: &Value) -> Option<String> {
     }
 }
 
-pub fn error(object: &Value) -> Option<String> {
-    let head = match object.text("status.jobStatus.state") {
-        "" => "the operator reports an error".to_owned(),
-        state => format!("job is {state}"),
-    };
-    (!object.text("status.error").is_empty()).then(|| with_error(&head, object))
-}
-
 pub fn job_ended(object: &Value) -> Option<String> {
     let state = object.text("status.jobStatus.state");
     let restart = &object.at("spec.flinkConfiguration")["kubernetes.operator.job.restart.failed"];
     let restarts = restart == "true" || restart == true;
-    let has_ended = matches!(state, "FINISHED" | "CANCELED") || (state == "FAILED" && !restarts);
+    let has_ended = match state {
+        // Deleting a cluster to restart it also writes FINISHED, which stays, with an error, if the restart fails.
+        "FINISHED" => object.text("status.error").is_empty(),
+        "CANCELED" => true,
+        "FAILED" => !restarts,
+        _ => false,
+    };
     (has_ended && undeployed(object).is_none()).then(|| state.to_owned())
 }
 
@@ -38,12 +36,15 @@ pub fn job_finished(object: &Value) -> Option<String> {
     job_ended(object).filter(|state| state == "FINISHED")
 }
 
-pub fn given_up(object: &Value) -> Option<String> {
+pub fn job_failed(object: &Value) -> Option<String> {
+    let state = job_ended(object).filter(|state| state != "FINISHED")?;
+    Some(with_error(&format!("job is {state}"), object))
+}
+
+pub fn rolled_back(object: &Value) -> Option<String> {
     let is_rolled_back = object.text("status.reconciliationStatus.state") == "ROLLED_BACK";
-    if is_rolled_back && object.text("spec.job.state") != "suspended" {
-        return Some(with_error("rolled back to the last stable spec", object));
-    }
-    job_ended(object).map(|state| with_error(&format!("job is {state}"), object))
+    (is_rolled_back && object.text("spec.job.state") != "suspended")
+        .then(|| with_error("rolled back to the last stable spec", object))
 }
 
 fn with_error(reason: &str, object: &Value) -> String {

@@ -3,6 +3,7 @@
   cases:
     - {ready: JobManager is READY}
     - {pending: DEPLOYING, status: {jobManagerDeploymentStatus: DEPLOYING}}
+    - {pending: DEPLOYING, finished: false, status: {jobManagerDeploymentStatus: DEPLOYING, jobStatus: {state: FINISHED}}}
     - {pending: bad memory size, status: {error: bad memory size}}
     - {pending: "generation 2: bad image", metadata: {generation: 2}, status: {observedGeneration: 1, error: bad image}}
     - {provisional: rolled back, status: {reconciliationStatus: {state: ROLLED_BACK}}}
@@ -21,6 +22,7 @@
     - {pending: generation 2, finished: false, metadata: {generation: 2}, status: {jobStatus: {state: FINISHED}}}
     - {pending: "generation 2: no such mode", metadata: {generation: 2}, status: {error: no such mode}}
     - {pending: "RUNNING: no such jar", status: {error: no such jar}}
+    - {pending: "FINISHED: over quota", finished: false, status: {jobStatus: {state: FINISHED}, error: over quota}}
     - {pending: RESTARTING, status: {jobStatus: {state: RESTARTING}}}
     - {pending: suspended, finished: false, spec: {job: {state: suspended}}, status: {jobStatus: {state: FINISHED}}}
     - {pending: UPGRADING, finished: false, status: {jobStatus: {state: FINISHED}, reconciliationStatus: {state: UPGRADING}}}

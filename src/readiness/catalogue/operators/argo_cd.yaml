@@ -24,9 +24,10 @@ rules:
   - kind: ApplicationSet
     source: applicationset/controllers/applicationset_controller.go
     doc: ResourcesUpToDate, with no error, rollout or refresh outstanding. Wait for its Applications separately.
-    staleOn:
+    pendingOn:
+      - condition=ErrorOccurred|RolloutProgressing|InvalidRolloutConfig
+      # An error leaves this in place, so it comes second.
       - jsonpath={.metadata.annotations.argocd\.argoproj\.io/application-set-refresh}: a refresh is requested
-    pendingOn: condition=ErrorOccurred|RolloutProgressing|InvalidRolloutConfig
     for: condition=ResourcesUpToDate
 
   - kind: AppProject

@@ -3,7 +3,7 @@ repository: argoproj/argo-rollouts
 groups: [argoproj.io]
 rules:
   - kind: Rollout
-    source: utils/rollout/rolloututil.go
+    source: [rollout/sync.go, utils/rollout/rolloututil.go]
     doc: Healthy and not paused. Before 1.0, promoted with all replicas updated and available. Fails† when it is aborted
       or misses its progress deadline.
     staleOn: code=workload_unseen

@@ -35,7 +35,7 @@ rules:
       - jsonpath={.status}: its Pods are created; the status does not say whether they are ready
 
   - kind: [Database, DatabaseRole, Publication, Subscription]
-    source: [api/v1/database_funcs.go, internal/management/controller]
+    source: [api/v1/database_funcs.go, internal/management/controller/database_controller.go]
     doc: Applied.
     staleOn:
       # The generation is recorded only once it is applied, so the message is the real news.

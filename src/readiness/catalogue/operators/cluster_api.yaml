@@ -6,7 +6,8 @@ rules:
   - kind: [Cluster.cluster.x-k8s.io, MachineDeployment, MachinePool, Machine, KubeadmControlPlane]
     source: [core/reconcilers/cluster/cluster_controller_status.go, core/reconcilers/topology/cluster/status.go,
       core/reconcilers/machinedeployment/machinedeployment_status.go, controlplane/kubeadm/reconcilers/kubeadmcontrolplane/status.go]
-    doc: Ready by the general rule, on the version in the spec, and not paused, scaling, rolling out or being remediated.
+    doc: Ready by the general rule, with its topology and machines up to date. It is not paused, scaling, rolling out or being
+      remediated.
     pendingOn:
       - &paused code=paused
       - &changing code=changing
@@ -21,13 +22,13 @@ rules:
     replicas: {available: .status.availableReplicas, desired: .spec.replicas, noun: machines available}
 
   - kind: MachineHealthCheck
-    source: core/reconcilers/machinehealthcheck
+    source: core/reconcilers/machinehealthcheck/machinehealthcheck_controller.go
     doc: It checks at least one machine, and all are healthy.
     pendingOn:
       - *paused
       - jsonpath={.status.expectedMachines}=0: no machine is checked yet
     for:
-      - jsonpath={.status.expectedMachines}>0: machines checked are {.status.expectedMachines}
+      - jsonpath={.status.expectedMachines}>0: the number of machines checked is {.status.expectedMachines}
     replicas: {available: .status.currentHealthy, desired: .status.expectedMachines, noun: machines healthy}
 
   - kind: ClusterClass

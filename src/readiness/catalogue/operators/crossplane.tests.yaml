@@ -75,5 +75,6 @@
     - {pending: Synced is False, status: {conditions: [Ready=True, Synced=False]}}
     - {pending: Synced is from before, metadata: {generation: 3}}
     - {pending: Creating, status: {conditions: [Ready=False/Creating, Synced=True]}}
+    - {pending: Healthy is False, status: {conditions: [Ready=True, Synced=True, Healthy=False]}}
     - {pending: Ongoing, status: {conditions: [Ready=True, Synced=True, AsyncOperation=False/Ongoing]}}
     - {pending: ApplyFailure, status: {conditions: [Ready=True, Synced=True, LastAsyncOperation=False/ApplyFailure]}}

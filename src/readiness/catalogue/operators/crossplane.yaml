@@ -78,4 +78,5 @@ rules:
       - condition=Synced=False
       - condition=LastAsyncOperation=False
       - condition=AsyncOperation=False
+      - condition=Healthy=False|Unknown
     for: [condition=Ready, condition=Synced]

@@ -38,7 +38,7 @@ rules:
     for: *green
 
   - kind: [StackConfigPolicy, AutoOpsAgentPolicy]
-    source: [pkg/apis/stackconfigpolicy/v1alpha1/stackconfigpolicy_types.go, pkg/controller/autoops]
+    source: [pkg/apis/stackconfigpolicy/v1alpha1/stackconfigpolicy_types.go, pkg/controller/autoops/state.go]
     doc: Phase Ready.
     for:
       - jsonpath={.status.phase}=Ready: phase is {.status.phase}

@@ -40,6 +40,6 @@ rules:
     for: exists
 
   - kind: [BuildConfig, SecurityContextConstraints, Template]
-    source: [pkg/build/controller/buildconfig, pkg/template/controller]
+    source: pkg/build/controller/buildconfig
     doc: It exists.
     for: exists

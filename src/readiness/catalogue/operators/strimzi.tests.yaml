@@ -41,8 +41,8 @@
 - kind: KafkaNodePool.kafka.strimzi.io
   object: {spec: {replicas: 2}, status: {replicas: 2, nodeIds: [4, 5]}}
   cases:
-    - {ready: "2, of 2"}
-    - {pending: "2, of 1", spec: {replicas: 1}}
+    - {ready: assigned is 2}
+    - {pending: asks for 1, spec: {replicas: 1}}
 
 - kind: KafkaRebalance.kafka.strimzi.io
   object: {status: {conditions: [Ready=True]}}

@@ -52,10 +52,10 @@ rules:
 
   # Its conditions are only warnings, and its replicas are those assigned, ready or not.
   - kind: KafkaNodePool
-    source: KafkaReconciler.java
+    source: [KafkaReconciler.java, KafkaPool.java]
     doc: Its Kafka has assigned all its nodes. Wait for the Kafka to know that they run.
     for:
-      - jsonpath={.status.replicas}=={.spec.replicas}: nodes assigned to its Kafka are {.status.replicas}, of {.spec.replicas}
+      - jsonpath={.status.replicas}=={.spec.replicas}: the number of nodes assigned is {.status.replicas}, and the spec asks for {.spec.replicas}
 
   - kind: KafkaRebalance
     when: jsonpath={.metadata.annotations.strimzi\.io/rebalance-template}=true
