@@ -28,6 +28,13 @@ pub fn ignores_otherwise(object: &Value) -> Option<String> {
         .then(|| "Argo CD has not compared with the new ignoreDifferences yet (before 2.8, it cannot say)".to_owned())
 }
 
+/// Follows `HasChangedManagedNamespaceMetadata`, which makes the next comparison OutOfSync.
+pub fn namespace_unsynced(object: &Value) -> Option<String> {
+    let wanted = object.at("spec.syncPolicy").get("managedNamespaceMetadata")?;
+    let synced = &object.at("status.operationState").get("syncResult")?["managedNamespaceMetadata"];
+    (!same(wanted, synced)).then(|| "the new managedNamespaceMetadata is not synced yet".to_owned())
+}
+
 /// Follows `GetSyncSource`.
 fn hydrated_source(hydrator: &Value) -> Value {
     let repository = match hydrator.text("syncSource.repoURL") {

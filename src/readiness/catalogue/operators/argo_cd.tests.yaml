@@ -17,6 +17,12 @@
     - {pending: new destination, spec: {destination: {name: us}}}
     - {pending: new ignoreDifferences, spec: {ignoreDifferences: [{kind: Secret}]}}
     - {pending: new ignoreDifferences, status: {sync: {comparedTo: {ignoreDifferences: [{kind: Secret}]}}}}
+    - pending: managedNamespaceMetadata
+      spec: {syncPolicy: {managedNamespaceMetadata: &metadata {labels: {team: a}}}}
+      status: {operationState: {phase: Succeeded, syncResult: {revision: abc}}}
+    - ready: Healthy
+      spec: {syncPolicy: {managedNamespaceMetadata: *metadata}}
+      status: {operationState: {phase: Succeeded, syncResult: {managedNamespaceMetadata: *metadata}}}
     - {pending: OutOfSync, status: {sync: {status: OutOfSync}}}
     - {pending: "health is Degraded: no Pods", status: {health: {status: Degraded, message: no Pods}}}
     - {pending: sync is requested, operation: {sync: {}}}

@@ -17,6 +17,7 @@ rules:
       - code=sync_requested
       - code=unhydrated
       - code=ignores_otherwise
+      - code=namespace_unsynced
     for:
       - jsonpath={.status.sync.status}=Synced: sync status is {.status.sync.status}
       - jsonpath={.status.health.status}=Healthy: "health is {.status.health.status}: {.status.health.message}"

@@ -22,6 +22,7 @@
 - kind: CatalogSource.operators.coreos.com
   cases:
     - {ready: READY, status: {connectionState: {lastObservedState: READY}}}
+    - {pending: "RegistryServerError: no image", status: {connectionState: {lastObservedState: READY}, reason: RegistryServerError, message: no image}}
     - {pending: CONNECTING, status: {connectionState: {lastObservedState: CONNECTING}}}
 
 - kind: OperatorGroup.operators.coreos.com

@@ -31,7 +31,10 @@ rules:
 
   - kind: CatalogSource
     source: pkg/controller/operators/catalog/operator.go
-    doc: Its connection is READY.
+    doc: Its connection is READY, and its spec and registry have no error.
+    pendingOn:
+      # The connection is then the one from before.
+      - jsonpath={.status.reason}=SpecInvalidError|ConfigMapError|RegistryServerError: "{.status.reason}: {.status.message}"
     for:
       - jsonpath={.status.connectionState.lastObservedState}=READY: "connection is {.status.connectionState.lastObservedState}: {.status.message}"
 
