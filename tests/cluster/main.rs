@@ -14,6 +14,7 @@ mod discovery;
 mod jobs;
 mod kubectl_wait;
 mod leftovers;
+mod operators;
 mod other_kinds;
 mod ourselves;
 mod output;

@@ -1,4 +1,4 @@
-- kind: [DynaKube.dynatrace.com, EdgeConnect.dynatrace.com]
+- kind: [DynaKube.dynatrace.com, EdgeConnect.dynatrace.com, DTPrometheus.dynatrace.com]
   object:
     metadata: {generation: 3}
   cases:

@@ -1,3 +1,5 @@
+pub use super::gateway_api::unaccepted_policy;
+
 use super::parts::unmet;
 use crate::model::object::Fields;
 use serde_json::Value;

@@ -20,7 +20,12 @@
     - {ready: attachments/shop, status: {serviceAttachmentURL: "https://cloud.test/attachments/shop"}}
     - {pending: no status yet}
 
-- kind: [HealthCheckPolicy.networking.gke.io, GCPBackendPolicy.networking.gke.io, GCPGatewayPolicy.networking.gke.io]
+- kind:
+    - HealthCheckPolicy.networking.gke.io
+    - GCPBackendPolicy.networking.gke.io
+    - GCPGatewayPolicy.networking.gke.io
+    - GCPSessionAffinityPolicy.networking.gke.io
+    - GCPTrafficDistributionPolicy.networking.gke.io
   object:
     metadata: {generation: 2}
   cases:
@@ -34,3 +39,13 @@
         ancestors: [{conditions: [Attached=True@2]}, {ancestorRef: {name: inner}, conditions: [Attached=False@2]}]
     - pending: Conflicted
       status: {conditions: [Attached=False/Conflicted@2], ancestors: [{conditions: [Attached=True@2]}]}
+
+- kind:
+    - GCPAuthzPolicy.networking.gke.io
+    - GCPClientTLSPolicy.networking.gke.io
+    - GCPServerTLSPolicy.networking.gke.io
+    - GCPRoutingExtension.networking.gke.io
+    - GCPTrafficExtension.networking.gke.io
+  cases:
+    - {ready: accepted, status: {ancestors: [{conditions: [Accepted=True]}]}}
+    - {pending: ResolvedRefs, status: {ancestors: [{conditions: [Accepted=True, ResolvedRefs=False]}]}}

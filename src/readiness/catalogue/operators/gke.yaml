@@ -24,7 +24,7 @@ rules:
     for:
       - jsonpath={.status.serviceAttachmentURL}: "its URL is {.status.serviceAttachmentURL}"
 
-  - kind: [HealthCheckPolicy, GCPBackendPolicy, GCPGatewayPolicy]
+  - kind: [HealthCheckPolicy, GCPBackendPolicy, GCPGatewayPolicy, GCPSessionAffinityPolicy, GCPTrafficDistributionPolicy]
     # The controller is not published, so this follows the API's types.
     source: [apis/networking/v1/shared_types.go, apis/networking/v1/gcpbackendpolicy_types.go]
     doc: Attached, to every gateway that it lists.
@@ -34,3 +34,11 @@ rules:
     forAny:
       - condition=Attached
       - jsonpath={.status.ancestors[0]}: attached to every gateway
+
+  - kind: [GCPAuthzPolicy, GCPClientTLSPolicy, GCPServerTLSPolicy, GCPRoutingExtension, GCPTrafficExtension]
+    # These have the status of a Gateway API policy.
+    source: [apis/networking/v1/gcpauthzpolicy_types.go, apis/networking/v1/gcptrafficextension_types.go]
+    doc: Accepted by every gateway that reports on it, and by at least one.
+    pendingOn: code=unaccepted_policy
+    for:
+      - jsonpath={.status.ancestors[0]}: accepted by every gateway
