@@ -57,7 +57,7 @@ rules:
   # A failure that will be retried is written as TRIGGER_PENDING.
   - kind: FlinkStateSnapshot
     source: [FlinkStateSnapshotController.java, FlinkStateSnapshotUtils.java]
-    doc: COMPLETED. Fails on ABANDONED, and† on FAILED.
+    doc: COMPLETED. Fails on ABANDONED. Fails† on FAILED.
     failOn:
       - jsonpath={.status.state}=ABANDONED: &state "state is {.status.state}: {.status.error}"
     provisionalFailOn:

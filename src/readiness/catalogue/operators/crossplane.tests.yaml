@@ -64,7 +64,7 @@
     DeploymentRuntimeConfig.pkg.crossplane.io, ControllerConfig.pkg.crossplane.io, ImageConfig.pkg.crossplane.io]
   cases: [{ready: exists}]
 
-- kind: [Bucket.s3.aws.upbound.io, Release.helm.crossplane.io]
+- kind: [Bucket.s3.aws.upbound.io, IdentityProviderConfig.eks.aws.upbound.io, Release.helm.crossplane.io]
   object: {metadata: {generation: 2}, status: {conditions: [Ready=True, Synced=True@2]}}
   cases:
     - {ready: Ready}
@@ -74,6 +74,7 @@
     - {pending: paused, metadata: {annotations: {crossplane.io/paused: "true"}}}
     - {pending: Synced is False, status: {conditions: [Ready=True, Synced=False]}}
     - {pending: Synced is from before, metadata: {generation: 3}}
+    - {pending: no status yet, status: null}
     - {pending: Creating, status: {conditions: [Ready=False/Creating, Synced=True]}}
     - {pending: Healthy is False, status: {conditions: [Ready=True, Synced=True, Healthy=False]}}
     - {pending: Ongoing, status: {conditions: [Ready=True, Synced=True, AsyncOperation=False/Ongoing]}}

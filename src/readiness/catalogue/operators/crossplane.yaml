@@ -59,7 +59,9 @@ rules:
     forAny: [condition=Scheduling, condition=Watching]
 
   # A provider's configuration only counts its users, and its status stays empty until there is one.
-  - kind: ["*ProviderConfig", Composition, EnvironmentConfig, DeploymentRuntimeConfig, ControllerConfig, ImageConfig]
+  # The names are exact, since a managed resource can be called anything, such as IdentityProviderConfig.
+  - kind: [ProviderConfig, ClusterProviderConfig, Composition.apiextensions.crossplane.io, EnvironmentConfig.apiextensions.crossplane.io,
+      DeploymentRuntimeConfig, ControllerConfig.pkg.crossplane.io, ImageConfig.pkg.crossplane.io]
     source: [apis/apiextensions, apis/pkg, pkg/reconciler/providerconfig/reconciler.go]
     doc: It exists, and does not report itself unready.
     pendingOn: [condition=Ready=False|Unknown, condition=Healthy=False|Unknown]
