@@ -4,6 +4,7 @@ use crate::config::yaml::{self, Dialect};
 use crate::model::builtins::{self, split_api_version};
 use crate::model::check::Criteria;
 use crate::model::fact::{Judgement, Key, Slice};
+use crate::model::json;
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
 use crate::model::rule::Rules;
@@ -59,8 +60,9 @@ pub fn run(criteria: &Criteria, as_json: bool) -> Result<bool> {
 /// JSON documents follow one another with no `---`, which YAML does not allow.
 fn documents(input: &str) -> Result<Vec<Value>> {
     let as_yaml = || yaml::documents(input, Dialect::Objects);
-    match serde_json::Deserializer::from_str(input).into_iter().collect() {
+    match json::stream(input) {
         Ok(documents) => Ok(documents),
+        Err(error @ json::Error::TooLarge) => Err(error.into()),
         Err(error) if input.trim_start().starts_with("{\"") => as_yaml().or(Err(error.into())),
         Err(_) => as_yaml(),
     }

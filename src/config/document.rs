@@ -1,6 +1,6 @@
 //! Reads the text of `WAIT_FOR`: a YAML or JSON list, a lone mapping, or short forms one to a line.
 
-use super::limits::{refuse_too_long, refuse_too_many};
+use super::limits::{Gathered, refuse_too_long};
 use super::yaml::{self, Dialect};
 use super::{mapping, short_form};
 use crate::model::target::Target;
@@ -51,26 +51,24 @@ fn unindent(text: &str) -> String {
 }
 
 fn parse_lines(text: &str) -> Result<Vec<Target>> {
-    let mut targets = Vec::new();
+    let mut gathered = Gathered::default();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| has_content(line)) {
         let parsed = if looks_like_yaml(line) {
             Err(anyhow::anyhow!("this line is YAML, but the first is not: start every item with a dash"))
         } else {
             short_form::parse(line)
         };
-        targets.extend(parsed.with_context(|| format!("line {number} ({})", excerpt(line)))?);
-        refuse_too_many(targets.len())?;
+        gathered.add(parsed.with_context(|| format!("line {number} ({})", excerpt(line)))?.into_iter().map(Ok))?;
     }
-    Ok(targets)
+    Ok(gathered.targets)
 }
 
 fn parse_yaml(text: &str) -> Result<Vec<Target>> {
-    let mut targets = Vec::new();
+    let mut gathered = Gathered::default();
     for (number, item) in (1..).zip(items(yaml_documents(text)?)) {
-        targets.extend(parse_item(&item).with_context(|| describe(number, &item))?);
-        refuse_too_many(targets.len())?;
+        gathered.add(parse_item(&item).with_context(|| describe(number, &item))?.into_iter().map(Ok))?;
     }
-    Ok(targets)
+    Ok(gathered.targets)
 }
 
 fn parse_item(item: &Value) -> Result<Vec<Target>> {

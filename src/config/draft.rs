@@ -4,7 +4,7 @@ use super::{check, kind, scalar};
 use crate::model::check::{Check, Criteria, MinReplicas};
 use crate::model::kind::{Kind, KindRef};
 use crate::model::names::is_dns_subdomain;
-use crate::model::selector::Selector;
+use crate::model::selector::{MAX_BYTES as MAX_SELECTOR_BYTES, Selector};
 use crate::model::target::{Namespace, Query, Subject, Target};
 use crate::model::text::quote;
 use crate::model::url::Url;
@@ -13,8 +13,6 @@ use std::time::Duration;
 
 /// Bounds the work that one target can ask for.
 const MAX_LIST_LENGTH: usize = 50;
-/// A selector travels in a URL, and servers refuse long ones.
-const MAX_SELECTOR_BYTES: usize = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Key {

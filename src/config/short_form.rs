@@ -1,6 +1,7 @@
 //! Reads targets written in kubectl's words: `job/migrate`, `pod -l app=db -n data`.
 
 use super::draft::{Draft, Key};
+use super::limits::Gathered;
 use crate::model::target::Target;
 use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
@@ -116,6 +117,7 @@ impl ShortForm {
     }
 
     pub fn targets(&self) -> Result<Vec<Target>> {
+        let mut gathered = Gathered::default();
         match &self.words[..] {
             [kind] if !kind.contains('/') => {
                 ensure!(!kind.contains(' '), "{} is one argument: give each word as its own", quote(kind));
@@ -125,13 +127,14 @@ impl ShortForm {
                     "{} needs a name, -l SELECTOR or --all (a URL starts with tcp://, http:// or https://)",
                     quote(kind)
                 );
-                Ok(vec![self.objects(kind, None)?])
+                gathered.add([self.objects(kind, None)])?
             }
             [kind, names @ ..] if !kind.contains('/') => {
-                names.iter().map(|name| self.objects(kind, Some(name))).collect()
+                gathered.add(names.iter().map(|name| self.objects(kind, Some(name))))?
             }
-            words => words.iter().map(|word| self.slashed(word)).collect(),
+            words => gathered.add(words.iter().map(|word| self.slashed(word)))?,
         }
+        Ok(gathered.targets)
     }
 
     fn slashed(&self, word: &str) -> Result<Target> {

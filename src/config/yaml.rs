@@ -7,13 +7,13 @@ use serde_json::{Map, Value};
 use std::{borrow::Cow, collections::BTreeMap};
 
 const MAX_DEPTH: usize = 100;
-/// What the documents may take in memory, with their aliases expanded.
+/// What the documents, or any one object among them, may take in memory with their aliases expanded.
 const MAX_BYTES: usize = 40 << 20;
 /// Near what a node takes besides its text, and what a mapping takes besides its entries.
 const NODE_BYTES: usize = 64;
 const MAPPING_BYTES: usize = 640;
-/// Each repair reads the text again, so this bounds them all.
-const MAX_REPAIRED_BYTES: usize = 64 << 20;
+/// Each repair reads the text again up to its place, so this bounds them all.
+const MAX_REREAD_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -28,7 +28,7 @@ pub enum Dialect {
 /// The documents in `text`. Of a kubeconfig, as in kubectl, only the first is read.
 pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
     let mut text = Cow::from(text);
-    let mut repairs = 0..MAX_REPAIRED_BYTES / text.len().max(1);
+    let mut reread = 0;
     loop {
         let mut reader = Reader::new(&text, dialect);
         let wanted = if dialect == Dialect::Kubeconfig { 1 } else { usize::MAX };
@@ -37,8 +37,10 @@ pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
             Err(error) => error,
         };
         let at = reader.at;
+        // The whole text is copied too, which is far quicker.
+        reread += at.byte_offset().unwrap_or(0) + text.len() / 64;
         match error.downcast_ref().and_then(|error| repaired(&text, error, at)) {
-            Some(better) if repairs.next().is_some() => text = better.into(),
+            Some(better) if reread <= MAX_REREAD_BYTES => text = better.into(),
             _ if error.downcast_ref() == Some(&ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
             _ => bail!("{error} at line {} column {}", at.line(), at.col() + 1),
         }
@@ -53,6 +55,10 @@ struct Reader<'a> {
     anchors: BTreeMap<usize, (Value, usize)>,
     used: usize,
     limit: usize,
+    /// What was used before the Kubernetes object that is being read.
+    used_by_others: usize,
+    /// Whether the next node is a document or its `items`, and so may be a list of objects.
+    is_at_top: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -68,11 +74,20 @@ impl<'a> Reader<'a> {
         // A list of objects is as long as a cluster makes it, so the limit grows with it.
         let limit = if dialect == Dialect::Objects { MAX_BYTES + NODE_BYTES * text.len() } else { MAX_BYTES };
         let parser = Parser::new_from_str_with_options(text, options);
-        Reader { parser, at: Marker::default(), anchors: BTreeMap::new(), used: 0, limit }
+        Reader {
+            parser,
+            at: Marker::default(),
+            anchors: BTreeMap::new(),
+            used: 0,
+            limit,
+            used_by_others: 0,
+            is_at_top: false,
+        }
     }
 
     fn document(&mut self, dialect: Dialect) -> Result<Option<Value>> {
         self.anchors.clear();
+        (self.used_by_others, self.is_at_top) = (self.used, true);
         loop {
             match self.event()? {
                 Event::StreamEnd => return Ok(None),
@@ -98,7 +113,9 @@ impl<'a> Reader<'a> {
 
     fn spend(&mut self, bytes: usize) -> Result<()> {
         self.used += bytes;
-        ensure!(self.used <= self.limit, "its nodes and aliases take more than the limit of {} MiB", self.limit >> 20);
+        for (used, limit) in [(self.used, self.limit), (self.used - self.used_by_others, MAX_BYTES)] {
+            ensure!(used <= limit, "its nodes and aliases take more than the limit of {} MiB", limit >> 20);
+        }
         Ok(())
     }
 
@@ -107,14 +124,15 @@ impl<'a> Reader<'a> {
         let is_plain_yaml = event.tag().is_none_or(Tag::is_yaml_core_schema);
         ensure!(is_plain_yaml, "expected plain YAML (put a value that starts with ! in quotes)");
         let (anchor, used_before) = (event.anchor_id(), self.used);
+        let is_at_top = std::mem::take(&mut self.is_at_top);
         self.spend(NODE_BYTES)?;
         let value = match event {
             Event::Scalar(text, style, _, tag) => {
                 self.spend(text.len())?;
                 scalar(&text, style, tag.as_deref(), dialect)?
             }
-            Event::SequenceStart(..) => self.sequence(dialect)?,
-            Event::MappingStart(..) => self.mapping(dialect)?,
+            Event::SequenceStart(..) => self.sequence(dialect, is_at_top)?,
+            Event::MappingStart(..) => self.mapping(dialect, is_at_top)?,
             Event::Alias(anchor) => {
                 let (_, bytes) = self.anchors.get(&anchor).context("an alias is within its own anchor")?;
                 self.spend(*bytes)?;
@@ -132,19 +150,22 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    fn sequence(&mut self, dialect: Dialect) -> Result<Value> {
+    fn sequence(&mut self, dialect: Dialect, is_at_top: bool) -> Result<Value> {
         let mut items = Vec::new();
         loop {
             match self.event()? {
                 Event::SequenceEnd => break,
                 event => items.push(self.value(event, dialect)?),
             }
+            if is_at_top {
+                self.used_by_others = self.used;
+            }
         }
         items.shrink_to_fit();
         Ok(Value::Array(items))
     }
 
-    fn mapping(&mut self, dialect: Dialect) -> Result<Value> {
+    fn mapping(&mut self, dialect: Dialect, is_at_top: bool) -> Result<Value> {
         self.spend(MAPPING_BYTES)?;
         let mut entries = Map::new();
         loop {
@@ -158,6 +179,7 @@ impl<'a> Reader<'a> {
             ensure!(!is_repeated, "the key {} is given twice (is a dash missing?)", quote(&key));
             // A kubeconfig's extension goes to its plugin as JSON.
             let dialect = if dialect == Dialect::Kubeconfig && key == "extension" { Dialect::Objects } else { dialect };
+            self.is_at_top = is_at_top && key == "items";
             let event = self.event()?;
             match self.value(event, dialect)? {
                 // kubectl merges as it goes, over the keys above.
@@ -263,6 +285,12 @@ mod tests {
     }
 
     #[test]
+    fn each_of_five_hundred_targets_may_have_a_slip() {
+        let text = "- {kind: deployment, namespace: payments, name: 'checkout-api'}#the new one\n".repeat(500);
+        assert_eq!(documents(&text, Targets).unwrap()[0].as_array().unwrap().len(), 500);
+    }
+
+    #[test]
     fn an_error_does_not_quote_a_value() {
         assert!(!documents("a: !!int hunter2", Objects).unwrap_err().to_string().contains("hunter2"));
     }
@@ -275,6 +303,17 @@ mod tests {
         let behind_quotes = "[\"\n]\",".repeat(100_000);
         for deep in ["[".repeat(500_000), behind_quotes, "- ".repeat(300), format!("- &a0 x\n{chained}")] {
             assert!(documents(&deep, Targets).unwrap_err().to_string().contains("nesting"));
+        }
+    }
+
+    #[test]
+    fn the_limit_is_for_each_object_of_a_list() {
+        let object = |maps: usize| format!("{{spec: [{}]}}", "{a: 0},".repeat(maps));
+        assert!(documents(&object(60_000), Objects).unwrap_err().to_string().contains("limit of 40 MiB"));
+        let half = object(30_000);
+        for list in [format!("items: [{half}, {half}]"), format!("[{half}, {half}]"), format!("{half}\n---\n{half}")] {
+            assert!(documents(&list, Objects).is_ok());
+            assert!(documents(&list, Targets).is_err());
         }
     }
 

@@ -6,6 +6,7 @@ pub mod check;
 pub mod comparison;
 pub mod fact;
 pub mod feed;
+pub mod json;
 pub mod jsonpath;
 pub mod kind;
 pub mod names;

@@ -1,16 +1,18 @@
 //! `http://` and `https://`: hold on a 2xx answer to GET whose JSON body passes the checks.
 
+use super::body;
 use crate::model::check::{Check, Criteria};
-use crate::model::{url::Url, verdict::Verdict};
+use crate::model::{json, url::Url, verdict::Verdict};
 use crate::net::{self, http::Client};
-use crate::readiness::check;
-use anyhow::{Context, Result, ensure};
+use crate::readiness::{bulk, check};
+use anyhow::{Context, Result, anyhow, ensure};
 use http::{Request, StatusCode, header};
 use http_body_util::Empty;
 use hyper::body::Incoming;
 use serde_json::Value;
 
-const MAX_BODY_BYTES: usize = 4 << 20;
+/// A body is first decoded within this, since its bulk is often in a field that no check reads.
+const MODEST_BYTES: usize = 4 << 20;
 
 pub async fn probe(client: &Client, url: &Url, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
     let needs_body = criteria.iter().any(|criteria| reads_body(criteria));
@@ -24,7 +26,7 @@ pub async fn probe(client: &Client, url: &Url, criteria: &[&Criteria]) -> Result
     let (head, body) = response.map_err(|error| net::Error::root_of(&error))?.into_parts();
     ensure!(!head.status.is_redirection(), "HTTP {}; redirects are not followed", head.status);
     ensure!(head.status.is_success(), "HTTP {}", head.status);
-    let body = if needs_body { read_json(body).await } else { Ok(Value::Null) };
+    let body = if needs_body { read_json(body, criteria).await } else { Ok(Value::Null) };
     Ok(criteria.iter().map(|criteria| judge(head.status, &body, criteria)).collect())
 }
 
@@ -32,13 +34,21 @@ fn reads_body(criteria: &Criteria) -> bool {
     criteria.all_checks().any(|check| *check != Check::Ready)
 }
 
-async fn read_json(mut body: Incoming) -> Result<Value> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = net::http::next_chunk(&mut body).await.map_err(|error| net::Error::root_of(&error))? {
-        bytes.extend_from_slice(&chunk);
-        ensure!(bytes.len() <= MAX_BODY_BYTES, "the body is larger than the limit of 4 MiB");
+async fn read_json(body: Incoming, criteria: &[&Criteria]) -> Result<Value> {
+    const NOT_JSON: &str = "the body is not JSON";
+    let body = body::read(body).await?;
+    let text = str::from_utf8(&body.bytes).ok().context(NOT_JSON)?;
+    let suffices = |read: &Value| {
+        let mut checks = criteria.iter().flat_map(|criteria| criteria.all_checks());
+        checks.all(|check| bulk::hinders_check(check, read).is_none())
+    };
+    if let Some(read) = json::document(text, MODEST_BYTES).ok().filter(suffices) {
+        return Ok(read);
     }
-    serde_json::from_slice(&bytes).ok().context("the body is not JSON")
+    json::document(text, json::MAX_BYTES - text.len()).map_err(|error| match error {
+        json::Error::Invalid(_) => anyhow!(NOT_JSON),
+        json::Error::TooLarge => anyhow!(json::too_large("the body")),
+    })
 }
 
 fn judge(status: StatusCode, body: &Result<Value>, criteria: &Criteria) -> Verdict {

@@ -1,5 +1,6 @@
 //! URL targets: one bounded try a second, for the whole run.
 
+mod body;
 mod http;
 mod tcp;
 

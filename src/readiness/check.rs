@@ -1,6 +1,6 @@
 //! `condition=` and `jsonpath=`, on an object or on a URL's JSON body, and how the verdicts of checks add up.
 
-use super::comparison;
+use super::{bulk, comparison};
 use crate::model::check::{Check, Criteria};
 use crate::model::object::Fields;
 use crate::model::text::some_of;
@@ -18,6 +18,9 @@ pub enum Outcome {
 
 /// With `hide_data`, the reason shows nothing that a path selected.
 pub fn test(check: &Check, object: &Value, hide_data: bool) -> Outcome {
+    if let Some(reason) = bulk::hinders_check(check, object) {
+        return Outcome::Undecided(reason);
+    }
     match check {
         Check::Condition { kind, status } => test_condition(object, kind, status),
         Check::JsonPath { path, comparison } => comparison::test(object, path, comparison.as_ref(), hide_data),

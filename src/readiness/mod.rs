@@ -1,6 +1,7 @@
 //! From an object to a judgement. No I/O and no clock.
 
 mod builtin;
+pub mod bulk;
 pub mod bystander;
 mod catalogue;
 pub mod check;
@@ -36,6 +37,9 @@ pub fn judge(resource: &Resource, object: &Value, criteria: &Criteria, under_sel
 
 /// `None` for a Service whose EndpointSlices decide.
 fn ready(resource: &Resource, object: &Value, min_replicas: Option<MinReplicas>) -> Option<Verdict> {
+    if let Some(verdict) = too_large(resource, object) {
+        return Some(verdict);
+    }
     if builtin::has_rule(resource) {
         return builtin::ready(&resource.kind, object, min_replicas);
     }
@@ -49,11 +53,19 @@ fn ready(resource: &Resource, object: &Value, min_replicas: Option<MinReplicas>)
 }
 
 fn finished(resource: &Resource, object: &Value) -> Verdict {
-    if builtin::has_rule(resource) {
+    if let Some(verdict) = too_large(resource, object) {
+        verdict
+    } else if builtin::has_rule(resource) {
         builtin::finished(&resource.kind, object)
     } else {
         catalogue::finished(&resource.group, &resource.kind, object)
     }
+}
+
+fn too_large(resource: &Resource, object: &Value) -> Option<Verdict> {
+    let is_general_rule =
+        || !builtin::has_rule(resource) && !catalogue::has_rule(&resource.group, &resource.kind, object);
+    bulk::hinders_rule(object, is_general_rule).map(Verdict::pending)
 }
 
 fn stale(resource: &Resource, object: &Value) -> Option<String> {

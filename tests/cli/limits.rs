@@ -1,10 +1,13 @@
-//! Oversized and runaway configuration is refused cheaply.
+//! Oversized and runaway input fits the chart's memory, or is refused cheaply.
 
 use crate::support::*;
 
-/// Validates a file in 512 MiB of address space and a few seconds of processor time. Exceeding either kills it.
+/// A run that allocates more is killed. It is the chart's 64 MiB and the threads' stacks, which are barely touched.
+const LITTLE_MEMORY: &str = "ulimit -d 81920";
+
+/// Validates a file in little memory and a few seconds of processor time. Exceeding either kills it.
 fn validate_within_bounds(content: &str) -> Outcome {
-    let gate = Gate::program(["sh", "-c", r#"ulimit -v 524288 && ulimit -t 5 && exec "$0" validate"#]);
+    let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && ulimit -t 5 && exec "$0" validate"#)]);
     gate.args(&[binary().to_str().unwrap()]).env_file("WAIT_FOR_FILE", content).run()
 }
 
@@ -58,5 +61,96 @@ fn runaway_nesting_is_refused() {
     ] {
         let outcome = validate_within_bounds(&content).assert_code(1);
         assert!(outcome.stderr.len() < 2000, "{} bytes of error", outcome.stderr.len());
+    }
+}
+
+#[test]
+fn a_selector_is_shared_by_its_names() {
+    let selector = (256..1600).map(|key| format!("{key:x}=b")).collect::<Vec<String>>().join(",");
+    let names: String = (0..500).map(|number| format!("step-{number} ")).collect();
+    let outcome = validate_within_bounds(&format!("job {names} -l {selector}")).assert_code(0);
+    assert_eq!(outcome.stdout.lines().count(), 500);
+    let aliased =
+        format!("- {{kind: job, selector: &s '{selector}'}}\n") + &"- {kind: job, selector: *s}\n".repeat(499);
+    let long_paths: String = (0..50).map(|key| format!(" --for=jsonpath={{.b{key}{}}}", ".a".repeat(400))).collect();
+    let long_value = format!("--for=jsonpath={{.a}}={}", "x".repeat(500_000));
+    for too_large in [aliased, format!("job {names} {long_paths}"), format!("job {names} {long_value}")] {
+        assert_contains(&validate_within_bounds(&too_large).assert_code(1).stderr, &["limit of 40 MiB"]);
+    }
+}
+
+#[test]
+fn a_mebibyte_of_tiny_parts_is_refused_before_they_are_built() {
+    let labels = |separator: &str| (0..110_000).map(|key| format!("{key:x}{separator}b,")).collect::<String>();
+    for (content, limit) in [
+        (format!("[{}]", "{a},".repeat(260_000)), "limit of 40 MiB"),
+        ("- a: b\n".repeat(149_000), "limit of 40 MiB"),
+        (format!("pod -l {}a", labels("=")), "over 8192 bytes"),
+        (format!("{{kind: pod, selector: {{{}}}}}", labels(": ")), "over 8192 bytes"),
+        (format!("pod/a --for=jsonpath={{{}}}", ".a".repeat(500_000)), "longer than 1024 bytes"),
+    ] {
+        assert_contains(&validate_within_bounds(&content).assert_code(1).stderr, &[limit]);
+    }
+}
+
+/// Of 4 MB, with its bulk in `items`. Decoded whole, it takes 340 MiB.
+fn body_of_small_maps() -> String {
+    format!(r#"{{"items":[{}{{"bad":1}}],"status":"ok"}}"#, r#"{"a":0},"#.repeat(500_000))
+}
+
+#[test]
+fn a_large_body_is_judged_unless_a_check_needs_its_bulk() {
+    let server = HttpServer::start(200, &body_of_small_maps());
+    let gate = |flags: &str| {
+        let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && exec "$0""#)]);
+        let gate = gate.args(&[binary().to_str().unwrap()]).env("WAIT_LOG_FORMAT", "json");
+        gate.env("WAIT_FOR", format!("{} {flags}", server.url("/"))).start()
+    };
+    gate("--for=jsonpath={.status}=ok --fail-on=jsonpath={.error}").finish().assert_code(0);
+    for flags in ["--for=jsonpath={.items[0].a}=0", "--fail-on=jsonpath={..bad}", "--fail-on=jsonpath={.items[*].bad}"]
+    {
+        let mut gate = gate(flags);
+        gate.wait_for_reason("http", "pending", "the field items would take more than the limit of 58 MiB");
+        gate.assert_still_running();
+    }
+    server.answer(200, &format!(r#"{{"items":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(70_000)));
+    gate("--for=jsonpath={.items[0].a}=0").finish().assert_code(0);
+    server.answer(200, &format!("[{}]", body_of_small_maps()));
+    gate("--for=jsonpath={[0].status}=ok").wait_for_reason("http", "pending", "limit of 58 MiB");
+}
+
+#[test]
+fn many_large_bodies_are_not_held_at_once() {
+    let server = HttpServer::start(200, &json!({"status": "ok", "padding": "x".repeat(4_000_000)}).to_string());
+    let urls: String = (0..40).map(|path| server.url(&format!("/{path} --for=jsonpath={{.status}}=ok\n"))).collect();
+    let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && exec "$0""#)]);
+    let gate = gate.args(&[binary().to_str().unwrap()]).env("WAIT_FOR", urls).env("WAIT_STABLE_FOR", "200s");
+    let mut gate = gate.start();
+    (0..40).for_each(|path| drop(gate.wait_for_log(&["ready", &format!("/{path} --for")])));
+}
+
+#[test]
+fn judge_leaves_out_only_bulk_that_cannot_change_a_verdict() {
+    let bulk = format!("[{}{{}}]", r#"{"a":0},"#.repeat(150_000));
+    let object = |kind: (&str, &str), spec: &str, status: &str| {
+        let (metadata, conditions) = (json!({"name": "a"}), [json!({"type": "Ready", "status": "True"})]);
+        let (spec, status) = (json!({"list": spec}), json!({"list": status, "conditions": conditions}));
+        let object =
+            json!({"apiVersion": kind.0, "kind": kind.1, "metadata": metadata, "spec": spec, "status": status});
+        object.to_string().replace(r#""BULK""#, &bulk)
+    };
+    let (custom, known) = (("example.com/v1", "Blob"), ("gateway.networking.k8s.io/v1", "HTTPRoute"));
+    let list = format!(r#"{{"kind":"List","items":[{0},{0}]}}"#, object(custom, "BULK", ""));
+    for (input, flag, limit) in [
+        (list, "--for=ready", None),
+        (object(custom, "", "BULK"), "--for=condition=Ready", None),
+        (object(custom, "", "BULK"), "--for=ready", Some("status.list would take more than the limit of 58 MiB")),
+        (object(known, "BULK", ""), "--for=ready", Some("spec.list would take more")),
+        (object(custom, "BULK", ""), "--fail-on=jsonpath={.spec.list[*].a}", Some("spec.list would take more")),
+        (format!("---\n{}", object(custom, "BULK", "")), "--for=ready", Some("limit of 40 MiB")),
+    ] {
+        let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && exec "$0" judge "$1""#)]);
+        let outcome = gate.args(&[binary().to_str().unwrap(), flag]).stdin(input).run();
+        assert_contains(&outcome.assert_code(limit.is_some().into()).everything(), limit.as_slice());
     }
 }

@@ -1,6 +1,5 @@
 //! Single reads: a get, a paged list, a watch. Each is bounded, and none is retried here.
 
-mod decode;
 mod response;
 mod selection;
 mod splitter;
@@ -12,15 +11,13 @@ pub use watch::{Watch, WatchEvent};
 use super::api::{Api, Request};
 use super::error::Error;
 use crate::model::object::Fields;
-use decode::decode;
-use response::{Response, TOO_LARGE};
+use response::{Response, TOO_LARGE, UNREADABLE_OBJECT, decode};
 use serde_json::Value;
 use splitter::Splitter;
 use std::{collections::BTreeSet, time::Duration};
 
 pub const PAGE_SIZE: u32 = 500;
 const MAX_DOCUMENT_BYTES: usize = 16 << 20;
-const UNREADABLE_OBJECT: Error = Error::Unreadable("an object that cannot be read");
 
 pub struct Reader<'a, A> {
     pub api: &'a A,
@@ -42,8 +39,8 @@ impl<'a, A: Api> Reader<'a, A> {
         match self.bytes(selection.get(name)?).await {
             Err(error) if error.is_absence_of(name) => Ok(None),
             body => {
-                let object = decode(&body?, selection.unread, false).filter(|object| object.name() == name);
-                object.map(Some).ok_or(UNREADABLE_OBJECT)
+                let object = decode(&body?, selection.unread, false)?;
+                if object.name() == name { Ok(Some(object)) } else { Err(UNREADABLE_OBJECT) }
             }
         }
     }
@@ -59,10 +56,10 @@ impl<'a, A: Api> Reader<'a, A> {
         while let Some(chunk) = response.next_chunk().await? {
             let mut input = &chunk[..];
             while let Some(item) = splitter.next_item(&mut input).map_err(|_| TOO_LARGE)? {
-                each(decode(&item, unread, false).ok_or(UNREADABLE_OBJECT)?)?;
+                each(decode(&item, unread, false)?)?;
             }
         }
-        let envelope = splitter.envelope().and_then(|envelope| decode(envelope, &[], false));
+        let envelope = splitter.envelope().and_then(|envelope| decode(envelope, &[], false).ok());
         envelope.ok_or(Error::Unreadable("a list that cannot be read"))
     }
 

@@ -1,9 +1,8 @@
 //! One request and its answer, in which the server may be silent for only so long.
 
-use super::decode::decode;
 use crate::cluster::api::{Api, Request};
 use crate::cluster::error::Error;
-use crate::model::object::Fields;
+use crate::model::{json, object::Fields};
 use bytes::Bytes;
 use http::{StatusCode, header};
 use kube::core::Status;
@@ -13,6 +12,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 pub const TOO_LARGE: Error = Error::Unreadable("an object that is too large to be real");
+pub const UNREADABLE_OBJECT: Error = Error::Unreadable("an object that cannot be read");
 const MAX_STATUS_BYTES: usize = 64 << 10;
 
 /// A 200 whose body is still to be read.
@@ -31,7 +31,7 @@ impl<'a, A: Api> Response<'a, A> {
         if head.status == StatusCode::OK {
             return Ok(response);
         }
-        let body = response.bytes(MAX_STATUS_BYTES).await.ok().and_then(|body| decode(&body, &[], false));
+        let body = response.bytes(MAX_STATUS_BYTES).await.ok().and_then(|body| decode(&body, &[], false).ok());
         let status = status_in(&body.unwrap_or_default()).with_code(head.status.as_u16()).boxed();
         let retry_after = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         Err(Error::Status { status, retry_after })
@@ -51,6 +51,17 @@ impl<'a, A: Api> Response<'a, A> {
             }
         }
         Ok(body)
+    }
+}
+
+/// The decoder's own words are not passed on, lest they quote a Secret.
+pub fn decode(bytes: &[u8], unread: &[&str], is_wrapped: bool) -> Result<Value, Error> {
+    match json::object(str::from_utf8(bytes).or(Err(UNREADABLE_OBJECT))?, unread, is_wrapped) {
+        Ok(object) => Ok(object),
+        Err(json::Error::TooLarge) => {
+            Err(Error::Unreadable("an object that would take more than the limit of 58 MiB in memory"))
+        }
+        Err(json::Error::Invalid(_)) => Err(UNREADABLE_OBJECT),
     }
 }
 

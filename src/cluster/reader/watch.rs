@@ -1,7 +1,7 @@
 //! The events of one watch request.
 
-use super::response::{Response, TOO_LARGE, status_in};
-use super::{decode::decode, splitter::Splitter};
+use super::response::{Response, TOO_LARGE, decode, status_in};
+use super::splitter::Splitter;
 use crate::cluster::{api::Api, error::Error};
 use crate::model::object::Fields;
 use bytes::{Buf, Bytes};

@@ -64,6 +64,13 @@ impl JsonPath {
             && fields.next().is_none_or(|second| second == name)
     }
 
+    /// Whether the path could select the field at `names`, something within it, or something that holds it.
+    pub fn may_reach(&self, names: &[&str]) -> bool {
+        // A URL's body may have a key with a dot at its top.
+        matches!(self.steps.first(), Some(Step::Key { name, .. }) if names.first() == Some(&name.as_str()))
+            || self.leading_fields().zip(names).all(|(field, name)| field == *name)
+    }
+
     /// The names that every result lies below. An object has no key with a dot at its top.
     fn leading_fields(&self) -> impl Iterator<Item = &str> {
         let steps = match self.steps.first() {

@@ -14,15 +14,20 @@ impl JsonPath {
         let mut cursor = Cursor(text);
         let braced = cursor.eat("{");
         let start = cursor.skip_spaces();
+        // Steps take fifty times their text, so no more is read than shows that a path is too long.
+        let window = &start[..start.floor_char_boundary(2 * MAX_LENGTH)];
+        cursor.0 = window;
         cursor.eat("$");
         let mut steps = Vec::new();
         if cursor.0.starts_with(char::is_alphabetic) {
             steps.push(cursor.field()?);
         }
-        steps.extend(cursor.steps(true)?);
-        let source = &start[..start.len() - cursor.0.len()];
-        ensure!(!steps.is_empty(), "the path is empty; write one such as {{.status.phase}}");
+        let more = cursor.steps(true);
+        let (source, rest) = start.split_at(window.len() - cursor.0.len());
         ensure!(source.len() <= MAX_LENGTH, "the path is longer than {MAX_LENGTH} bytes");
+        steps.extend(more?);
+        ensure!(!steps.is_empty(), "the path is empty; write one such as {{.status.phase}}");
+        cursor.0 = rest;
         if braced {
             cursor.expect("}")?;
         }

@@ -13,21 +13,22 @@ impl Selector {
         let Some(entries) = mapping.as_object().filter(|entries| !entries.is_empty()) else {
             bail!("expected labels, but found none");
         };
+        super::refuse_too_many(scalars_in(mapping))?;
         let section_of = |key: &str| SECTIONS.into_iter().find(|section| section.eq_ignore_ascii_case(key));
         if entries.iter().all(|(key, value)| section_of(key).is_none() && !value.is_object() && !value.is_array()) {
             return entries.iter().map(|(key, value)| Requirement::from_label(key, value)).collect();
         }
-        let mut selector = Selector::default();
+        let mut selector = Vec::new();
         for (key, value) in entries {
             match (section_of(key), value) {
                 (Some("matchLabels"), Value::Object(labels)) if !labels.is_empty() => {
                     for (key, value) in labels {
-                        selector.0.insert(Requirement::from_label(key, value)?);
+                        selector.push(Requirement::from_label(key, value)?);
                     }
                 }
                 (Some("matchExpressions"), Value::Array(expressions)) if !expressions.is_empty() => {
                     for expression in expressions {
-                        selector.0.insert(Requirement::from_expression(expression)?);
+                        selector.push(Requirement::from_expression(expression)?);
                     }
                 }
                 (Some("matchLabels"), _) => bail!("matchLabels is empty, or is not a map of labels"),
@@ -35,7 +36,7 @@ impl Selector {
                 (None, _) => bail!("unexpected {}: {}", quote(key), suggest(key, &SECTIONS)),
             }
         }
-        Ok(selector)
+        Ok(selector.into_iter().collect())
     }
 }
 
@@ -70,6 +71,14 @@ impl Requirement {
             _ => bail!("unknown operator {}: {}", quote(operator), suggest(operator, &OPERATORS)),
         };
         Requirement { key: key.clone(), test }.checked()
+    }
+}
+
+fn scalars_in(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(scalars_in).sum(),
+        Value::Object(entries) => entries.values().map(scalars_in).sum(),
+        _ => 1,
     }
 }
 

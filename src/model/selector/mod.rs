@@ -7,11 +7,15 @@ use super::names::{is_dns_subdomain, is_label_word};
 use super::text::quote;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
-/// Sorted, so that equal selectors are spelt alike and share a read.
+/// A selector travels in a URL, and servers refuse long ones.
+pub const MAX_BYTES: usize = 8192;
+
+/// Sorted, so that equal selectors are spelt alike and share a read. One may be given to hundreds of names, and takes
+/// fifty times its text, so copies share it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Selector(BTreeSet<Requirement>);
+pub struct Selector(Arc<BTreeSet<Requirement>>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requirement {
@@ -43,11 +47,15 @@ impl Selector {
     }
 }
 
+/// Refuses, before it is built, a selector with more terms than could be spelt within the limit.
+fn refuse_too_many(terms: usize) -> Result<()> {
+    ensure!(terms <= MAX_BYTES, "the selector is over {MAX_BYTES} bytes");
+    Ok(())
+}
+
 impl FromIterator<Requirement> for Selector {
     fn from_iter<I: IntoIterator<Item = Requirement>>(requirements: I) -> Self {
-        let mut selector = Selector::default();
-        selector.0.extend(requirements);
-        selector
+        Selector(Arc::new(requirements.into_iter().collect()))
     }
 }
 

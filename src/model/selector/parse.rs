@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 impl Selector {
     pub fn parse(text: &str) -> Result<Self> {
+        super::refuse_too_many(text.matches(',').count())?;
         let mut depth = 0;
         let between_requirements = |c: char| {
             depth += i32::from(c == '(') - i32::from(c == ')');

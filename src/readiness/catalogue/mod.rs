@@ -66,6 +66,10 @@ pub fn replicas(group: &str, kind: &str, object: &Value) -> Option<(i64, i64)> {
     }
 }
 
+pub fn has_rule(group: &str, kind: &str, object: &Value) -> bool {
+    rule_for(group, kind, object).is_some()
+}
+
 fn rule_for(group: &str, kind: &str, object: &Value) -> Option<&'static Rule> {
     let operators = operators::OPERATORS.iter().filter(|operator| operator.owns(group));
     operators.flat_map(|operator| operator.rules()).find(|rule| rule.is_for(group, kind, object))
