@@ -3,6 +3,7 @@
 use super::short_form::{ShortForm, value_of};
 use super::{draft::Key, scalar};
 use crate::model::check::Criteria;
+use crate::model::password;
 use crate::model::target::{Namespace, Target};
 use anyhow::{Context, Result, bail, ensure};
 use lexopt::Parser;
@@ -48,6 +49,14 @@ pub fn means_to_wait(arguments: &[OsString]) -> bool {
 }
 
 pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
+    // A shell splits a password at its spaces, so the arguments are searched for one as a single text.
+    let text = arguments.iter().map(|argument| argument.to_string_lossy()).collect::<Vec<_>>().join("\t");
+    password::parse_discreetly(&text, |masked| {
+        if masked == text { read(arguments) } else { read(&masked.split('\t').map(OsString::from).collect::<Vec<_>>()) }
+    })
+}
+
+fn read(arguments: &[OsString]) -> Result<CommandLine> {
     let mut line = CommandLine::default();
     let has = |flags: [&str; 2]| arguments.iter().any(|argument| flags.iter().any(|flag| argument == flag));
     if has(["--help", "-h"]) || arguments.first().is_some_and(|first| first == "help") {

@@ -9,6 +9,11 @@ use anyhow::{Result, bail, ensure};
 pub fn parse(text: &str, api_version: Option<&str>) -> Result<KindRef> {
     let spelling = text.trim().to_lowercase();
     ensure!(!spelling.is_empty(), "a kind is empty");
+    ensure!(
+        !text.contains(':'),
+        "{} is not a kind: a URL starts with tcp://, http:// or https://, and its key is url",
+        quote(text)
+    );
     if let Some((kind, name)) = text.split_once('/') {
         bail!("{} is not a kind: did you mean kind: {kind} with name: {name}?", quote(text));
     }

@@ -4,6 +4,7 @@ use super::draft::{Draft, Key};
 use super::limits::refuse_too_long;
 use super::{document, mapping, sources};
 use crate::model::check::Criteria;
+use crate::model::password;
 use crate::model::rule::{Rule, Rules};
 use crate::model::text::quote;
 use anyhow::{Context, Result, bail, ensure};
@@ -22,10 +23,11 @@ pub struct RuleSources {
 
 impl RuleSources {
     pub fn load(self) -> Result<Rules> {
+        let parse = |text: &str| password::parse_discreetly(text, parse);
         let mut rules = self.inline.as_deref().map_or(Ok(Vec::new()), parse).context("WAIT_RULES")?;
         if let Some((setting, path)) = &self.file {
             let parsed = sources::read_file(path).and_then(|text| parse(&text));
-            rules.extend(parsed.with_context(|| format!("{setting} {path}"))?);
+            rules.extend(parsed.with_context(|| format!("{setting} {}", password::hide(path)))?);
         }
         Rules::new(rules)
     }

@@ -2,6 +2,7 @@
 
 use super::limits::{MAX_BYTES, refuse_too_long, refuse_too_many};
 use super::{document, files};
+use crate::model::password::{self, parse_discreetly};
 use crate::model::target::Target;
 use anyhow::{Context, Result, ensure};
 
@@ -17,11 +18,11 @@ impl Sources {
     pub fn load(self) -> Result<Vec<Target>> {
         let mut targets = Vec::new();
         if let Some(text) = &self.inline {
-            targets.extend(document::parse(text).context("WAIT_FOR")?);
+            targets.extend(parse_discreetly(text, document::parse).context("WAIT_FOR")?);
         }
         if let Some(path) = &self.file {
-            let parsed = read_file(path).and_then(|text| document::parse(&text));
-            targets.extend(parsed.with_context(|| format!("WAIT_FOR_FILE {path}"))?);
+            let parsed = read_file(path).and_then(|text| parse_discreetly(&text, document::parse));
+            targets.extend(parsed.with_context(|| format!("WAIT_FOR_FILE {}", password::hide(path)))?);
         }
         targets.extend(self.command_line);
         ensure!(

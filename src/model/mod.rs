@@ -12,6 +12,7 @@ pub mod kind;
 pub mod names;
 pub mod number;
 pub mod object;
+pub mod password;
 pub mod resource;
 pub mod rule;
 pub mod selector;

@@ -1,5 +1,6 @@
 //! Small helpers for text that people read.
 
+use super::password;
 use std::time::Duration;
 
 /// The candidate that `word` is most likely a misspelling of, if any is close.
@@ -55,15 +56,7 @@ pub fn abridge(text: &str, limit: usize) -> String {
 
 /// What the user wrote, fit to be repeated in an error.
 pub fn quote(text: &str) -> String {
-    format!("\"{}\"", shorten(&hide_credentials(text), 120))
-}
-
-/// Drops everything between `://` and the last `@`, so that even a malformed URL shows no password.
-pub fn hide_credentials(text: &str) -> String {
-    match text.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1))) {
-        Some((scheme, host)) => format!("{scheme}://***@{host}"),
-        None => text.to_owned(),
-    }
+    format!("\"{}\"", shorten(&password::hide(text), 120))
 }
 
 /// "1 replica", "2 replicas".
@@ -99,11 +92,6 @@ mod tests {
     fn shortening_respects_character_boundaries() {
         assert_eq!(shorten("ééééé", 8), "éé...");
         assert_eq!(shorten("short", 5), "short");
-    }
-
-    #[test]
-    fn credentials_are_hidden_even_when_unescaped() {
-        assert_eq!(hide_credentials("https://me:p@s/s#1@db:80/x"), "https://***@db:80/x");
     }
 
     #[test]

@@ -31,6 +31,9 @@ impl Url {
         };
         let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
         let (user_info, authority) = authority.rsplit_once('@').map_or((None, authority), |(u, host)| (Some(u), host));
+        // In `http://me:12?34@db`, the user would be taken for the host, and the password printed.
+        let ends_a_password = path.starts_with(['?', '#']) && path.split('=').next().unwrap_or_default().contains('@');
+        ensure!(!ends_a_password, "{shown} has an @ after a ? or a #: in a password, write them as %3F and %23");
         let path = path.split('#').next().unwrap_or_default();
         let malformed = || format!("{shown} is not a valid URL (spaces, and / ? # in a password, need %-escapes)");
         // What looks like the end of a password would be printed as part of the path.
@@ -114,6 +117,8 @@ mod tests {
             "ftp://me:hunter2@db",
             "http://me:12/hunter2@db",
             "http://me:hunter2@db:99999",
+            "http://me:12?hunter2@db",
+            "http://me:12#hunter2@db",
         ] {
             assert!(!format!("{:#}", Url::parse(text, &SCHEMES).unwrap_err()).contains("hunter2"), "{text}");
         }

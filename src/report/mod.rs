@@ -14,7 +14,7 @@ pub use outlet::overdue_at;
 use crate::explain::Causes;
 use crate::gate::Gate;
 use crate::gate::waiter::Outcome;
-use crate::model::text;
+use crate::model::{password, text};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::sync::{Arc, OnceLock};
@@ -80,7 +80,7 @@ impl Outputs {
         if let Some(path) = &self.report_path
             && let Err(error) = json::write(path, ending, self.started.elapsed())
         {
-            tracing::error!("cannot write the report to {path}: {error}");
+            tracing::error!("cannot write the report to {}: {error}", password::hide(path));
             self.clear_report();
         }
         if !is_ready

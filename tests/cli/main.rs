@@ -10,6 +10,7 @@ mod errors;
 mod https;
 mod judge;
 mod limits;
+mod passwords;
 mod rules;
 mod settings;
 mod urls;

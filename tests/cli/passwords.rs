@@ -1,0 +1,85 @@
+//! No error shows any part of a URL's password, however the URL is mistyped and wherever it is given.
+
+use crate::support::*;
+use crate::{validate, validate_file};
+
+const HALVES: [&str; 2] = ["hunter", "swordfish"];
+
+fn mistyped_urls() -> Vec<String> {
+    let mut urls = Vec::new();
+    for start in ["http:/", "http//", "http:", "", "//", "htp://", "http:///", "http: //", "postgres:/"] {
+        urls.extend(["", " ", "/"].map(|between| format!("{start}me:hunter{between}swordfish@db:1")));
+    }
+    for between in
+        [" ", " -", " #", "/", "#", "?", "'", "\"", "{", "[", ", ", ": ", "=. ", "@ ", "\\ ", "\t", "é ", "://"]
+    {
+        urls.push(format!("http://me:hunter{between}swordfish@db:1"));
+    }
+    // The password's start reads as a port, or the @ is lost.
+    urls.extend(
+        ["12 hunter@db", "12/hunter@db", "12?hunter@db", "hunter%40db", "hunter"].map(|end| format!("http://me:{end}")),
+    );
+    urls.extend(["http://me:hunter@db:x", "http://me:hunter@", "tcp://me:hunter@[::1]"].map(String::from));
+    urls
+}
+
+#[track_caller]
+fn assert_discreet(gate: Gate, url: &str) {
+    let outcome = gate.env("WAIT_REPORT", "report.json").run();
+    assert!(!HALVES.iter().any(|half| outcome.everything().contains(half)), "{url}: {outcome}");
+}
+
+#[test]
+fn in_a_target() {
+    for url in mistyped_urls() {
+        for form in
+            ["URL", "- URL", "'URL'", "url: URL", "kind: URL", "[{url: URL}]", "{kind: job, name: 'URL'}", "job -l URL"]
+        {
+            assert_discreet(validate(&form.replace("URL", &url)), &url);
+        }
+        assert_discreet(validate_file(json!([{"url": url}]).to_string()), &url);
+        assert_discreet(validate("job/a").env("WAIT_RULES", json!([{"kind": url, "for": "exists"}]).to_string()), &url);
+    }
+}
+
+#[test]
+fn on_the_command_line() {
+    for url in mistyped_urls() {
+        let words: Vec<&str> = url.split(' ').collect();
+        assert_discreet(Gate::command(&["validate"]).args(&words), &url);
+        assert_discreet(Gate::command(&["validate", &url]), &url);
+        for flag in ["-n", "--for", "--timeout", "--url", "--rules"] {
+            assert_discreet(Gate::command(&["validate", "job/a", flag, &url]), &url);
+        }
+    }
+}
+
+#[test]
+fn as_a_server_or_a_proxy_or_in_place_of_a_file() {
+    if !in_a_network_namespace() {
+        return run_again_in_a_network_namespace();
+    }
+    let gate = |cluster: Value| {
+        let contexts = [json!({"name": "a", "context": {"cluster": "a"}})];
+        let config =
+            json!({"current-context": "a", "contexts": contexts, "clusters": [{"name": "a", "cluster": cluster}]});
+        Gate::waiting_for("job/a").timeout("0").env_file("KUBECONFIG", config.to_string())
+    };
+    for url in mistyped_urls() {
+        assert_discreet(gate(json!({"server": url})), &url);
+        assert_discreet(gate(json!({"server": "https://cluster.invalid", "proxy-url": url})), &url);
+        assert_discreet(gate(json!({"server": "https://cluster.invalid"})).env("HTTPS_PROXY", &url), &url);
+        assert_discreet(Gate::command(&[]).env("WAIT_FOR_FILE", &url), &url);
+    }
+}
+
+#[test]
+fn the_error_still_says_where_and_what() {
+    for (targets, words) in [
+        ("job/a\nhttp://me:hunter swordfish@db", &["line 2", "http://***@db", "%20"][..]),
+        ("http://me:hunter@db\njob/A", &["line 2", "did you mean a?"]),
+        ("tcp://me:hunter@db", &["tcp://***@db", "needs a port"]),
+    ] {
+        assert_contains(&validate(targets).run().assert_code(1).stderr, words);
+    }
+}
