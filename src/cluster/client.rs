@@ -15,9 +15,11 @@ use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::time::Instant;
-use tower::{ServiceBuilder, ServiceExt};
+use tower::{ServiceBuilder, ServiceExt, timeout::error::Elapsed};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+/// For all the steps of opening a connection together.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection that answered this recently is taken to be alive. It is well under the silence after which a view
 /// is confirmed, so a confirming list never gets a connection that died along with its watch.
 const KEEP_IDLE: Duration = Duration::from_millis(500);
@@ -120,7 +122,10 @@ fn build(cluster: &Cluster, identity: Option<&Identity>, progress: Progress) -> 
     let server_name = config.tls_server_name.clone().map(TryInto::try_into).transpose();
     let server_name = server_name.ok().context("tls-server-name is not a name that TLS can verify")?;
     let connector = net::http::connector(dialer, tls::client(trust(false), identity)?, server_name);
-    let connector = ServiceBuilder::new().timeout(CONNECT_TIMEOUT + Duration::from_secs(2)).service(connector);
+    let connector = ServiceBuilder::new().timeout(HANDSHAKE_TIMEOUT).service(connector);
+    let through = cluster.proxy.as_ref().map(|proxy| format!(" through the proxy {proxy}")).unwrap_or_default();
+    let overdue = net::Error::Other(format!("no TLS handshake{through} within {}s", HANDSHAKE_TIMEOUT.as_secs()));
+    let connector = connector.map_err(move |error| if error.is::<Elapsed>() { overdue.into() } else { error });
     let connector = connector.map_response(move |connection| {
         progress.note();
         connection

@@ -55,12 +55,17 @@ fn is_unsupported(error: &CertificateError) -> bool {
     )
 }
 
-/// Drops the error numbers and manual links.
+/// Drops the error numbers and manual links, and puts what hyper and rustls say of a stream in plain words.
 fn describe_io(text: &str) -> String {
-    if text.contains("close_notify") {
-        return "the connection was closed".into();
+    match text.split(" (os error").next().unwrap_or_default().to_lowercase().as_str() {
+        "tls handshake eof" => "the connection was closed during the TLS handshake".into(),
+        "connection closed before message completed" => "the connection was closed with no answer".into(),
+        "invalid http version parsed" => {
+            "the answer is not HTTP; does this port serve TLS, or another protocol?".into()
+        }
+        words if words.contains("close_notify") => "the connection was closed".into(),
+        words => words.into(),
     }
-    text.split(" (os error").next().unwrap_or_default().to_lowercase()
 }
 
 fn describe_tls(error: &rustls::Error) -> String {

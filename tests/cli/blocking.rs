@@ -169,6 +169,18 @@ fn a_termination_log_that_blocks_does_not_hold_up_the_end() {
     assert_contains(&assert_ends_soon(gate.start()).assert_code(1).stderr, &["termination message", "timed out"]);
 }
 
+#[test]
+fn work_with_no_end_holds_up_neither_the_deadline_nor_a_signal() {
+    // Each of 25,000 checks walks the whole body.
+    let server = HttpServer::start(200, &format!("[{}0]", "0,".repeat(500_000)));
+    let checks: String = (0..50).map(|key| format!(" --for=jsonpath={{..a{key}}}")).collect();
+    let gate = Gate::waiting_for(&format!("{} {checks}", format!("{} ", server.url("/")).repeat(500)));
+    let waiting = gate.clone().start();
+    server.wait_for_requests(1);
+    waiting.interrupt();
+    assert_contains(&gate.timeout("4s").run().assert_outcome("timeout").stderr, &["too busy"]);
+}
+
 const EARLIER: &str = r#"{"version":1,"outcome":"ready"}"#;
 
 #[test]

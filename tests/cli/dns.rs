@@ -53,7 +53,7 @@ fn service_names_resolve_as_in_a_pod_once_they_exist() {
 
     let mut gate = root.gate().env("WAIT_FOR", targets).env("WAIT_LOG_FORMAT", "json").start();
     gate.wait_for_state("sidecar", "ready");
-    gate.assert_waits("tcp://db:");
+    assert_contains(&gate.assert_waits("tcp://db:"), &["cannot resolve db: DNS has no such name"]);
     published.store(true, Ordering::SeqCst);
     gate.finish().assert_code(0);
     assert_contains(&server.requests().concat(), &[&format!("db.shop:{port}")]);

@@ -5,6 +5,7 @@ mod support;
 
 mod blocking;
 mod checks;
+mod connections;
 mod dns;
 mod errors;
 mod https;

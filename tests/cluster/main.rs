@@ -13,6 +13,7 @@ mod deletion;
 mod discovery;
 mod jobs;
 mod kubectl_wait;
+mod large;
 mod leftovers;
 mod operators;
 mod other_kinds;
