@@ -133,3 +133,10 @@ fn a_list_whose_items_cannot_be_read_is_not_passed_over() {
     let list = json!({"apiVersion": "v1", "kind": "List", "items": failed});
     assert_eq!(states(&[], format!("{ready}\n{list}")), ["ready", "pending"]);
 }
+
+#[test]
+fn each_service_is_judged_by_its_own_slices_and_ports() {
+    let slice = |service: &str| endpoint_slice(service, service, &[endpoint(1, true)]);
+    let input = json!([service("a"), service("b"), service("c"), slice("a"), slice("b").with(json!({"ports": []}))]);
+    assert_eq!(states(&[], input.to_string())[..3], ["ready", "pending", "pending"]);
+}
