@@ -45,12 +45,10 @@ pub trait Fields {
         self.condition_at("status.conditions", kind)
     }
 
-    /// The condition of this type, in any case. Some operators append rather than replace, so among repeats
-    /// the newest counts; where times cannot tell, one that is not True does.
+    /// The newest condition of this type, in any case.
     fn condition_at(&self, path: &str, kind: &str) -> Option<Condition<'_>> {
-        let repeats = || self.conditions_at(path).filter(|condition| condition.kind().eq_ignore_ascii_case(kind));
-        let all_dated = repeats().all(|condition| !condition.changed_at().is_empty());
-        repeats().max_by_key(|condition| (all_dated.then(|| condition.changed_at()), !condition.is_true()))
+        let repeats = self.conditions_at(path).filter(|condition| condition.kind().eq_ignore_ascii_case(kind));
+        Condition::newest(&repeats.collect::<Vec<_>>())
     }
 
     fn name(&self) -> &str {
@@ -96,6 +94,16 @@ impl Fields for Value {
 pub struct Condition<'a>(pub &'a Value);
 
 impl<'a> Condition<'a> {
+    /// Some operators append rather than replace, so among repeats the newest counts; where times cannot tell, one
+    /// that is not True does.
+    pub fn newest(repeats: &[Self]) -> Option<Self> {
+        let all_dated = repeats.iter().all(|condition| !condition.changed_at().is_empty());
+        repeats
+            .iter()
+            .copied()
+            .max_by_key(|condition| (all_dated.then(|| condition.changed_at()), !condition.is_true()))
+    }
+
     pub fn kind(self) -> &'a str {
         self.0.text("type")
     }

@@ -8,6 +8,7 @@ mod checks;
 mod connections;
 mod dns;
 mod errors;
+mod general_rule;
 mod https;
 mod judge;
 mod limits;

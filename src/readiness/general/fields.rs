@@ -1,0 +1,87 @@
+//! What a status says outside its conditions: phases, flags and errors.
+
+use super::shape::runs_once;
+use super::words::{Meaning, has_any, is_about_whole, is_in, words};
+use crate::model::object::{Fields, join_present};
+use serde_json::Value;
+
+/// A field that sums up a state in a word or a few, such as `phase: Running`.
+pub struct Phase<'a> {
+    /// The path below `status`.
+    pub field: &'a str,
+    pub value: &'a str,
+}
+
+impl Phase<'_> {
+    pub fn meaning(&self) -> Meaning {
+        let meaning = Meaning::of(self.value);
+        // A phase is one state among several, so CopyingData and DataCopying are changes whatever their verb.
+        let words = words(self.value);
+        let is_participle = || [words.first(), words.last()].into_iter().flatten().any(|word| word.ends_with("ing"));
+        if meaning == Meaning::Unknown && is_participle() { Meaning::Changing } else { meaning }
+    }
+
+    pub fn describe(&self) -> String {
+        format!("{} is {}", self.field, self.value)
+    }
+}
+
+const PHASE_FIELDS: &str = "phase state status health";
+
+/// Every field that is named as a phase, `phase` itself first.
+fn all_phases(object: &Value) -> impl Iterator<Item = Phase<'_>> {
+    let status = &object["status"];
+    let is_compound =
+        |field: &&str| !is_in(field, PHASE_FIELDS) && words(field).last().is_some_and(|last| is_in(last, PHASE_FIELDS));
+    let compounds = status.as_object().into_iter().flatten().map(|(field, _)| field.as_str()).filter(is_compound);
+    let fields = PHASE_FIELDS.split(' ').chain(["health.status"]).chain(compounds);
+    fields.map(|field| Phase { field, value: status.text(field) }).filter(|phase| !phase.value.is_empty())
+}
+
+/// The phases of the whole object: also `currentState`, or a Widget's `widgetStatus`.
+pub fn phases<'a>(kind: &str, object: &'a Value) -> Vec<Phase<'a>> {
+    all_phases(object).filter(|phase| is_about_whole(phase.field, kind)).collect()
+}
+
+/// Fields such as `ready: true`, which are conditions in all but form.
+pub fn flags(object: &Value) -> impl Iterator<Item = (&str, bool)> {
+    let names = ["ready", "available", "healthy", "synced", "applied", "valid"];
+    names.into_iter().filter_map(|name| Some((name, object["status"][name].as_bool()?)))
+}
+
+/// Why these fields show that the object is not ready, if they do.
+pub fn objection(kind: &str, object: &Value) -> Option<String> {
+    if let Some(phase) = all_phases(object).find(|phase| is_unsettled(phase, kind)) {
+        return Some(join_present(&phase.describe(), object.text("status.message")));
+    }
+    if let Some(error) = error(object) {
+        return Some(error);
+    }
+    let (flag, value) = flags(object).find(|(_, is_set)| !is_set).or_else(|| alarm(object))?;
+    Some(join_present(&format!("status.{flag} is {value}"), object.text("status.message")))
+}
+
+/// A flag such as `upgradeInProgress: true`.
+fn alarm(object: &Value) -> Option<(&str, bool)> {
+    let mut fields = object["status"].as_object()?.iter();
+    fields.find(|(name, value)| **value == true && Meaning::of(name).is_bad()).map(|(name, _)| (name.as_str(), true))
+}
+
+fn is_unsettled(phase: &Phase, kind: &str) -> bool {
+    if is_about_whole(phase.field, kind) {
+        return phase.meaning().is_bad() || (phase.meaning() == Meaning::Running && runs_once(kind));
+    }
+    // A part, as in `upgradeStatus`, may well be absent or stopped. `previousState` and `desiredState` are not the present.
+    let is_present = !has_any(&words(phase.field), "previous prev desired target next");
+    is_present && matches!(Meaning::of(phase.value), Meaning::Failure | Meaning::Changing)
+}
+
+/// `lastError` and the like are left out, since they outlive the trouble.
+fn error(object: &Value) -> Option<String> {
+    ["error", "errorMessage", "failureMessage", "failureReason", "errors", "problems"].iter().find_map(|field| {
+        let value = &object["status"][field];
+        let first = value.get(0).unwrap_or(value);
+        let text = first.as_str().unwrap_or(first.text("message"));
+        (!text.is_empty()).then(|| format!("status.{field}: {text}"))
+    })
+}
