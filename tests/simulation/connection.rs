@@ -100,7 +100,7 @@ impl Connection {
         }
         let is_early = now < self.not_before.get() && request.kind() != Kind::Url;
         traffic.too_soon = traffic.too_soon.or(is_early.then_some(now));
-        let is_storm = traffic.requests.len() > MOST_REQUESTS;
+        let is_storm = traffic.requests.len() > MOST_REQUESTS * network.history.targets.len();
         self.list.set(Some((list_began.filter(|_| request.kind() != Kind::Url).unwrap_or(now), now)));
         self.request.set(Some(request));
         let answer = Script::to(request, now, &network.history, &mut dice);

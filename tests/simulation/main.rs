@@ -52,7 +52,7 @@ fn simulate(seed: u64) -> Result<Vec<&'static str>, (String, String)> {
     let story = || format!("{history}{}\n{:>7} {outcome}", run.record.trace.join("\n"), run.ended);
     judge.check().map_err(|broken| (broken.to_string(), story()))?;
     let is_ready = run.outcome == Some(Outcome::Ready);
-    let is_split = history.has_crowd() && run.record.connections.len() > history::CROWD;
+    let is_split = judge.is_split();
     let marks = [
         (outcome, true),
         ("ready after a fault", is_ready && run.record.was_struck_by(run.ended)),

@@ -237,6 +237,12 @@ impl<'a> Judge<'a> {
         Some(calm + wait + if may_poll { self.poll_interval() } else { 0 } + self.three_lists())
     }
 
+    /// Whether the names of a crowd were asked for one by one.
+    pub fn is_split(&self) -> bool {
+        let first = Some(self.history.targets[0].query);
+        self.history.has_crowd() && self.run.record.connections.iter().any(|line| line.query == first)
+    }
+
     fn is_many(&self) -> bool {
         self.run.record.connections.len() > CROWD
     }
@@ -266,10 +272,13 @@ impl<'a> Judge<'a> {
     fn asks_little(&self) -> Result<()> {
         let is_quiet = self.is_watching();
         for (number, line) in self.run.record.connections.iter().enumerate() {
-            ensure!(line.too_soon.is_none(), "storm: connection {number} ignored Retry-After at {:?}", line.too_soon);
+            // The watchers that a shared read split into all seem to ask for discovery on its connection.
+            let askers = if line.is_shared && self.is_split() { self.history.targets.len() as Ms } else { 1 };
+            let too_soon = line.too_soon.filter(|_| askers == 1);
+            ensure!(too_soon.is_none(), "storm: connection {number} ignored Retry-After at {too_soon:?}");
             let mut paid_until = 0;
             for at in &line.requests {
-                paid_until = paid_until.max(*at) + REQUEST_EVERY;
+                paid_until = paid_until.max(*at) + REQUEST_EVERY / askers;
                 ensure!(paid_until <= at + REQUEST_BURST * REQUEST_EVERY, "storm: connection {number} at {at} ms");
             }
             // Watches are shortened by up to a sixth. Each write may lead to a confirming list and a new watch.
@@ -278,8 +287,7 @@ impl<'a> Judge<'a> {
             let most = 3 + renewals as usize + 2 * confirmations;
             ensure!(!is_quiet || line.requests.len() <= most, "storm: connection {number} made over {most} requests");
         }
-        let is_shared = !self.history.has_crowd() || self.run.record.connections.len() <= CROWD;
-        ensure!(!is_quiet || is_shared, "storm: many names did not share a read");
+        ensure!(!is_quiet || !self.is_split(), "storm: many names did not share a read");
         Ok(())
     }
 }

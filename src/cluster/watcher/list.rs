@@ -1,6 +1,6 @@
 //! `State::List`: one complete read of a scope, by whatever means the server serves and our Role allows.
 
-use super::{Shared, State, Watcher, backoff, sorter::Sorter};
+use super::{Shared, State, Watcher, sorter::Sorter};
 use crate::cluster::{api::Api, discovery::Lookup, error::Error, reader::Selection};
 use crate::model::fact::{Fact, check_pairs};
 use crate::model::kind::{CustomKind, Kind};
@@ -53,7 +53,7 @@ impl<'a, A: Api> Watcher<'a, A> {
                 self.feed.send_for_all(Change::Unserved { reason, certain }, self.current_at).await;
                 // A kind with no group takes the whole of discovery to look for.
                 let is_costly = matches!(&self.read.kind, Kind::Custom(kind) if kind.group.is_none());
-                self.poll(Continuity::Broken, backoff::poll_interval() * if is_costly { 2 } else { 1 })
+                self.poll(Continuity::Broken, limiter.poll_interval() * if is_costly { 2 } else { 1 })
             }
             Err(_) if must_split => {
                 tracing::debug!("one read of {} will not do, so each name gets its own", self.read.kind);
