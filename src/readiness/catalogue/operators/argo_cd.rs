@@ -15,24 +15,28 @@ pub fn uncompared(object: &Value) -> Option<String> {
         "source"
     } else if !same_destination(&spec["destination"], &compared["destination"]) {
         "destination"
+    } else if is_since_2_8(object) && !same(&spec["ignoreDifferences"], &compared["ignoreDifferences"]) {
+        "ignoreDifferences"
     } else {
         return None;
     };
-    Some(format!("Argo CD has not compared the new {changed} yet"))
+    // An invalid spec is never compared, so the error is the real news.
+    let error = error_condition(object).unwrap_or_default();
+    Some(join_present(&format!("Argo CD has not compared the new {changed} yet"), &error))
 }
 
-/// Argo CD before 2.8 never records these, so this must not hold back a user's own checks as `uncompared` does.
-pub fn ignores_otherwise(object: &Value) -> Option<String> {
-    let compared = object.at("status.sync").get("comparedTo")?;
-    (!same(object.at("spec.ignoreDifferences"), &compared["ignoreDifferences"]))
-        .then(|| "Argo CD has not compared with the new ignoreDifferences yet (before 2.8, it cannot say)".to_owned())
+/// Argo CD 2.8 began to record the ignored differences and the namespace's metadata, and also its own namespace.
+fn is_since_2_8(object: &Value) -> bool {
+    !object.text("status.controllerNamespace").is_empty()
+        || !object.items("status.sync.comparedTo.ignoreDifferences").is_empty()
 }
 
 /// Follows `HasChangedManagedNamespaceMetadata`, which makes the next comparison OutOfSync.
 pub fn namespace_unsynced(object: &Value) -> Option<String> {
     let wanted = object.at("spec.syncPolicy").get("managedNamespaceMetadata")?;
     let synced = &object.at("status.operationState").get("syncResult")?["managedNamespaceMetadata"];
-    (!same(wanted, synced)).then(|| "the new managedNamespaceMetadata is not synced yet".to_owned())
+    (is_since_2_8(object) && !same(wanted, synced))
+        .then(|| "the new managedNamespaceMetadata is not synced yet".to_owned())
 }
 
 /// Follows `GetSyncSource`.
@@ -51,26 +55,23 @@ fn same_destination(wanted: &Value, compared: &Value) -> bool {
     [cluster, "namespace"].iter().all(|field| same(&wanted[field], &compared[field]))
 }
 
-/// Equal, but for the empty values that Go leaves out or adds when it copies the spec.
 fn same(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Object(lefts), Value::Object(rights)) => lefts
-            .keys()
-            .chain(rights.keys().filter(|key| !lefts.contains_key(*key)))
-            .all(|key| same(&left[key], &right[key])),
-        (Value::Array(lefts), Value::Array(rights)) => {
-            lefts.len() == rights.len() && lefts.iter().zip(rights).all(|(left, right)| same(left, right))
-        }
-        _ => left == right || (is_empty(left) && is_empty(right)),
-    }
+    essence(left, false) == essence(right, false)
 }
 
-fn is_empty(value: &Value) -> bool {
-    match value {
-        Value::Object(fields) => fields.values().all(is_empty),
-        Value::Array(items) => items.is_empty(),
-        _ => value.is_null() || value == "" || value == false,
-    }
+/// Drops the empty values that Go leaves out or adds when it copies the spec. Helm's values are copied `verbatim`, so
+/// `enabled: false` is an edit there, and only a null is lost, to the merge patch that writes the status.
+fn essence(value: &Value, verbatim: bool) -> Value {
+    let kept = match value {
+        Value::Object(fields) => {
+            let fields = fields.iter().map(|(key, field)| (key, essence(field, verbatim || key == "valuesObject")));
+            fields.filter(|(_, field)| !field.is_null()).collect()
+        }
+        Value::Array(items) => items.iter().map(|item| essence(item, verbatim)).collect(),
+        _ => value.clone(),
+    };
+    let is_empty = kept == json!({}) || (!verbatim && (kept == json!([]) || kept == "" || kept == false));
+    if is_empty { Value::Null } else { kept }
 }
 
 /// These conditions have no status: being listed is what raises them.

@@ -2,6 +2,7 @@
   object:
     spec: {source: {path: shop}, destination: {name: eu, namespace: shop}}
     status:
+      controllerNamespace: argocd
       health: {status: Healthy}
       sync: {status: Synced, comparedTo: {source: {path: shop}, destination: {name: eu, namespace: shop}}}
   cases:
@@ -23,6 +24,16 @@
     - ready: Healthy
       spec: {syncPolicy: {managedNamespaceMetadata: *metadata}}
       status: {operationState: {phase: Succeeded, syncResult: {managedNamespaceMetadata: *metadata}}}
+    # Before 2.8, neither is recorded.
+    - ready: Healthy
+      spec: {ignoreDifferences: [{kind: Secret}], syncPolicy: {managedNamespaceMetadata: *metadata}}
+      status: {controllerNamespace: null, operationState: {phase: Succeeded, syncResult: {revision: abc}}}
+    - {pending: new source, spec: {source: {helm: {valuesObject: {cache: {enabled: false}}}}}}
+    - {pending: new source, spec: {source: {helm: {valuesObject: {tolerations: []}}}}}
+    - {pending: new source, status: {sync: {comparedTo: {source: {helm: {valuesObject: {prefix: ""}}}}}}}
+    - pending: "new destination yet: InvalidSpecError: no such cluster"
+      spec: {destination: {name: mars}}
+      status: {conditions: [{type: InvalidSpecError, message: no such cluster}]}
     - {pending: OutOfSync, status: {sync: {status: OutOfSync}}}
     - {pending: "health is Degraded: no Pods", status: {health: {status: Degraded, message: no Pods}}}
     - {pending: sync is requested, operation: {sync: {}}}
@@ -35,6 +46,9 @@
     status: {health: {status: Healthy}, sync: {status: Synced, comparedTo: {source: {repoURL: ""}, sources: [{path: a}, {path: b}]}}}
   cases:
     - {ready: Healthy}
+    - ready: Healthy
+      spec: {sources: [{helm: {skipCrds: false, valuesObject: {debug: false, limits: {cpu: null}}}}]}
+      status: {sync: {comparedTo: {sources: [{helm: {valuesObject: {debug: false, limits: {}}}}]}}}
     - {pending: new source, spec: {sources: [{path: a}]}}
     - {pending: new source, spec: {sources: [{path: a}, {path: b}, {path: c}]}}
 

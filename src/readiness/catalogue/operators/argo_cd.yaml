@@ -5,8 +5,8 @@ rules:
   # It never fails: Argo CD retries a sync, and a Degraded application often heals.
   - kind: Application
     source: [controller/appcontroller.go, controller/state.go, controller/hydrator/hydrator.go]
-    doc: Synced and Healthy, compared with its present sources, destination and ignored differences. No refresh, hydration
-      or sync is outstanding, there is no error condition, and the last sync, if any, succeeded.
+    doc: Synced and Healthy, compared with its present sources, destination and (since 2.8) ignored differences. No refresh,
+      hydration or sync is outstanding, there is no error condition, and the last sync, if any, succeeded.
     staleOn:
       # The controller removes each annotation when it has handled it.
       - jsonpath={.metadata.annotations.argocd\.argoproj\.io/refresh}: a refresh is requested
@@ -16,7 +16,6 @@ rules:
       - jsonpath={.status.operationState.phase}!=Succeeded: "the last sync is {.status.operationState.phase}: {.status.operationState.message}"
       - code=sync_requested
       - code=unhydrated
-      - code=ignores_otherwise
       - code=namespace_unsynced
     for:
       - jsonpath={.status.sync.status}=Synced: sync status is {.status.sync.status}
