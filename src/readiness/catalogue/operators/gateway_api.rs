@@ -10,30 +10,39 @@ pub fn unsound_gateway(object: &Value) -> Option<String> {
 }
 
 pub fn unaccepted_route(object: &Value) -> Option<String> {
-    let (wanted, parents) = (object.items("spec.parentRefs"), object.items("status.parents"));
-    let answers = |parent: &Value, reference| is_same_parent(&parent["parentRef"], reference, object.namespace());
-    if let Some(silent) = wanted.iter().find(|reference| !parents.iter().any(|parent| answers(parent, reference))) {
-        return Some(about("parent", silent.text("name"), "has not seen the route"));
+    let unaccepted = |parent: &Value| unaccepted(parent, "parentRef.name", object);
+    match (object.items("spec.parentRefs"), object.items("status.parents")) {
+        ([], []) => Some("no parent has seen it".to_owned()),
+        // A route for default gateways has no references.
+        ([], parents) => parents.iter().find_map(unaccepted),
+        // An entry can outlive the reference that it answered, so the references lead.
+        (references, _) => references.iter().find_map(|reference| match &answers(reference, object)[..] {
+            [] => Some(about("parent", reference.text("name"), "has not seen the route")),
+            parents => parents.iter().copied().find_map(unaccepted),
+        }),
     }
-    if parents.is_empty() {
-        return Some("no parent has seen it".to_owned());
-    }
-    // An entry can outlive the reference that it answered. A route for default gateways has no references.
-    let is_wanted = |parent: &&Value| wanted.is_empty() || wanted.iter().any(|reference| answers(parent, reference));
-    parents.iter().filter(is_wanted).find_map(|parent| unaccepted(parent, "parentRef.name", object))
 }
 
-fn is_same_parent(left: &Value, right: &Value, own_namespace: &str) -> bool {
+/// The entries of `status.parents` that answer one of `spec.parentRefs`.
+fn answers<'a>(reference: &Value, object: &'a Value) -> Vec<&'a Value> {
+    let parents = object.items("status.parents").iter();
+    let parents = parents.filter(|parent| is_same_parent(&parent["parentRef"], reference, object.namespace()));
+    let section = reference.text("sectionName");
+    let (exact, others): (Vec<_>, _) = parents.partition(|parent| parent.text("parentRef.sectionName") == section);
+    // NGINX Gateway Fabric answers a reference to a whole gateway with the name of its listener, if it has only one.
+    if exact.is_empty() && section.is_empty() { others } else { exact }
+}
+
+fn is_same_parent(answered: &Value, wanted: &Value, own_namespace: &str) -> bool {
     let same = |field: &str, default: &str| {
-        left[field].as_str().unwrap_or(default) == right[field].as_str().unwrap_or(default)
+        answered[field].as_str().unwrap_or(default) == wanted[field].as_str().unwrap_or(default)
     };
     same("name", "")
         && same("kind", "Gateway")
-        && same("sectionName", "")
         // A manifest given to `judge` may name no namespace, and then there is no default to compare with.
         && (own_namespace.is_empty() || same("namespace", own_namespace))
         // Not every controller repeats the port.
-        && (left["port"].is_null() || left["port"] == right["port"])
+        && (answered["port"].is_null() || answered["port"] == wanted["port"])
 }
 
 pub fn unaccepted_policy(object: &Value) -> Option<String> {

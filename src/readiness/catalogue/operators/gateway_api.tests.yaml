@@ -21,6 +21,10 @@
     - {ready: accepted by every parent}
     - {ready: accepted, status: {parents: [{parentRef: {name: gone}}, *accepts]}}
     - {ready: accepted, spec: {parentRefs: null}}
+    - {ready: accepted, status: {parents: [{parentRef: {name: a, sectionName: http}, conditions: [Accepted=True@4]}]}}
+    - {pending: before the last change, status: {parents: [&old {parentRef: {name: a, sectionName: http}, conditions: [Accepted=True@3]}]}}
+    - {ready: accepted, status: {parents: [*old, *accepts]}}
+    - {pending: "a: has not seen", spec: {parentRefs: [{name: a, sectionName: https}]}, status: {parents: [*old]}}
     - {pending: "a: has not seen", spec: {parentRefs: [{name: a, namespace: edge}]}}
     - {pending: "a: has not seen", spec: {parentRefs: [{name: a, sectionName: https}]}}
     - {pending: "b: has not seen", spec: {parentRefs: [{name: a}, {name: b}]}}
