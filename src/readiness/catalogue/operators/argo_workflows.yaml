@@ -23,6 +23,9 @@ rules:
     for: exists
 
   - kind: [WorkflowTemplate, ClusterWorkflowTemplate, WorkflowEventBinding]
-    source: pkg/apis/workflow/v1alpha1
+    source:
+      - pkg/apis/workflow/v1alpha1/workflow_template_types.go
+      - pkg/apis/workflow/v1alpha1/cluster_workflow_template_types.go
+      - pkg/apis/workflow/v1alpha1/event_types.go
     doc: It exists.
     for: exists

@@ -14,3 +14,8 @@
   cases:
     - {ready: exists}
     - {pending: ACK.Recoverable, status: {conditions: [ACK.Recoverable=True]}}
+
+- kind: AdoptedResource.services.k8s.aws
+  cases:
+    - {ready: ACK.Adopted, status: {conditions: [ACK.Adopted=True]}}
+    - {pending: ACK.Adopted is False, status: {conditions: [ACK.Adopted=False]}}

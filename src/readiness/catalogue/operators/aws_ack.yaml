@@ -8,6 +8,12 @@ rules:
     pendingOn: condition=ACK.Terminal|ACK.Recoverable
     for: exists
 
+  # Newer releases have dropped this kind. The source is that of 0.44.
+  - kind: AdoptedResource.services.k8s.aws
+    source: pkg/runtime/adoption_reconciler.go
+    doc: ACK.Adopted.
+    for: condition=ACK.Adopted
+
   - kind: "*"
     source: pkg/runtime/reconciler.go
     doc: ACK.ResourceSynced, with no error. Fails† on ACK.Terminal.

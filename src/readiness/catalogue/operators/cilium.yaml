@@ -4,7 +4,8 @@ groups: [cilium.io]
 rules:
   - kind: [CiliumNetworkPolicy, CiliumClusterwideNetworkPolicy]
     source: operator/pkg/networkpolicy/validator.go
-    doc: Valid. Where the operator does not validate policies, use `exists`.
+    doc: Valid, which does not say that it is enforced yet. Before Cilium 1.16, or with validation off, nothing is
+      reported; use `exists` then.
     for: condition=Valid
 
   - kind: CiliumLoadBalancerIPPool

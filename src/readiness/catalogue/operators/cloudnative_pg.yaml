@@ -35,7 +35,12 @@ rules:
       - jsonpath={.status}: its Pods are created; the status does not say whether they are ready
 
   - kind: [Database, DatabaseRole, Publication, Subscription]
-    source: [api/v1/database_funcs.go, internal/management/controller/database_controller.go]
+    source:
+      - api/v1/database_funcs.go
+      - internal/management/controller/database_controller.go
+      - internal/management/controller/databaserole_controller.go
+      - internal/management/controller/publication_controller.go
+      - internal/management/controller/subscription_controller.go
     doc: Applied.
     staleOn:
       # The generation is recorded only once it is applied, so the message is the real news.
@@ -66,6 +71,6 @@ rules:
 
   # An ObjectStore's status only lists recovery windows, once there are backups.
   - kind: [ImageCatalog, ClusterImageCatalog, ObjectStore]
-    source: api/v1/objectstore_types.go
+    source: [api/v1/imagecatalog_types.go, api/v1/clusterimagecatalog_types.go, api/v1/objectstore_types.go]
     doc: It exists.
     for: exists

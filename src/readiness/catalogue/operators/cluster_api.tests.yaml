@@ -32,6 +32,7 @@
   object: {spec: {replicas: 2}, status: {availableReplicas: 2, conditions: [MachinesReady=True]}}
   cases:
     - {ready: 2 of 2}
+    - {ready: 0 of 0, spec: {replicas: 0}, status: {availableReplicas: null, conditions: [Ready=True, Resized=True]}}
     - {pending: 1 of 2, status: {availableReplicas: 1}}
     - {pending: Paused, status: {conditions: [MachinesReady=True, Paused=True]}}
     - {pending: ScalingDown, status: {conditions: [MachinesReady=True, ScalingDown=True]}}

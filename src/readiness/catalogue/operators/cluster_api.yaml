@@ -18,7 +18,8 @@ rules:
     source: core/reconcilers/machineset/machineset_controller_status.go
     doc: All its machines are available, and it is not paused or scaling.
     pendingOn: [*paused, *changing]
-    for: condition=MachinesReady
+    # In v1beta1, a set that has never had a machine has only the summary.
+    forAny: [condition=MachinesReady, condition=Ready]
     replicas: {available: .status.availableReplicas, desired: .spec.replicas, noun: machines available}
 
   - kind: MachineHealthCheck
@@ -43,6 +44,6 @@ rules:
     for: condition=ResourcesApplied
 
   - kind: ["*Template", MachineDrainRule]
-    source: api
+    source: [api/bootstrap/kubeadm/v1beta2/kubeadmconfigtemplate_types.go, api/core/v1beta2/machinedrainrules_types.go]
     doc: It exists.
     for: exists

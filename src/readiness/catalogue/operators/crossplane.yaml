@@ -62,7 +62,12 @@ rules:
   # The names are exact, since a managed resource can be called anything, such as IdentityProviderConfig.
   - kind: [ProviderConfig, ClusterProviderConfig, Composition.apiextensions.crossplane.io, EnvironmentConfig.apiextensions.crossplane.io,
       DeploymentRuntimeConfig, ControllerConfig.pkg.crossplane.io, ImageConfig.pkg.crossplane.io]
-    source: [apis/apiextensions, apis/pkg, pkg/reconciler/providerconfig/reconciler.go]
+    source:
+      - pkg/reconciler/providerconfig/reconciler.go
+      - apis/apiextensions/v1/composition_types.go
+      - apis/apiextensions/v1beta1/environment_config_types.go
+      - apis/pkg/v1beta1/deployment_runtime_config_types.go
+      - apis/pkg/v1beta1/image_config_types.go
     doc: It exists, and does not report itself unready.
     pendingOn: [condition=Ready=False|Unknown, condition=Healthy=False|Unknown]
     for: exists

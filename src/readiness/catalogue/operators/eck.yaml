@@ -44,6 +44,6 @@ rules:
       - jsonpath={.status.phase}=Ready: phase is {.status.phase}
 
   - kind: ElasticsearchAutoscaler
-    source: pkg/apis/common/v1alpha1
+    source: pkg/apis/common/v1alpha1/autoscaling_status.go
     doc: Active and Healthy.
     for: [condition=Active, condition=Healthy]

@@ -10,7 +10,10 @@ rules:
       - jsonpath={.status.ancestors[0]}: accepted by every gateway
 
   - kind: [EnvoyProxy, Backend, HTTPRouteFilter]
-    source: [internal/gatewayapi/status/envoyproxy.go, internal/gatewayapi/status/backend.go]
+    source:
+      - internal/gatewayapi/status/envoyproxy.go
+      - internal/gatewayapi/status/backend.go
+      - api/v1alpha1/httproutefilter_types.go
     doc: It exists, and is Accepted wherever that is reported.
     # These get a status only while something refers to them, and a filter never does.
     # A refused Backend has the condition Invalid=False, with Accepted as its reason.

@@ -20,6 +20,10 @@ fn release(version: &str) -> Option<&str> {
     is_exact.then_some(release)
 }
 
+pub fn has_no_conditions(object: &Value) -> Option<String> {
+    object.conditions().next().is_none().then(String::new)
+}
+
 /// Each kind names its condition after itself, as in DashboardSynchronized.
 pub fn unsynchronized(object: &Value) -> Option<String> {
     let mut kinds = object.items("status.conditions").iter().map(|condition| condition.text("type"));

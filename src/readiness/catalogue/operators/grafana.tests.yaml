@@ -40,6 +40,16 @@
     - {ready: synchronized, status: {conditions: [DashboardSynchronized=True/ApplySuccessful@2, NoMatchingFolder=True@1]}}
     - {pending: not synchronized, status: {hash: 5e1f, conditions: null}}
 
+- kind: GrafanaDatasource.grafana.integreatly.org
+  object: {status: {hash: 5e1f}}
+  cases:
+    - {ready: hash is 5e1f}
+    - {ready: every instance, status: {conditions: [DatasourceSynchronized=True]}}
+    - {pending: ApplyFailed, status: {conditions: [DatasourceSynchronized=False/ApplyFailed]}}
+    - {pending: no instance, status: {NoMatchingInstances: true}}
+    - {pending: bad gateway, status: {lastMessage: bad gateway}}
+    - {pending: not reported, status: {hash: null, uid: metrics}}
+
 - kind: GrafanaAlertRuleGroup.grafana.integreatly.org
   cases:
     - {ready: synchronized, status: {conditions: [AlertGroupSynchronized=True]}}

@@ -19,6 +19,15 @@ rules:
     pendingOn: condition=InvalidSpec
     for: exists
 
+  # Before 5.17 it has no conditions. The hash is written on success, which includes having no instance.
+  - kind: GrafanaDatasource
+    when: code=has_no_conditions
+    pendingOn:
+      - jsonpath={.status.NoMatchingInstances}=true: no instance matches
+      - jsonpath={.status.lastMessage}: "not synchronized: {.status.lastMessage}"
+    for:
+      - jsonpath={.status.hash}: the synchronized hash is {.status.hash}
+
   - kind: "*"
     source: controllers/controller_shared.go
     doc: Synchronized with every matching instance, of which there is at least one.

@@ -8,6 +8,7 @@
       conditions: [Ready=True@8, HasErrors=False@8, RollingUpdate=False@8, RecreateUpdateUsed=True@7]
   cases:
     - {ready: Ready, replicas: [3, 3]}
+    - {ready: Ready, status: {instances: null}}
     - {pending: RollingUpdate, status: {conditions: [Ready=True@8, HasErrors=False@8, RollingUpdate=True@8]}}
     - {pending: HasErrors, status: {conditions: [Ready=True@7, HasErrors=True@8, RollingUpdate=False@7]}}
     - {pending: 2 of 3 instances, replicas: [2, 3], status: {instances: 2}}

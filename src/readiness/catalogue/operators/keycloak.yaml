@@ -8,7 +8,7 @@ rules:
     # Ready counts ready Pods of any revision, and is carried over when a reconciliation throws.
     pendingOn: condition=HasErrors|RollingUpdate
     for: condition=Ready
-    replicas: {available: .status.instances, desired: .spec.instances, noun: instances ready}
+    replicas: {available: .status.instances, desired: .spec.instances, noun: instances ready, ifReported: true}
 
   - kind: KeycloakRealmImport
     source: operator/src/main/java/org/keycloak/operator/controllers/KeycloakRealmImportController.java

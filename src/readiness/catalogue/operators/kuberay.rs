@@ -4,7 +4,10 @@ use serde_json::Value;
 /// Either count is left out when it is zero, and a cluster may be a head alone.
 pub fn missing_workers(object: &Value) -> Option<String> {
     let desired = object.integer("status.desiredWorkerReplicas")?;
-    let ready = object.integer("status.readyWorkerReplicas").unwrap_or(0);
+    // Before 1.2, which also brought the times of transitions, only running workers are counted.
+    let running = object.integer("status.availableWorkerReplicas");
+    let before_1_2 = running.filter(|_| object.at("status.stateTransitionTimes").is_null());
+    let ready = object.integer("status.readyWorkerReplicas").or(before_1_2).unwrap_or(0);
     (ready < desired).then(|| format!("{ready} of {desired} workers ready"))
 }
 

@@ -13,6 +13,8 @@
     - {ready: state is ready, status: {conditions: null}}
     - {pending: 3 of 4 workers, status: {readyWorkerReplicas: 3}}
     - {pending: 0 of 4 workers, status: {readyWorkerReplicas: null}}
+    - {ready: state is ready, status: {readyWorkerReplicas: null, availableWorkerReplicas: 4, conditions: null}}
+    - {pending: 0 of 4 workers, status: {readyWorkerReplicas: null, availableWorkerReplicas: 4, stateTransitionTimes: {ready: "2026-01-01T00:00:00Z"}}}
     - {pending: HeadPodNotFound, status: {conditions: [HeadPodReady=False/HeadPodNotFound, RayClusterProvisioned=True]}}
     - {pending: ReplicaFailure, status: {conditions: [HeadPodReady=True, ReplicaFailure=True]}}
     - {pending: spec.suspend, spec: {suspend: true}}
@@ -28,6 +30,8 @@
       conditions: [Ready=True@2, UpgradeInProgress=False@2]
   cases:
     - {ready: Ready}
+    - {ready: service is Running, status: {conditions: null, serviceStatus: Running}}
+    - {pending: rank-2 is being prepared, status: {conditions: null, serviceStatus: Running, pendingServiceStatus: {rayClusterName: rank-2}}}
     - {pending: UpgradeInProgress, status: {conditions: [Ready=True@2, UpgradeInProgress=True@2]}}
     - {pending: RollbackInProgress, status: {conditions: [Ready=True@2, RollbackInProgress=True@2]}}
     - {pending: search is DEPLOYING, status: {activeServiceStatus: {applicationStatuses: {search: {status: DEPLOYING}}}}}

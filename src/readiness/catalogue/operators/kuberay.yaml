@@ -25,7 +25,11 @@ rules:
     pendingOn:
       - condition=UpgradeInProgress|RollbackInProgress|Suspending|Suspended
       - code=unsettled_application
-    for: condition=Ready
+      - jsonpath={.status.pendingServiceStatus.rayClusterName}: the cluster {.status.pendingServiceStatus.rayClusterName} is being prepared
+    forAny:
+      - condition=Ready
+      # Before 1.3 there are no conditions.
+      - jsonpath={.status.serviceStatus}=Running: the service is {.status.serviceStatus}
 
   - kind: RayJob
     source: ray-operator/controllers/ray/rayjob_controller.go

@@ -40,6 +40,9 @@ rules:
     for: exists
 
   - kind: [BuildConfig, SecurityContextConstraints, Template]
-    source: pkg/build/controller/buildconfig
+    source:
+      - pkg/build/controller/buildconfig/buildconfig_controller.go
+      - vendor/github.com/openshift/api/security/v1/types.go
+      - vendor/github.com/openshift/api/template/v1/types.go
     doc: It exists.
     for: exists

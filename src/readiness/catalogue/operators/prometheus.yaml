@@ -24,7 +24,7 @@ rules:
 
   # These have a status subresource, which the operator fills only behind a feature gate.
   - kind: [ServiceMonitor, PodMonitor, Probe, PrometheusRule, ScrapeConfig, AlertmanagerConfig]
-    source: pkg/operator/config_resource.go
+    source: [pkg/operator/config_resource.go, pkg/apis/monitoring/v1alpha1/alertmanager_config_types.go]
     doc: It exists, and is Accepted wherever it reports a binding.
     pendingOn: code=unaccepted
     for: exists

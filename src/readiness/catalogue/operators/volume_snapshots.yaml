@@ -11,6 +11,6 @@ rules:
       - jsonpath={.status.readyToUse}=true: "readyToUse is {.status.readyToUse}: {.status.error.message}"
 
   - kind: [VolumeSnapshotClass, VolumeGroupSnapshotClass]
-    source: client/apis
+    source: [client/apis/volumesnapshot/v1/types.go, client/apis/volumegroupsnapshot/v1/types.go]
     doc: It exists.
     for: exists

@@ -12,6 +12,6 @@ rules:
       - jsonpath={.status.PostgresClusterStatus}=Running: cluster is {.status.PostgresClusterStatus}
 
   - kind: [OperatorConfiguration, PostgresTeam]
-    source: pkg/apis/acid.zalan.do/v1
+    source: [pkg/apis/acid.zalan.do/v1/operator_configuration_type.go, pkg/apis/acid.zalan.do/v1/postgres_team_type.go]
     doc: It exists.
     for: exists
