@@ -1,7 +1,7 @@
 //! The crate's build script. It lists the files in `operators/`, so that adding an operator edits no table, and leaves
 //! their prose out of the binary.
 
-use std::{env, error::Error, fmt::Write, fs, path::Path};
+use std::{collections::BTreeSet, env, error::Error, fs, path::Path};
 
 const FOLDER: &str = "src/readiness/catalogue/operators";
 
@@ -15,23 +15,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     names.sort();
 
-    let mut table = String::new();
-    for name in names {
-        let text = fs::read_to_string(format!("{FOLDER}/{name}.yaml"))?;
-        let groups = text.lines().find_map(|line| line.strip_prefix("groups: [")?.strip_suffix(']'));
-        let groups = groups.ok_or(format!("{name}.yaml has no line `groups: [...]`"))?;
-        let groups: Vec<_> = groups.split(',').map(|group| group.trim().trim_matches('"')).collect();
-        let rules = without_prose(text.split_once("\nrules:").ok_or(format!("{name}.yaml has no rules"))?.1);
-        let mut code: Vec<_> =
-            rules.split("code=").skip(1).filter_map(|rest| rest.split([' ', ',', ']', '\n']).next()).collect();
-        code.sort();
-        code.dedup();
-        let code: String = code.iter().map(|function| format!("({function:?}, {name}::{function}),")).collect();
-        writeln!(table, "Operator::new({name:?}, &{groups:?}, {rules:?}, &[{code}]),")?;
-    }
-    let count = table.lines().count();
-    let table = format!("pub static OPERATORS: [Operator; {count}] = [\n{table}];\n");
+    let entries = names.iter().map(|name| entry(name)).collect::<Result<String, _>>()?;
+    let table = format!("pub static OPERATORS: [Operator; {}] = [\n{entries}];\n", names.len());
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("operators.rs"), table)?)
+}
+
+/// A line such as `Operator::new("spark", &["sparkoperator.k8s.io"], "RULES", &[("idle", spark::idle),]),`.
+fn entry(name: &str) -> Result<String, Box<dyn Error>> {
+    let text = fs::read_to_string(format!("{FOLDER}/{name}.yaml"))?;
+    let groups = text.lines().find_map(|line| line.strip_prefix("groups: [")?.strip_suffix(']'));
+    let groups = groups.ok_or(format!("{name}.yaml has no line `groups: [...]`"))?;
+    let groups: Vec<_> = groups.split(',').map(|group| group.trim().trim_matches('"')).collect();
+    let rules = without_prose(text.split_once("\nrules:").ok_or(format!("{name}.yaml has no rules"))?.1);
+    let functions: BTreeSet<_> =
+        rules.split("code=").skip(1).filter_map(|rest| rest.split([' ', ',', ']', '\n']).next()).collect();
+    let code: String = functions.iter().map(|function| format!("({function:?}, {name}::{function}),")).collect();
+    Ok(format!("Operator::new({name:?}, &{groups:?}, {rules:?}, &[{code}]),\n"))
 }
 
 /// Drops comment lines, and the keys `doc` and `source` with the lines that continue them.

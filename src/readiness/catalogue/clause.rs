@@ -6,7 +6,7 @@ use crate::model::verdict::Verdict;
 use crate::readiness::{check, general};
 use serde_json::Value;
 
-/// A check that is written in Rust. It gives a reason if it holds.
+/// A check that is written in Rust. It gives a reason if it holds; one that is only used in `when` may leave it empty.
 pub type Code = fn(&Value) -> Option<String>;
 
 pub enum Clause {

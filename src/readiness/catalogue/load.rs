@@ -67,22 +67,25 @@ impl Operator {
         })
     }
 
-    /// `CHECK`, `CHECK: REASON` or `code=NAME`.
+    /// `CHECK`, `code=NAME` or `CHECK: REASON`, which to YAML is a mapping with one entry.
     fn clause(&self, line: &Value) -> Result<Clause> {
-        let (check, reason) = match line.as_object().filter(|entries| entries.len() == 1).into_iter().flatten().next() {
-            Some((check, reason)) => (check.as_str(), text(reason)?),
-            None => (text(line)?, ""),
+        let entries: Vec<_> = line.as_object().into_iter().flatten().collect();
+        let (check, reason) = match entries[..] {
+            [(check, reason)] => (check.as_str(), text(reason)?),
+            _ => (text(line)?, ""),
         };
         if let Some(name) = check.strip_prefix("code=") {
             let (_, code) = self.code.iter().find(|(known, _)| *known == name).context("no such function")?;
             return Ok(Clause::Code(*code));
         }
+        // `condition=Synced=False|Unknown` stands for `condition=Synced=False` and `condition=Synced=Unknown`.
         let (start, values) = check.split_at(check.rfind('=').map_or(0, |at| at + 1));
         let alternatives = values.split('|').map(|value| check::parse(&format!("{start}{value}")));
         Ok(Clause::Checks { alternatives: alternatives.collect::<Result<_>>()?, wording: wording(reason)? })
     }
 }
 
+/// Splits a reason into its text and its `{PATH}`s.
 fn wording(mut reason: &str) -> Result<Vec<Piece>> {
     let mut pieces = Vec::new();
     while !reason.is_empty() {

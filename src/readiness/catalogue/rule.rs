@@ -39,6 +39,7 @@ impl Rule {
             && self.when.iter().all(|clause| clause.held(object).is_some())
     }
 
+    /// It says `for: exists`, so it expects no status.
     pub fn only_exists(&self) -> bool {
         matches!(&self.all_of[..], [only] if only.is(&Check::Exists)) && self.any_of.is_empty()
     }
@@ -62,6 +63,7 @@ impl Rule {
         }
     }
 
+    /// Adds up `for`, `forAny` and `replicas`.
     fn evidence(&self, object: &Value, general: &dyn Fn() -> Verdict) -> Verdict {
         let mut verdicts: Vec<_> = self.all_of.iter().map(|clause| clause.judge(object, general)).collect();
         if !self.any_of.is_empty() {
@@ -77,6 +79,7 @@ impl Rule {
     }
 }
 
+/// Whether `pattern`, which is `Kind` or `Kind.group`, covers this kind.
 pub fn names(pattern: &str, group: &str, kind: &str) -> bool {
     let (kind_pattern, group_pattern) = pattern.split_once('.').unwrap_or((pattern, "*"));
     fits(kind_pattern, kind) && fits(group_pattern, group)

@@ -36,5 +36,5 @@ rules:
 
   - kind: "*.generators.external-secrets.io"
     source: apis/generators/v1alpha1/register.go
-    doc: It exists.
+    doc: A generator only has to exist.
     for: exists

@@ -8,7 +8,7 @@ rules:
       - pilot/pkg/model/service.go
       - pilot/pkg/serviceregistry/ambient/policies.go
       - pilot/pkg/autoregistration/internal/health/controller.go
-    doc: Any configuration kind exists, with no error from Istio's analysis, no missing waypoint and no failed health check.
+    doc: It exists, with no error from Istio's analysis, no missing waypoint and no failed health check.
     # The status is empty unless analysis, ambient mode or health checks are on. ZtunnelAccepted and WaypointMissing do
     # not count, since they also object to configuration that is meant for sidecars.
     pendingOn:

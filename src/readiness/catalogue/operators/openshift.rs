@@ -1,13 +1,10 @@
 //! A Route has a status for each router, and an ImageStream one for each tag.
 
+pub use crate::readiness::general::shortfall;
+
 use super::parts::unmet;
 use crate::model::object::{Fields, join_present};
-use crate::readiness::general;
 use serde_json::Value;
-
-pub fn shortfall(object: &Value) -> Option<String> {
-    general::shortfall(object)
-}
 
 pub fn unadmitted(object: &Value) -> Option<String> {
     let routers = object.items("status.ingress");

@@ -25,7 +25,8 @@ fn table() -> String {
             if rule["doc"].is_null() && !rule["when"].is_null() {
                 continue;
             }
-            let kinds = texts(&rule["kind"]).into_iter().map(|kind| if kind == "*" { "Any other" } else { kind });
+            let all = if operator.is_empty() { "Any other" } else { "All" };
+            let kinds = texts(&rule["kind"]).into_iter().map(|kind| if kind == "*" { all } else { kind });
             let kinds = kinds.collect::<Vec<_>>().join(", ").replace('*', "…");
             let doc = rule.text("doc").trim().replace('|', "\\|");
             assert!(!doc.is_empty() && !texts(&rule["source"]).is_empty(), "{name}: {kinds} needs a doc and a source");
