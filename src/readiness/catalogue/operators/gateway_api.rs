@@ -23,17 +23,22 @@ pub fn unaccepted_route(object: &Value) -> Option<String> {
     }
 }
 
-/// The entries of `status.parents` that answer one of `spec.parentRefs`.
+/// The entries of `status.parents` that best answer one of `spec.parentRefs`. Envoy Gateway never removes an entry, nor
+/// does a controller that has lost its gateway, so one for the present spec outranks the others.
 fn answers<'a>(reference: &Value, object: &'a Value) -> Vec<&'a Value> {
-    let parents = object.items("status.parents").iter();
-    let parents = parents.filter(|parent| is_same_parent(&parent["parentRef"], reference, object.namespace()));
-    let section = reference.text("sectionName");
-    let (exact, others): (Vec<_>, _) = parents.partition(|parent| parent.text("parentRef.sectionName") == section);
-    // NGINX Gateway Fabric answers a reference to a whole gateway with the name of its listener, if it has only one.
-    if exact.is_empty() && section.is_empty() { others } else { exact }
+    let rank = |parent: &Value| {
+        let is_current = parent.condition_at("conditions", "Accepted").is_some_and(|it| !it.is_older_than(object));
+        let is_exact = ["sectionName", "port"].iter().all(|field| parent["parentRef"][field] == reference[field]);
+        (is_current, is_exact)
+    };
+    let mut parents: Vec<_> = object.items("status.parents").iter().collect();
+    parents.retain(|parent| may_answer(&parent["parentRef"], reference, object.namespace()));
+    let best = parents.iter().copied().map(rank).max();
+    parents.retain(|parent| Some(rank(parent)) == best);
+    parents
 }
 
-fn is_same_parent(answered: &Value, wanted: &Value, own_namespace: &str) -> bool {
+fn may_answer(answered: &Value, wanted: &Value, own_namespace: &str) -> bool {
     let same = |field: &str, default: &str| {
         answered[field].as_str().unwrap_or(default) == wanted[field].as_str().unwrap_or(default)
     };
@@ -41,6 +46,8 @@ fn is_same_parent(answered: &Value, wanted: &Value, own_namespace: &str) -> bool
         && same("kind", "Gateway")
         // A manifest given to `judge` may name no namespace, and then there is no default to compare with.
         && (own_namespace.is_empty() || same("namespace", own_namespace))
+        // NGINX Gateway Fabric answers a reference to a whole gateway with the name of its listener, if it has only one.
+        && (wanted["sectionName"].is_null() || same("sectionName", ""))
         // Not every controller repeats the port.
         && (answered["port"].is_null() || answered["port"] == wanted["port"])
 }

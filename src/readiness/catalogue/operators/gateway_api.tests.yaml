@@ -24,6 +24,12 @@
     - {ready: accepted, status: {parents: [{parentRef: {name: a, sectionName: http}, conditions: [Accepted=True@4]}]}}
     - {pending: before the last change, status: {parents: [&old {parentRef: {name: a, sectionName: http}, conditions: [Accepted=True@3]}]}}
     - {ready: accepted, status: {parents: [*old, *accepts]}}
+    - ready: accepted
+      spec: {parentRefs: [{name: a, port: 443}]}
+      status: {parents: [&left {parentRef: {name: a}, conditions: [Accepted=True@3]}, {parentRef: {name: a, port: 443}, conditions: [Accepted=True@4]}]}
+    - {ready: accepted, status: {parents: [*left, *accepts]}}
+    - {pending: Accepted is False, status: {parents: [*accepts, &refuses {parentRef: {name: a}, conditions: [Accepted=False@4]}]}}
+    - {pending: Accepted is False, status: {parents: [{parentRef: {name: a, sectionName: http}, conditions: [Accepted=True@4]}, *refuses]}}
     - {pending: "a: has not seen", spec: {parentRefs: [{name: a, sectionName: https}]}, status: {parents: [*old]}}
     - {pending: "a: has not seen", spec: {parentRefs: [{name: a, namespace: edge}]}}
     - {pending: "a: has not seen", spec: {parentRefs: [{name: a, sectionName: https}]}}

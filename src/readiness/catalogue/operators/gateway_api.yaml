@@ -1,5 +1,5 @@
 operator: Gateway API
-repository: [kubernetes-sigs/gateway-api, nginx/nginx-gateway-fabric]
+repository: [kubernetes-sigs/gateway-api, nginx/nginx-gateway-fabric, envoyproxy/gateway]
 groups: [gateway.networking.k8s.io, gateway.networking.x-k8s.io]
 rules:
   # Each implementation writes these statuses, so the source is the contract that they are tested against.
@@ -15,7 +15,11 @@ rules:
     for: condition=Programmed
 
   - kind: ["*Route", XBackend]
-    source: [apis/v1/shared_types.go, apisx/v1alpha1/xbackend_types.go, internal/controller/status/prepare_requests.go]
+    source:
+      - apis/v1/shared_types.go
+      - apisx/v1alpha1/xbackend_types.go
+      - internal/controller/status/prepare_requests.go
+      - internal/provider/kubernetes/status.go
     doc: Accepted by every parent for this generation, with its references resolved.
     pendingOn: code=unaccepted_route
     for:
