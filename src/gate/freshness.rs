@@ -10,7 +10,7 @@ use std::{collections::BTreeSet, time::Duration};
 
 /// A round lists the views that are older than this. It leaves the rest of `FRESH` for lists to wait their turn.
 const RECENT: Duration = Duration::from_millis(500);
-/// A round that took longer is followed by another, in case the delay was a passing one.
+/// A round that took this much longer than was to be expected is followed by another, in case the delay was a passing one.
 const SLOW_ROUND: Duration = Duration::from_secs(2);
 /// Against a server that is always slow, more rounds would end no fresher.
 const MAX_SLOW_ROUNDS: u8 = 2;
@@ -20,6 +20,8 @@ const MAX_PAUSED_ROUNDS: u8 = 5;
 pub struct Round {
     number: u8,
     began: Duration,
+    /// When it should be over, going by the lists before it. One may have to end before the next can begin.
+    due: Duration,
     /// The views whose lists are still to come.
     pub awaited: BTreeSet<usize>,
 }
@@ -31,7 +33,13 @@ impl Round {
     /// `None` if the evidence needs no confirming.
     pub fn first(needed: &Needed, now: Duration) -> Option<Round> {
         let is_stale = needed.iter().any(|(_, view)| view.is_older_than(FRESH, now));
-        is_stale.then(|| Round { number: 1, began: now, awaited: older_than_recent(needed, now) })
+        let slowest = needed.iter().map(|(_, view)| view.list_took).max().unwrap_or_default();
+        is_stale.then(|| Round {
+            number: 1,
+            began: now,
+            due: now + 2 * slowest,
+            awaited: older_than_recent(needed, now),
+        })
     }
 
     /// Notes an update of `view`. A watch event can answer for it as well as a list.
@@ -42,16 +50,16 @@ impl Round {
     }
 
     /// Once nothing is awaited: what must be listed next, or `None` if the evidence is confirmed.
-    pub fn next(self, needed: &Needed, now: Duration, resumed_at: Duration) -> Option<Round> {
+    pub fn next(&self, needed: &Needed, now: Duration, resumed_at: Duration) -> Option<Round> {
         // A list that was already on its way when the round began is no answer to it.
         let awaited = older_than_recent(needed, self.began);
         if !awaited.is_empty() {
-            return Some(Round { awaited, ..self });
+            return Some(Round { awaited, ..*self });
         }
         let is_enough = if resumed_at > self.began {
             self.number >= MAX_PAUSED_ROUNDS
         } else {
-            now <= self.began + SLOW_ROUND || self.number >= MAX_SLOW_ROUNDS
+            now <= self.due + SLOW_ROUND || self.number >= MAX_SLOW_ROUNDS
         };
         if is_enough {
             return None;

@@ -189,14 +189,12 @@ impl Gate {
             return Decision::Wait(self.next_timer);
         }
         let needed: Vec<_> = self.needed_views(|_| true).into_iter().map(|view| (view, &self.views[view])).collect();
-        self.confirming = match self.confirming.take() {
+        let next = match &self.confirming {
             None => Round::first(&needed, now),
             Some(round) => round.next(&needed, now, self.resumed_at),
         };
-        match &self.confirming {
-            Some(round) => Decision::Confirm(round.awaited.iter().copied().collect()),
-            None => Decision::Pass,
-        }
+        let Some(round) = next else { return Decision::Pass };
+        Decision::Confirm(self.confirming.insert(round).awaited.iter().copied().collect())
     }
 
     fn needed_views(&self, is_wanted: impl Fn(&ViewState) -> bool) -> Vec<usize> {

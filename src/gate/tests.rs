@@ -130,6 +130,14 @@ fn views_that_aged_during_a_slow_confirmation_are_confirmed_too_but_not_for_ever
 }
 
 #[test]
+fn a_view_that_is_always_slow_is_confirmed_only_once() {
+    let (mut bench, done) = (Bench::new("pod/a\njob/b"), [pod("a", "Succeeded")]);
+    bench.list("Job", &[job("b", "Complete")]).aged(4).list("Pod", &done);
+    assert_eq!(bench.step(), Decision::Confirm(vec![bench.view("Pod")]));
+    assert_eq!(bench.after(4).aged(4).list("Pod", &done).step(), Decision::Pass);
+}
+
+#[test]
 fn a_list_that_was_already_on_its_way_does_not_answer_a_round() {
     let (mut bench, done) = (Bench::new("pod/a\njob/b"), [pod("a", "Succeeded")]);
     bench.list("Pod", &done).after(5).list("Job", &[job("b", "Complete")]);

@@ -75,6 +75,12 @@ impl Scope {
         self.shared.is_some()
     }
 
+    /// One of the objects' names that share the read. It is random, since a Role may lack any one of them.
+    pub fn any_name(&self) -> Option<&str> {
+        let Some((SortBy::Name, views)) = &self.shared else { return None };
+        fastrand::choice(views.keys()).map(String::as_str)
+    }
+
     /// How long a list may be before it is better to ask for each view by itself.
     pub fn most_objects(&self) -> Option<usize> {
         self.is_shared().then_some(self.views.len() * OBJECTS_A_NAME)

@@ -1,5 +1,8 @@
 //! Many targets: names share a read where they can, and the gate stays fresh and frugal where they cannot.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
 use crate::proxy::*;
 use crate::scene::*;
 use crate::support::*;
@@ -92,6 +95,53 @@ fn a_role_with_resource_names_gets_a_read_for_each_name() {
     assert_eq!(scene.proxy.count(&any().and(|request| !by_name(request))), 1);
 }
 
+/// What `rbac` prints for Pods: explaining lists them all.
+#[test]
+fn a_role_that_lists_every_object_and_watches_names_gets_a_watch_for_each() {
+    let (scene, names) = (Scene::new(), names(8));
+    let rules = [rule("", "pods", &["list"]), rule("", "pods", &["watch"]).with(json!({"resourceNames": names}))];
+    let mut gate = scene.gate_as(json!({"token": scene.ns.account(&rules).token}), &targets("pod/#", &names)).start();
+    scene.proxy.wait_for(9, &watches("pods").and(by_name));
+    gate.assert_waits("pod/n000");
+    assert_lacks(&gate.stderr(), &["polling"]);
+}
+
+#[test]
+fn a_role_with_no_watch_at_all_polls_by_one_list() {
+    let (scene, names) = (Scene::new(), names(8));
+    let user = json!({"token": scene.ns.account(&[rule("", "configmaps", &["list"])]).token});
+    let gate = scene.gate_as(user, &targets("configmap/#", &names)).start();
+    scene.proxy.wait_for(2, &lists("configmaps"));
+    create_config_maps(&scene, &names);
+    gate.assert_passes();
+    assert_eq!(scene.proxy.count(&lists("configmaps").and(by_name)), 0);
+}
+
+#[test]
+fn a_binding_that_is_late_does_not_end_the_sharing() {
+    let (scene, names) = (Scene::new(), names(50));
+    scene.proxy.inject_times(9, any(), Fault::status(403));
+    scene.gate(&targets("configmap/# --for=delete", &names)).run().assert_ready();
+    assert_eq!(scene.proxy.count(&any()), 10);
+}
+
+#[test]
+fn a_busy_object_does_not_keep_its_quiet_neighbours_from_being_stable() {
+    let (scene, names) = (Scene::new(), names(8));
+    let objects = create_config_maps(&scene, &names);
+    let late = |list| {
+        sleep(0.3);
+        list
+    };
+    scene.proxy.inject(lists("configmaps"), Fault::edit_text(late));
+    let mut gate = scene.gate(&targets("configmap/#", &names)).env("WAIT_STABLE_FOR", "2s").timeout("30s").start();
+    for beat in (0..).take_while(|_| gate.is_running()) {
+        objects[0].patch(json!({"data": {"beat": beat.to_string()}}));
+        sleep(0.05);
+    }
+    gate.assert_passes();
+}
+
 #[test]
 fn a_few_names_are_not_picked_out_of_a_crowded_namespace() {
     let (scene, names) = (Scene::new(), names(510));
@@ -113,9 +163,11 @@ fn an_unreadable_object_that_nobody_asked_for_does_not_block() {
 fn slow_lists_of_many_names_go_together_and_are_not_fresh() {
     let (scene, names, latch) = (Scene::new(), names(100), Latch::default());
     let objects = create_config_maps(&scene, &names);
-    scene.proxy.inject_times(100, lists("configmaps").and(by_name), Fault::Hold(latch.clone()));
+    // The trial of one name has no limit.
+    let own_lists = || lists("configmaps").and(by_name).and(|request| request.has("limit"));
+    scene.proxy.inject_times(100, own_lists(), Fault::Hold(latch.clone()));
     let mut gate = gate_with_resource_names(&scene, &names).start();
-    scene.proxy.wait_for(100, &lists("configmaps").and(by_name));
+    scene.proxy.wait_for(100, &own_lists());
     scene.proxy.inject(watches("configmaps"), Fault::Hang);
     let_views_age();
     objects[0].delete();
@@ -166,6 +218,18 @@ fn the_whole_gate_backs_off_and_comes_back_together() {
 }
 
 #[test]
+fn a_few_successes_do_not_end_the_backoff() {
+    let scene = Scene::new();
+    let count = AtomicUsize::new(0);
+    scene.proxy.inject(any().and(move |_| !count.fetch_add(1, Relaxed).is_multiple_of(10)), Fault::status(503));
+    let _gate = scene.gate(&targets("configmap -l app=#", &names(200))).start();
+    let began = scene.proxy.wait_for(200, &lists("configmaps"))[0].at;
+    sleep(6.0);
+    let (retries, seconds) = (scene.proxy.count(&lists("configmaps")) - 200, began.elapsed().as_secs() as usize);
+    assert!(retries < 100 + 15 * seconds, "{retries} retries in {seconds}s");
+}
+
+#[test]
 fn a_429_holds_back_the_lists_of_every_view() {
     let scene = Scene::new();
     let db = scene.ready_db();
@@ -174,10 +238,10 @@ fn a_429_holds_back_the_lists_of_every_view() {
     scene.proxy.inject_times(1, lists("deployments"), Fault::retry_after(429, 5));
     let mut gate = scene.gate(DB_AND_GO).start();
     gate.wait_for_reason(DB, "unknown", "429");
-    let (refused, told) = (scene.proxy.requests(&lists("deployments"))[0].at, std::time::Instant::now());
+    let (refused, told) = (scene.proxy.requests(&lists("deployments"))[0].at, Instant::now());
     scene.proxy.heal();
     gate.assert_passes_on(&db);
-    let seconds = std::time::Duration::from_secs;
+    let seconds = Duration::from_secs;
     let too_soon = any().and(move |request| told + seconds(1) < request.at && request.at < refused + seconds(5));
     assert_eq!(scene.proxy.count(&too_soon), 0);
     assert!(scene.proxy.requests(&lists("configmaps")).last().unwrap().at >= refused + seconds(5));

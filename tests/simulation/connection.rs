@@ -18,6 +18,7 @@ use tokio::time::{Instant, sleep_until};
 
 /// A client that asks without pause would keep the clock from moving, so the server stops answering it.
 const MOST_REQUESTS: usize = 2000;
+const TRIALS: Option<Name> = Some(Name::MAX);
 
 pub struct Network {
     pub history: Rc<History>,
@@ -63,8 +64,18 @@ impl Client {
     }
 
     fn ask(&self, request: Request, path: &str) -> Answer {
-        let (name, mut connections) = (request.query().name.filter(|_| self.is_shared), self.connections.borrow_mut());
-        let open = || Connection::new(self.network.clone(), self.is_shared && name.is_none());
+        let (mut name, mut connections) =
+            (request.query().name.filter(|_| self.is_shared), self.connections.borrow_mut());
+        // A name's own watcher begins with a list that has a limit.
+        if name.is_some()
+            && !connections.contains_key(&name)
+            && !matches!(request, Request::List { is_limited: true, .. })
+        {
+            name = TRIALS;
+        }
+        let traffic =
+            Traffic { is_shared: self.is_shared && name.is_none(), is_trial: name == TRIALS, ..Traffic::default() };
+        let open = || Connection::new(self.network.clone(), traffic);
         let connection = connections.entry(name).or_insert_with(open).clone();
         // Nothing in a request for discovery shows whose list it belongs to.
         let related = connections.iter().filter(|(other, _)| name.is_none() || other.is_none() || **other == name);
@@ -74,8 +85,8 @@ impl Client {
 }
 
 impl Connection {
-    fn new(network: Rc<Network>, is_shared: bool) -> Rc<Self> {
-        network.record.borrow_mut().connections.push(Traffic { is_shared, ..Traffic::default() });
+    fn new(network: Rc<Network>, traffic: Traffic) -> Rc<Self> {
+        network.record.borrow_mut().connections.push(traffic);
         let number = network.record.borrow().connections.len() - 1;
         Rc::new(Connection { network, number, request: None.into(), list: None.into(), not_before: 0.into() })
     }
@@ -96,7 +107,7 @@ impl Connection {
             _ => traffic.requests.push(now),
         }
         if let Request::List { query, .. } | Request::Get(query @ Query { kind: Kind::Url, .. }) = request {
-            traffic.query = Some(query);
+            traffic.query = Some(query).filter(|_| !traffic.is_trial);
         }
         let is_early = now < self.not_before.get() && request.kind() != Kind::Url;
         traffic.too_soon = traffic.too_soon.or(is_early.then_some(now));

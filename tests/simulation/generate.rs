@@ -49,7 +49,7 @@ pub fn history(seed: u64) -> History {
     let can_get = are_named && !kinds.contains(&Kind::Slice);
     let role = dice.maybe(15, &[Role::NoWatch, if can_get { Role::OnlyGet } else { Role::NoWatch }]);
     let is_split = are_named && targets.len() >= CROWD && dice.chance(50);
-    let role = role.or(is_split.then_some(Role::OnlyNames));
+    let role = role.or(is_split.then(|| dice.pick(&[Role::OnlyNames, Role::OnlyNames, Role::WatchesNames])));
     let connections = (is_split && dice.chance(30)).then_some(targets.len() * 2 / 3);
     let mut faults: Vec<Fault> =
         (0..dice.pick(&[0, 1, 2, 2, 3, 4, 6])).map(|_| fault(&mut dice, spell, &kinds)).collect();

@@ -81,6 +81,8 @@ pub enum Role {
     OnlyGet,
     /// With `resourceNames`, so that a shared read is refused.
     OnlyNames,
+    /// The same, but it may list every object.
+    WatchesNames,
 }
 
 /// One version of an object, or its removal in the state that it last had.

@@ -271,7 +271,7 @@ impl<'a> Judge<'a> {
 
     fn asks_little(&self) -> Result<()> {
         let is_quiet = self.is_watching();
-        for (number, line) in self.run.record.connections.iter().enumerate() {
+        for (number, line) in self.run.record.connections.iter().enumerate().filter(|(_, line)| !line.is_trial) {
             // The watchers that a shared read split into all seem to ask for discovery on its connection.
             let askers = if line.is_shared && self.is_split() { self.history.targets.len() as Ms } else { 1 };
             let too_soon = line.too_soon.filter(|_| askers == 1);
@@ -287,6 +287,11 @@ impl<'a> Judge<'a> {
             let most = 3 + renewals as usize + 2 * confirmations;
             ensure!(!is_quiet || line.requests.len() <= most, "storm: connection {number} made over {most} requests");
         }
+        let may_poll = !matches!(self.history.role, Role::Full | Role::OnlyNames | Role::WatchesNames);
+        let is_polled = |target: &Target| target.query.kind != Kind::Url && self.was_polled(*target);
+        let polls = self.history.connections.is_none() && self.history.targets.iter().any(is_polled);
+        let has_waited = self.run.ended > 5 * SECOND + self.three_lists();
+        ensure!(may_poll || self.is_disturbed() || !(polls && has_waited), "storm: it polled what it may watch");
         ensure!(!is_quiet || !self.is_split(), "storm: many names did not share a read");
         Ok(())
     }

@@ -22,6 +22,8 @@ pub struct Traffic {
     pub query: Option<Query>,
     /// It asks for every object of a kind, on behalf of many names.
     pub is_shared: bool,
+    /// It carries a shared watcher's requests for one name, which only try what the Role allows.
+    pub is_trial: bool,
     /// When each watch, get, first page or round of discovery was asked for.
     pub requests: Vec<Ms>,
     pub news: Vec<(Ms, News)>,

@@ -71,13 +71,11 @@ impl<'a> Script<'a> {
         }
         let is_served = history.serves(self.request.kind(), now);
         let is_stale = effect == Some(Effect::StaleDiscovery);
+        let is_nameless = self.request.query().name.is_none() && self.request.kind() != Kind::Slice;
         match self.request {
             Request::Watch { .. } if matches!(history.role, Role::NoWatch | Role::OnlyGet) => self.refuse(403, None),
-            Request::List { query: Query { kind, name: None, .. }, .. }
-                if history.role == Role::OnlyNames && kind != Kind::Slice =>
-            {
-                self.refuse(403, None)
-            }
+            Request::List { .. } if is_nameless && history.role == Role::OnlyNames => self.refuse(403, None),
+            Request::Watch { .. } if is_nameless && history.role != Role::Full => self.refuse(403, None),
             Request::List { .. } if history.role == Role::OnlyGet => self.refuse(403, None),
             Request::Discover(Document::AllGroups, _) => {
                 self.reply(wire::all_groups(is_served, is_stale), None, effect)

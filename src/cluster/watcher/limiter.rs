@@ -13,6 +13,8 @@ const LONGEST_QUEUE: Duration = Duration::from_millis(500);
 /// more, which makes about four a second in all.
 const RETRYING_FREELY: u32 = 8;
 const RETRY_SPREAD: Duration = Duration::from_millis(500);
+/// Once the server is well, retries multiply by this at each step. While most still fail, they die down.
+const RELEASED_BY_A_SUCCESS: u32 = 3;
 /// Polls come no more often than this, on average.
 const POLL_SPACING: Duration = Duration::from_millis(10);
 
@@ -62,11 +64,11 @@ impl Limiter {
     pub fn list_ended(&self, was_failing: bool, is_failing: bool) {
         self.failing.set(self.failing.get() + u32::from(is_failing) - u32::from(was_failing));
         if was_failing && !is_failing {
-            self.recovered.notify_waiters();
+            (0..RELEASED_BY_A_SUCCESS).for_each(|_| self.recovered.notify_one());
         }
     }
 
-    /// Holds a retry back while many watchers are failing. The first that gets through again releases the others.
+    /// Holds a retry back while many watchers are failing. Each that gets through releases a few others.
     pub async fn retry_turn(&self) {
         let spread = RETRY_SPREAD * self.failing.get().saturating_sub(RETRYING_FREELY);
         if !spread.is_zero() {

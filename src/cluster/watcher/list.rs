@@ -34,7 +34,10 @@ impl<'a, A: Api> Watcher<'a, A> {
             self.discover_and_read().await
         });
         let listing = listing.await;
-        let must_split = self.scope.is_shared() && listing.as_ref().is_err_and(may_be_due_to_sharing);
+        let must_split = match &listing {
+            Ok(_) => false,
+            Err(error) => self.must_split_list(error).await,
+        };
         let is_failing = listing.is_err() && !must_split;
         limiter.list_ended(std::mem::replace(&mut self.is_failing, is_failing), is_failing);
         match listing {
@@ -55,10 +58,7 @@ impl<'a, A: Api> Watcher<'a, A> {
                 let is_costly = matches!(&self.read.kind, Kind::Custom(kind) if kind.group.is_none());
                 self.poll(Continuity::Broken, limiter.poll_interval() * if is_costly { 2 } else { 1 })
             }
-            Err(_) if must_split => {
-                tracing::debug!("one read of {} will not do, so each name gets its own", self.read.kind);
-                State::Split
-            }
+            Err(_) if must_split => State::Split,
             Err(error) => self.fail(error).await,
         }
     }
@@ -165,9 +165,4 @@ impl<'a, A: Api> Watcher<'a, A> {
         object.into_iter().filter(|object| self.read.selector.matches(object.at("metadata.labels"))).for_each(each);
         Ok(String::new())
     }
-}
-
-/// Whether a read of each name might work: the Role may name them, or other objects be too many or too large.
-fn may_be_due_to_sharing(error: &Error) -> bool {
-    matches!(error, Error::MissingRule(_) | Error::Unreadable(_)) || error.is_fatal() && error.code().is_some()
 }

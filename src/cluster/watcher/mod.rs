@@ -8,6 +8,7 @@ mod limiter;
 mod list;
 mod own_pod;
 mod sorter;
+mod split;
 mod watch;
 
 use super::reader::Reader;
@@ -64,7 +65,7 @@ enum State<'a> {
     Listed { sorter: Sorter<'a>, version: String },
     /// Relays the events of one watch request that begins at `version`.
     ///
-    /// A clean end leads to `Watch` again from the last version, with no break. A 403 leads to polling. Any other
+    /// A clean end leads to `Watch` again from the last version, with no break. A 403 leads to `Split` or polling. Any other
     /// error, 410 and silence included, breaks the views and leads by `Pause` to `List`. The gate can ask for `List` at
     /// any time, since a dead connection looks like a quiet one.
     Watch { sorter: Sorter<'a>, version: String },
@@ -101,6 +102,7 @@ struct Watcher<'a, A> {
 /// Follows the views of `scope` until the run ends.
 pub async fn run<A: Api>(api: Rc<A>, shared: Rc<Shared>, scope: Scope, feed: Feed) {
     if let State::Split = Watcher::new(&*api, &shared, &scope, &feed).run().await {
+        tracing::debug!("one read of {} will not do, so each name gets its own", scope.read.kind);
         let scopes = scope.views.iter().filter_map(|view| shared.plan.scope_of(*view));
         let parts: Vec<(Feed, Scope)> = scopes.map(|scope| (feed.for_views(&scope.views), scope)).collect();
         join_all(parts.iter().map(|(feed, scope)| Watcher::new(&*api, &shared, scope, feed).run())).await;

@@ -13,6 +13,9 @@ pub const GRACE: Duration = Duration::from_secs(5);
 const SHORTEST_WATCH: Duration = Duration::from_millis(500);
 /// However early watches end, they begin no more often than this.
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
+/// Any event shows that the other views of a shared watch are up to date too. They may be thousands, so they are told
+/// no more often than this.
+const BOOKMARK_INTERVAL: Duration = Duration::from_millis(200);
 
 impl<'a, A: Api> Watcher<'a, A> {
     pub(super) async fn watch(&mut self, sorter: Sorter<'a>, mut version: String) -> State<'a> {
@@ -44,6 +47,9 @@ impl<'a, A: Api> Watcher<'a, A> {
             Ok(()) if self.fallback.watch_was_short() => self.backoff.next_delay(),
             Ok(()) => return self.watch_broke(Error::WatchesClose).await,
             Err(error) if error.is_forbidden() => {
+                if self.may_watch_a_name(&sorter, &version).await {
+                    return State::Split;
+                }
                 if self.fallback.watch_was_forbidden() {
                     let (plural, rule) = (
                         sorter.resource.qualified_plural(),
@@ -70,17 +76,23 @@ impl<'a, A: Api> Watcher<'a, A> {
         let mut watch = self.reader.watch(sorter.selection(), version, seconds).await?;
         // A watch first replays what it has missed, and nothing marks where the past ends.
         let replays_until = (self.current_at.elapsed() > FRESH).then(|| Instant::now() + FRESH);
+        let mut bookmark_due = Instant::now();
         while let Some((event, event_version)) = watch.next().await? {
             *version = event_version;
-            let changes = match event {
+            let mut changes = match event {
                 WatchEvent::Applied(object) => sorter.changed(&object, false),
                 WatchEvent::Deleted(object) => sorter.changed(&object, true),
-                // To pass one on for each of thousands of views would cost more than the list that it might save.
-                WatchEvent::Bookmark if self.scope.is_shared() => continue,
-                WatchEvent::Bookmark => self.scope.views.iter().map(|view| (*view, Change::Bookmark)).collect(),
+                WatchEvent::Bookmark => Vec::new(),
             };
-            let is_replayed = replays_until.is_some_and(|until| Instant::now() < until);
-            self.feed.send(changes, if is_replayed { self.current_at } else { Instant::now() }).await;
+            let now = Instant::now();
+            if changes.len() < self.scope.views.len() && now >= bookmark_due {
+                bookmark_due = now + BOOKMARK_INTERVAL;
+                changes.extend(self.scope.views.iter().map(|view| (*view, Change::Bookmark)));
+            }
+            if !changes.is_empty() {
+                let is_replayed = replays_until.is_some_and(|until| now < until);
+                self.feed.send(changes, if is_replayed { self.current_at } else { now }).await;
+            }
         }
         Ok(())
     }

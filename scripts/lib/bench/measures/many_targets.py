@@ -23,6 +23,8 @@ def targets(rig: Rig) -> Iterator[Row]:
     # Each asks something else of the same objects, so that none can be dropped as a repeat.
     sharing = [[*fleet.by_selector, f"--min-objects={index + 1}"] for index in range(MANY)]
     yield from _already_ready(rig, f"{MANY} ready targets by name", named, None)
+    one_by_one = _command(rig, named, **rig.readygate_env(only_names=fleet.names))
+    yield from _time_and_requests(rig, f"{MANY} ready targets by name, under resourceNames", one_by_one, None, None)
     yield from _already_ready(
         rig, f"{MANY} ready targets sharing one read of {MANY} objects", sharing, at_most(number, 1)
     )
