@@ -38,7 +38,7 @@ pub fn find(kind: &str, object: &Value) -> Option<String> {
 
 /// Whether this phase, or a True condition of this name, is enough for an object of this sort.
 fn proves(name: &str, kind: &str, object: &Value) -> bool {
-    // One part may be ready before the others are reported at all. But to sync a secret or a dashboard is the whole job.
+    // One part may be ready before the others are reported at all. But to sync something is the whole job.
     let is_sync = || words(name).last().is_some_and(|last| is_in(last, "synced synchronized"));
     if !is_about_whole(name, kind) && !is_sync() {
         return false;

@@ -71,7 +71,7 @@ fn is_unsettled(phase: &Phase, kind: &str) -> bool {
     if is_about_whole(phase.field, kind) {
         return phase.meaning().is_bad() || (phase.meaning() == Meaning::Running && runs_once(kind));
     }
-    // A part, as in `upgradeStatus`, may well be absent or stopped. `previousState` and `desiredState` are not the present.
+    // A part, as in `proxyStatus`, may well be absent or stopped. And `desiredState` is not the present.
     let is_present = !has_any(&words(phase.field), "previous prev desired target next");
     is_present && matches!(Meaning::of(phase.value), Meaning::Failure | Meaning::Changing)
 }
