@@ -14,6 +14,7 @@ pub mod rules;
 pub mod scalar;
 pub mod settings;
 mod short_form;
+mod slips;
 pub mod sources;
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,11 @@
 //! Reads YAML into JSON values, within a limit on memory.
 
+use super::slips;
 use crate::model::text::quote;
 use anyhow::{Context, Result, bail, ensure};
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::{Map, Value};
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 const MAX_DEPTH: usize = 100;
 /// What the documents, or any one object among them, may take in memory with their aliases expanded.
@@ -12,8 +13,6 @@ const MAX_BYTES: usize = 40 << 20;
 /// Near what a node takes besides its text, and what a mapping takes besides its entries.
 const NODE_BYTES: usize = 64;
 const MAPPING_BYTES: usize = 640;
-/// Each repair reads the text again up to its place, so this bounds them all.
-const MAX_REREAD_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -27,23 +26,30 @@ pub enum Dialect {
 
 /// The documents in `text`. Of a kubeconfig, as in kubectl, only the first is read.
 pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
-    let mut text = Cow::from(text);
-    let mut reread = 0;
-    loop {
-        let mut reader = Reader::new(&text, dialect);
+    let read = |text: &str| {
+        let mut reader = Reader::new(text, dialect);
         let wanted = if dialect == Dialect::Kubeconfig { 1 } else { usize::MAX };
-        let error = match std::iter::from_fn(|| reader.document(dialect).transpose()).take(wanted).collect() {
-            Ok(documents) => return Ok(documents),
-            Err(error) => error,
-        };
-        let at = reader.at;
-        // The whole text is copied too, which is far quicker.
-        reread += at.byte_offset().unwrap_or(0) + text.len() / 64;
-        match error.downcast_ref().and_then(|error| repaired(&text, error, at)) {
-            Some(better) if reread <= MAX_REREAD_BYTES => text = better.into(),
-            _ if error.downcast_ref() == Some(&ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
-            _ => bail!("{error} at line {} column {}", at.line(), at.col() + 1),
-        }
+        let documents: Result<_> = std::iter::from_fn(|| reader.document(dialect).transpose()).take(wanted).collect();
+        documents.map_err(|error| (error, reader.at))
+    };
+    let documents = match read(text) {
+        Err((error, _)) if error.downcast_ref().is_some_and(slips::is_slip) => read(&slips::mended(text, options())?),
+        documents => documents,
+    };
+    documents.or_else(|(error, at)| match error.downcast_ref() {
+        Some(ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
+        _ => bail!("{error} at line {} column {}", at.line(), at.col() + 1),
+    })
+}
+
+fn options() -> Options {
+    // The last two make it read what libyaml does, as kubectl and Helm have it.
+    granit_parser::options! {
+        emit_comments: false,
+        flow_nesting_limit: MAX_DEPTH,
+        block_nesting_limit: MAX_DEPTH,
+        bom_inside_document_as_content: true,
+        block_scalar_eof_without_line_feed: true,
     }
 }
 
@@ -63,17 +69,9 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, dialect: Dialect) -> Self {
-        // The last two make it read what libyaml does, as kubectl and Helm have it.
-        let options = granit_parser::options! {
-            emit_comments: false,
-            flow_nesting_limit: MAX_DEPTH,
-            block_nesting_limit: MAX_DEPTH,
-            bom_inside_document_as_content: true,
-            block_scalar_eof_without_line_feed: true,
-        };
         // A list of objects is as long as a cluster makes it, so the limit grows with it.
         let limit = if dialect == Dialect::Objects { MAX_BYTES + NODE_BYTES * text.len() } else { MAX_BYTES };
-        let parser = Parser::new_from_str_with_options(text, options);
+        let parser = Parser::new_from_str_with_options(text, options());
         Reader {
             parser,
             at: Marker::default(),
@@ -198,24 +196,6 @@ fn too_deep() -> String {
     format!("the nesting is deeper than the limit of {MAX_DEPTH} levels")
 }
 
-/// libyaml, and so kubectl and our first release, allow three slips of spacing that YAML does not.
-fn repaired(text: &str, error: &ErrorKind, at: Marker) -> Option<String> {
-    let (before, after) = text.split_at_checked(at.byte_offset()?)?;
-    match error {
-        // `name: "db"#old`.
-        ErrorKind::CommentNotSeparated => Some(format!("{before} {after}")),
-        // A block scalar's `|` on a line of its own, no deeper than its key.
-        ErrorKind::SimpleKeyExpected if after.starts_with(['|', '>']) => Some(format!("{before} {after}")),
-        // JSON that is indented with tabs, as an item of a YAML list. Outside brackets, a tab's depth is unknown.
-        ErrorKind::TabInBlockIndentation => {
-            let (above, indent) = before.rsplit_once('\n').filter(|(_, indent)| indent.contains('\t'))?;
-            let is_in_brackets = above.matches(['[', '{']).count() > above.matches([']', '}']).count();
-            is_in_brackets.then(|| format!("{above}\n{}{after}", indent.replace('\t', " ")))
-        }
-        _ => None,
-    }
-}
-
 fn depth(value: &Value) -> usize {
     let children = value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values));
     children.map(|child| 1 + depth(child)).max().unwrap_or(0)
@@ -288,6 +268,17 @@ mod tests {
     fn each_of_five_hundred_targets_may_have_a_slip() {
         let text = "- {kind: deployment, namespace: payments, name: 'checkout-api'}#the new one\n".repeat(500);
         assert_eq!(documents(&text, Targets).unwrap()[0].as_array().unwrap().len(), 500);
+    }
+
+    #[test]
+    fn slips_are_mended_in_every_item_and_document() {
+        let items = "- &a {a: 'b'}#c\n- d: [*a]#e\n  f: |\n    - 'g'#h\n- {\n\t\"i\": [\n\t\t*a\n\t]\n}\n- 'j'#k\n";
+        for text in [items.to_owned(), format!("items:\n{items}kind: 'List'#l\n")] {
+            let one = serde_yaml::from_str::<Value>(&text).unwrap();
+            assert_eq!(documents(&format!("{text}---\n{text}"), Targets).unwrap(), [one.clone(), one]);
+        }
+        let error = documents(&format!("{items}- [m"), Targets).unwrap_err().to_string();
+        assert!(error.contains("line 11"), "{error}");
     }
 
     #[test]

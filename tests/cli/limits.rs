@@ -93,6 +93,14 @@ fn a_mebibyte_of_tiny_parts_is_refused_before_they_are_built() {
     }
 }
 
+#[test]
+fn slips_late_in_a_mebibyte_do_not_have_it_read_again_and_again() {
+    let in_a_list = "- a\n".repeat(260_000) + &"- \"a\"#\n".repeat(100);
+    assert_contains(&validate_within_bounds(&in_a_list).assert_code(1).stderr, &["item 1"]);
+    let in_brackets = format!("[{}{}]", "abcdefghijklmno,".repeat(65_000), "\"a\"#\n,".repeat(100));
+    assert_contains(&validate_within_bounds(&in_brackets).assert_code(1).stderr, &["line 5", "limit of 4 MiB"]);
+}
+
 /// Of 4 MB, with its bulk in `items`. Decoded whole, it takes 340 MiB.
 fn body_of_small_maps() -> String {
     format!(r#"{{"items":[{}{{"bad":1}}],"status":"ok"}}"#, r#"{"a":0},"#.repeat(500_000))
@@ -110,13 +118,13 @@ fn a_large_body_is_judged_unless_a_check_needs_its_bulk() {
     for flags in ["--for=jsonpath={.items[0].a}=0", "--fail-on=jsonpath={..bad}", "--fail-on=jsonpath={.items[*].bad}"]
     {
         let mut gate = gate(flags);
-        gate.wait_for_reason("http", "pending", "the field items would take more than the limit of 58 MiB");
+        gate.wait_for_reason("http", "pending", "the field items would take more than the limit of 48 MiB");
         gate.assert_still_running();
     }
     server.answer(200, &format!(r#"{{"items":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(70_000)));
     gate("--for=jsonpath={.items[0].a}=0").finish().assert_code(0);
     server.answer(200, &format!("[{}]", body_of_small_maps()));
-    gate("--for=jsonpath={[0].status}=ok").wait_for_reason("http", "pending", "limit of 58 MiB");
+    gate("--for=jsonpath={[0].status}=ok").wait_for_reason("http", "pending", "limit of 48 MiB");
 }
 
 #[test]
@@ -144,7 +152,7 @@ fn judge_leaves_out_only_bulk_that_cannot_change_a_verdict() {
     for (input, flag, limit) in [
         (list, "--for=ready", None),
         (object(custom, "", "BULK"), "--for=condition=Ready", None),
-        (object(custom, "", "BULK"), "--for=ready", Some("status.list would take more than the limit of 58 MiB")),
+        (object(custom, "", "BULK"), "--for=ready", Some("status.list would take more than the limit of 48 MiB")),
         (object(known, "BULK", ""), "--for=ready", Some("spec.list would take more")),
         (object(custom, "BULK", ""), "--fail-on=jsonpath={.spec.list[*].a}", Some("spec.list would take more")),
         (format!("---\n{}", object(custom, "BULK", "")), "--for=ready", Some("limit of 40 MiB")),
