@@ -18,6 +18,9 @@ pub struct Url {
     /// With the query; empty if there is neither.
     pub path: String,
     pub credentials: Option<(String, String)>,
+    /// `http://me:12?34@db` is a valid URL of the host `me`, and is used as one. But it may be a slip for a password
+    /// with a `?` or a `#`, so only this is printed of it: what follows the `@`.
+    after_stray_at: Option<String>,
 }
 
 impl Url {
@@ -31,9 +34,10 @@ impl Url {
         };
         let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
         let (user_info, authority) = authority.rsplit_once('@').map_or((None, authority), |(u, host)| (Some(u), host));
-        // In `http://me:12?34@db`, the user would be taken for the host, and the password printed.
-        let ends_a_password = path.starts_with(['?', '#']) && path.split('=').next().unwrap_or_default().contains('@');
-        ensure!(!ends_a_password, "{shown} has an @ after a ? or a #: in a password, write them as %3F and %23");
+        // In `?to=me@example.com`, the @ is plainly part of a value.
+        let may_end_a_password =
+            path.starts_with(['?', '#']) && path.split('=').next().unwrap_or_default().contains('@');
+        let after_stray_at = path.rsplit_once('@').filter(|_| may_end_a_password).map(|(_, after)| after.to_owned());
         let path = path.split('#').next().unwrap_or_default();
         let malformed = || format!("{shown} is not a valid URL (spaces, and / ? # in a password, need %-escapes)");
         // What looks like the end of a password would be printed as part of the path.
@@ -61,7 +65,22 @@ impl Url {
             authority: authority.to_owned(),
             path: path.to_owned(),
             credentials: credentials.map(|(user, password)| (decode(user), decode(password))),
+            // With no colon before it, it ends no password.
+            after_stray_at: after_stray_at.filter(|_| user_info.is_some() || authority != host),
         })
+    }
+
+    /// What to request. It is not to be printed.
+    pub fn address(&self) -> String {
+        format!("{}://{}{}", self.scheme, self.authority, self.path)
+    }
+
+    /// `message` without our port, if that may be the start of a password.
+    pub fn hide_port_in(&self, message: &str) -> String {
+        match self.after_stray_at {
+            Some(_) => message.replace(&format!(":{}", self.port), ":***"),
+            None => message.to_owned(),
+        }
     }
 
     /// Where to connect: the scheme, the host and the port.
@@ -85,7 +104,10 @@ pub fn basic_authorization(user: &str, password: &str) -> String {
 
 impl fmt::Display for Url {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}://{}{}", self.scheme, self.authority, self.path)
+        match &self.after_stray_at {
+            Some(after) => write!(out, "{}://***@{after}", self.scheme),
+            None => out.write_str(&self.address()),
+        }
     }
 }
 
@@ -117,10 +139,24 @@ mod tests {
             "ftp://me:hunter2@db",
             "http://me:12/hunter2@db",
             "http://me:hunter2@db:99999",
-            "http://me:12?hunter2@db",
-            "http://me:12#hunter2@db",
+            "http://me:x?hunter2@db",
+            "tcp://me:12?hunter2@db",
         ] {
             assert!(!format!("{:#}", Url::parse(text, &SCHEMES).unwrap_err()).contains("hunter2"), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_at_sign_in_a_query_is_sent_but_not_shown_if_it_may_end_a_password() {
+        for (text, address, shown) in [
+            ("http://me:12?hunter2@db/x", "http://me:12?hunter2@db/x", "http://***@db/x"),
+            ("http://me:12#hunter2@db", "http://me:12", "http://***@db"),
+            ("http://me:p@ss?word@db", "http://ss?word@db", "http://***@db"),
+            ("http://db?me@example.com", "http://db?me@example.com", "http://db?me@example.com"),
+            ("http://db:80?to=me@example.com", "http://db:80?to=me@example.com", "http://db:80?to=me@example.com"),
+        ] {
+            let url = Url::parse(text, &SCHEMES).unwrap();
+            assert_eq!((url.address(), url.to_string()), (address.into(), shown.into()));
         }
     }
 

@@ -52,7 +52,10 @@ impl Outputs {
         if let Some(path) = &self.report_path
             && let Err(error) = destination::clear(path)
         {
-            tracing::warn!("the report in {path} is an earlier run's, and cannot be removed: {error}");
+            tracing::warn!(
+                "the report in {} is an earlier run's, and cannot be removed: {error}",
+                password::hide(path)
+            );
         }
     }
 

@@ -83,3 +83,16 @@ fn the_error_still_says_where_and_what() {
         assert_contains(&validate(targets).run().assert_code(1).stderr, words);
     }
 }
+
+#[test]
+fn a_valid_url_that_may_hold_one_is_requested_as_it_was_written() {
+    let (server, closed) = (HttpServer::start(200, ""), ClosedPort::new());
+    for end in ["?hunter@example.com", "#hunter@example.com"] {
+        let passed = Gate::waiting_for(&server.url(end)).run().assert_ready();
+        assert!(!passed.everything().contains("hunter"), "{passed}");
+        let url = format!("http://127.0.0.1:{}{end}", closed.number());
+        let refused = Gate::waiting_for(&url).timeout("0").run().assert_code(1);
+        assert_contains(&refused.stderr, &["http://***@example.com", "127.0.0.1:***: connection refused"]);
+    }
+    assert_contains(&server.requests()[0], &["?hunter@example.com HTTP/1.1"]);
+}
