@@ -8,8 +8,8 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
 
 /// A run ends within 2 s of its deadline and 1 s of a signal. From these times on, only a reader that keeps up is served.
-const OVERDUE_PAST_DEADLINE: Duration = Duration::from_millis(1800);
-const OVERDUE_PAST_SIGNAL: Duration = Duration::from_millis(800);
+const OVERDUE_PAST_DEADLINE: Duration = Duration::from_millis(1500);
+const OVERDUE_PAST_SIGNAL: Duration = Duration::from_millis(500);
 /// When the process is ended. The first is well within the 30 s that the default deadline leaves to Helm's.
 const SECONDS_PAST_DEADLINE: u32 = 10;
 const SECONDS_PAST_SIGNAL: u32 = 3;

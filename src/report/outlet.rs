@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 const MAX_QUEUED_BYTES: usize = 1 << 20;
 /// A pipe makes room by the page, so this is the least progress that can be seen.
 const PAGE_BYTES: usize = 4096;
-/// How long a reader may take nothing, in the course of a run and once the run is overdue.
+/// How long a reader may take nothing, in the course of a run and once the run is overdue. The log may be given up on
+/// just as the run becomes overdue, and the report only after that, so the second must fit the promised time that is left.
 const PATIENCE: Duration = Duration::from_secs(5);
-const PATIENCE_WHEN_OVERDUE: Duration = Duration::from_millis(500);
+const PATIENCE_WHEN_OVERDUE: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(20);
 
 static OVERDUE_AT: Mutex<Option<Instant>> = Mutex::new(None);
