@@ -1,19 +1,18 @@
 //! Reads the bodies of answers, of which many large ones may come at once.
 
+use super::in_time;
 use crate::net;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use hyper::body::{Body as _, Incoming};
-use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::Instant;
 
 const MAX_BYTES: usize = 4 << 20;
 /// A body this small never waits for another.
 const FREE_BYTES: usize = 8 << 10;
-/// Within a try, so that the reason can say why it failed.
-const MAX_WAIT: Duration = Duration::from_secs(4);
 
 /// Bodies share this room, a permit to a byte. One that finds it used up waits for the turn, which is room for any one
-/// body. So some body can always be finished, whatever the others hold.
+/// body. So some body can always be finished, whatever the others hold, and none keeps the turn for longer than a try.
 static ROOM: Semaphore = Semaphore::const_new(MAX_BYTES);
 static TURN: Semaphore = Semaphore::const_new(1);
 
@@ -22,17 +21,20 @@ pub struct Body {
     /// How many bytes the permits are good for.
     allowed: usize,
     permits: Vec<SemaphorePermit<'static>>,
+    /// The try's. Waiting for the turn puts it off, since that is not the server's doing.
+    deadline: Instant,
 }
 
-pub async fn read(mut incoming: Incoming) -> Result<Body> {
-    let mut body = Body { bytes: Vec::new(), allowed: FREE_BYTES, permits: Vec::new() };
+pub async fn read(mut incoming: Incoming, deadline: Instant) -> Result<Body> {
+    let mut body = Body { bytes: Vec::new(), allowed: FREE_BYTES, permits: Vec::new(), deadline };
     // A body that states its length waits before it is read, while its connection's buffer is still small.
     body.make_room(incoming.size_hint().lower().try_into()?).await?;
-    while let Some(chunk) = net::http::next_chunk(&mut incoming).await.map_err(|error| net::Error::root_of(&error))? {
+    loop {
+        let next = in_time(body.deadline, net::http::next_chunk(&mut incoming)).await?;
+        let Some(chunk) = next.map_err(|error| net::Error::root_of(&error))? else { return Ok(body) };
         body.make_room(body.bytes.len() + chunk.len()).await?;
         body.bytes.extend_from_slice(&chunk);
     }
-    Ok(body)
 }
 
 impl Body {
@@ -44,10 +46,11 @@ impl Body {
                 self.permits.push(room);
                 self.allowed += more;
             } else {
-                let turn = tokio::time::timeout(MAX_WAIT, TURN.acquire()).await.ok();
+                let asked_at = Instant::now();
                 // The turn covers what has been read so far too, so the room goes back to the others.
-                self.permits = vec![turn.context("other URLs' bodies take up the limit of 8 MiB at a time")??];
+                self.permits = vec![TURN.acquire().await?];
                 self.allowed = MAX_BYTES;
+                self.deadline += asked_at.elapsed();
             }
         }
         self.bytes.reserve(length - self.bytes.len());

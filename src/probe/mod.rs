@@ -12,7 +12,7 @@ use crate::net::{self, connections::Connections, dial, tls};
 use crate::plan::{Plan, Source};
 use anyhow::{Result, anyhow};
 use std::{rc::Rc, time::Duration};
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 const TRY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -21,8 +21,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
 
 /// One try at a URL. The simulation has its own.
 pub trait Prober {
-    /// A verdict for each of `criteria`. An error is pending for them all.
-    fn probe(&self, url: &Url, criteria: &[&Criteria]) -> impl Future<Output = Result<Vec<Verdict>>>;
+    /// A verdict for each of `criteria`. An error is pending for them all. The server has until `deadline`.
+    fn probe(&self, url: &Url, criteria: &[&Criteria], deadline: Instant)
+    -> impl Future<Output = Result<Vec<Verdict>>>;
+}
+
+/// Waits for a step of a try.
+pub async fn in_time<T>(deadline: Instant, step: impl Future<Output = T>) -> Result<T> {
+    timeout_at(deadline, step).await.map_err(|_| anyhow!("no answer within {}s", TRY_TIMEOUT.as_secs()))
 }
 
 /// Probes over the real network, each try on a new connection.
@@ -38,10 +44,10 @@ impl Network {
 }
 
 impl Prober for Network {
-    async fn probe(&self, url: &Url, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
+    async fn probe(&self, url: &Url, criteria: &[&Criteria], deadline: Instant) -> Result<Vec<Verdict>> {
         match url.scheme {
-            "tcp" => Ok(vec![tcp::probe(url, CONNECT_TIMEOUT).await?; criteria.len()]),
-            _ => http::probe(&self.http, url, criteria).await,
+            "tcp" => Ok(vec![in_time(deadline, tcp::probe(url, CONNECT_TIMEOUT)).await??; criteria.len()]),
+            _ => http::probe(&self.http, url, criteria, deadline).await,
         }
     }
 }
@@ -53,10 +59,9 @@ pub async fn run(prober: Rc<impl Prober>, connections: Rc<Connections>, plan: Rc
     loop {
         let connection = connections.take().await;
         let started = Instant::now();
-        let verdicts = timeout(TRY_TIMEOUT, prober.probe(url, &criteria))
-            .await
-            .unwrap_or_else(|_| Err(anyhow!("no answer within {}s", TRY_TIMEOUT.as_secs())))
-            .unwrap_or_else(|error| vec![Verdict::pending(format!("{error:#}")); criteria.len()]);
+        let verdicts = prober.probe(url, &criteria, started + TRY_TIMEOUT).await;
+        let pending = |error| vec![Verdict::pending(url.hide_port_in(&format!("{error:#}"))); criteria.len()];
+        let verdicts = verdicts.unwrap_or_else(pending);
         drop(connection);
         let objects = vec![Rc::new(fact(verdicts))];
         // The server may have made up its answer at once, however late it arrived.

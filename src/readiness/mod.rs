@@ -63,13 +63,16 @@ fn finished(resource: &Resource, object: &Value) -> Verdict {
 }
 
 fn too_large(resource: &Resource, object: &Value) -> Option<Verdict> {
-    let is_general_rule =
-        || !builtin::has_rule(resource) && !catalogue::has_rule(&resource.group, &resource.kind, object);
-    bulk::hinders_rule(object, is_general_rule).map(Verdict::pending)
+    let any_field = bulk::hinders_code(object)?;
+    let has_rule = builtin::has_rule(resource) || catalogue::has_rule(&resource.group, &resource.kind, object);
+    if has_rule { Some(any_field) } else { bulk::hinders_general_rule(object) }.map(Verdict::pending)
 }
 
+/// Why the status is older than the spec, or why that cannot be told.
 fn stale(resource: &Resource, object: &Value) -> Option<String> {
-    if builtin::has_rule(resource) {
+    if let Some(why) = bulk::hinders_dating(object) {
+        Some(why)
+    } else if builtin::has_rule(resource) {
         builtin::stale(&resource.kind, object)
     } else {
         catalogue::stale(&resource.group, &resource.kind, object)

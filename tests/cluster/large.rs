@@ -18,5 +18,5 @@ fn an_object_of_small_maps_is_listed_and_watched_in_little_memory() {
     waiting.assert_passes_on(&widget.set_status(conditions(&[("Ready", "True")])));
 
     let mut needs_the_bulk = gate.args(&["--fail-on=jsonpath={.spec.items[*].a}"]).start();
-    assert_contains(&needs_the_bulk.assert_waits("/widget"), &["spec.items", "limit of 58 MiB"]);
+    assert_contains(&needs_the_bulk.assert_waits("/widget"), &["spec.items", "limit of 48 MiB"]);
 }

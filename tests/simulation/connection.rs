@@ -10,7 +10,7 @@ use http::Response;
 use readygate::cluster::api::{self, Api};
 use readygate::cluster::error::Error;
 use readygate::model::{check::Criteria, url::Url, verdict::Verdict};
-use readygate::probe::Prober;
+use readygate::probe::{Prober, in_time};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::{future::pending, rc::Rc, time::Duration};
@@ -188,11 +188,11 @@ impl Api for Client {
 
 /// To the server, a probe is a get of the URL's object.
 impl Prober for Client {
-    async fn probe(&self, url: &Url, criteria: &[&Criteria]) -> anyhow::Result<Vec<Verdict>> {
+    async fn probe(&self, url: &Url, criteria: &[&Criteria], deadline: Instant) -> anyhow::Result<Vec<Verdict>> {
         let query = Query { kind: Kind::Url, name: Some(wire::number_of(&url.host)), labelled: false };
         let mut answer = self.ask(Request::Get(query), &url.host);
         let writes = loop {
-            match answer.next().await {
+            match in_time(deadline, answer.next()).await? {
                 Piece { news: Some(News::Listed(writes)), .. } => break writes,
                 Piece { content: Content::End | Content::Reset, .. } => anyhow::bail!("a bad answer"),
                 _ => {}

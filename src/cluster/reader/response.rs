@@ -59,7 +59,7 @@ pub fn decode(bytes: &[u8], unread: &[&str], is_wrapped: bool) -> Result<Value, 
     match json::object(str::from_utf8(bytes).or(Err(UNREADABLE_OBJECT))?, unread, is_wrapped) {
         Ok(object) => Ok(object),
         Err(json::Error::TooLarge) => {
-            Err(Error::Unreadable("an object that would take more than the limit of 58 MiB in memory"))
+            Err(Error::Unreadable("an object that would take more than the limit of 48 MiB in memory"))
         }
         Err(json::Error::Invalid(_)) => Err(UNREADABLE_OBJECT),
     }

@@ -3,21 +3,24 @@
 //! What is too large for that usually has its bulk in one field, which nobody asks about. Such a field is left out,
 //! and a mark takes its place. Whatever decides on a document must first see that it needs none of [`left_out`].
 
+mod excerpt;
 #[cfg(test)]
 mod tests;
 mod visitor;
 mod weight;
 
-use serde::de::{Deserialize, IgnoredAny};
+pub use excerpt::excerpt;
+
+use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Map, Value};
 use visitor::Pruned;
 
-/// For a text and its values together. It is what 64 MiB can hold besides the program.
-pub const MAX_BYTES: usize = 58 << 20;
+/// For a text and its values together. The rest of 64 MiB is for the program, its connections and other bodies.
+pub const MAX_BYTES: usize = 48 << 20;
 /// A map with more fields than this is kept or left out as a whole.
 const MAX_FIELDS: usize = 10_000;
-/// Not empty, so that a check that the field's parent is set still holds.
-const MARK: &str = "\0left out";
+/// No real text is like it. Should one be, it only keeps a check pending.
+pub const MARK: &str = "\0left out";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -80,10 +83,13 @@ fn whole(text: &str, pruned: Pruned, mut room: usize) -> Result<Value, Error> {
     if text.len() < room / weight::MOST_FOR_A_BYTE {
         return Ok(pruned.decode(text)?);
     }
-    // The splitting below counts on valid JSON.
-    let mut source = Deserializer::from_str(text);
-    IgnoredAny::deserialize(&mut source).and_then(|_| source.end())?;
+    validate(text)?;
     fit(text.trim_start(), weight::of(text), pruned, &mut room)?.ok_or(Error::TooLarge)
+}
+
+/// [`parts`] counts on valid JSON.
+fn validate(text: &str) -> serde_json::Result<()> {
+    serde_json::from_str::<IgnoredAny>(text).map(drop)
 }
 
 /// `text` or, if that is a map near the top, as many of its fields as there is room for. `None` if neither.

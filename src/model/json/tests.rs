@@ -1,4 +1,6 @@
 use super::*;
+use crate::model::jsonpath::{JsonPath, Reach};
+use fastrand::Rng;
 use serde_json::json;
 
 fn small_maps(count: usize) -> Value {
@@ -61,4 +63,47 @@ fn text_in_a_string_has_no_weight_but_its_length() {
     assert!((text.len()..text.len() + 100).contains(&weight::of(&text)));
     let worst = format!("{}0{}", r#"{"":"#.repeat(100), "}".repeat(100));
     assert!((100 * 640..worst.len() * weight::MOST_FOR_A_BYTE).contains(&weight::of(&worst)));
+}
+
+fn path(text: &str) -> JsonPath {
+    JsonPath::parse(text).unwrap().0
+}
+
+#[test]
+fn an_excerpt_has_only_what_its_paths_read() {
+    let text = r#" {"\u0061": [{"b": 1, "c": {"d": 2}, "e": 3}, {"e": 4}, 5], "f": [6], "g": {"h": 7}} "#;
+    let paths = [path("{.a[?(@.b==1)].c}"), path("{.f.x}")];
+    let kept = excerpt(text, &Reach::of(paths.iter())).unwrap();
+    assert_eq!(kept, r#"{"\u0061":[{"b":1,"c":{"d": 2}},{},5],"f":[]}"#);
+    assert!(excerpt(&text.replace('7', "x"), &Reach::of(paths.iter())).is_err());
+}
+
+fn any_value(dice: &mut Rng, depth: u32) -> Value {
+    match dice.u32(if depth == 0 { 0..4 } else { 2..12 }) {
+        0 => Value::Null,
+        1 => "{[".into(),
+        2 | 3 => dice.u32(0..2).into(),
+        4..8 => (0..dice.u32(0..4)).map(|_| any_value(dice, depth - 1)).collect(),
+        _ => (0..dice.u32(0..5)).map(|_| (["a", "b", "a.b"][dice.usize(..3)], any_value(dice, depth - 1))).collect(),
+    }
+}
+
+#[test]
+fn paths_select_the_same_from_their_excerpt_as_from_the_whole() {
+    let steps = ".a .b .a .b .* [*] [0] [-1] [1:] [0:2] [0,1] ['a','b'] ['a.b'] ..a [?(@.a)] [?(@.b==1)] [?(@.a!=@.b)]";
+    let steps: Vec<&str> = steps.split(' ').collect();
+    let mut dice = Rng::with_seed(1);
+    let mut found = 0;
+    for _ in 0..20_000 {
+        let whole = any_value(&mut dice, 4);
+        let mut any_path = || (0..dice.u32(1..4)).map(|_| steps[dice.usize(..steps.len())]).collect::<String>();
+        let paths = [(); 2].map(|()| path(&format!("{{{}}}", any_path())));
+        let text = format!("{whole:#}");
+        let kept: Value = serde_json::from_str(&excerpt(&text, &Reach::of(paths.iter())).unwrap()).unwrap();
+        for path in &paths {
+            assert_eq!(path.select(&kept), path.select(&whole), "{path} in {whole}");
+            found += usize::from(path.select(&whole).is_ok_and(|results| !results.is_empty()));
+        }
+    }
+    assert!(found > 4000, "only {found} paths selected anything");
 }

@@ -2,10 +2,12 @@
 //! and link a regex engine that would be a third of the binary.
 
 mod parse;
+mod reach;
 mod select;
 #[cfg(test)]
 mod tests;
 
+pub use reach::Reach;
 pub use select::Undecided;
 
 use super::comparison::Operator;

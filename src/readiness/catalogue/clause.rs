@@ -3,7 +3,7 @@
 use crate::model::check::Check;
 use crate::model::jsonpath::JsonPath;
 use crate::model::verdict::Verdict;
-use crate::readiness::{check, general};
+use crate::readiness::{bulk, check, general};
 use serde_json::Value;
 
 /// A check that is written in Rust. It gives a reason if it holds; one that is only used in `when` may leave it empty.
@@ -43,6 +43,14 @@ impl Clause {
     pub fn held(&self, object: &Value) -> Option<String> {
         let verdict = self.judge(object, &|| Verdict::pending("`ready` belongs in `for`"));
         verdict.is_ready().then(|| verdict.reason.into_owned())
+    }
+
+    /// Why it cannot be evaluated, if it may read a field that was too large to decode.
+    pub fn hindrance(&self, object: &Value) -> Option<String> {
+        match self {
+            Clause::Checks { alternatives, .. } => alternatives.iter().find_map(|it| bulk::hinders_check(it, object)),
+            Clause::Code(_) => bulk::hinders_code(object),
+        }
     }
 
     pub fn is(&self, check: &Check) -> bool {

@@ -30,6 +30,11 @@ pub fn ready(group: &str, kind: &str, object: &Value, has_status_subresource: bo
 
 /// Why the status is older than the spec, if the object shows that it is.
 pub fn stale(group: &str, kind: &str, object: &Value) -> Option<String> {
+    // A clause that cannot be evaluated does not hold. It would pick the wrong rule, or let an old status through.
+    let mut clauses = rules_for(group, kind).flat_map(|rule| rule.when.iter().chain(&rule.stale_on));
+    if let Some(why) = clauses.find_map(|clause| clause.hindrance(object)) {
+        return Some(why);
+    }
     let rule = rule_for(group, kind, object);
     // Nothing will ever update the observed generation of an object that no controller reports on.
     let is_unattended = rule.is_some_and(Rule::only_exists) && object.conditions().next().is_none();
@@ -72,8 +77,12 @@ pub fn has_rule(group: &str, kind: &str, object: &Value) -> bool {
 }
 
 fn rule_for(group: &str, kind: &str, object: &Value) -> Option<&'static Rule> {
+    rules_for(group, kind).find(|rule| rule.when.iter().all(|clause| clause.held(object).is_some()))
+}
+
+fn rules_for(group: &str, kind: &str) -> impl Iterator<Item = &'static Rule> {
     let operators = operators::OPERATORS.iter().filter(|operator| operator.owns(group));
-    operators.flat_map(|operator| operator.rules()).find(|rule| rule.is_for(group, kind, object))
+    operators.flat_map(|operator| operator.rules()).filter(|rule| rule.covers(group, kind))
 }
 
 /// A leading `*` in `pattern` matches any start.

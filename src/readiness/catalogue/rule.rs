@@ -34,9 +34,8 @@ pub struct Replicas {
 }
 
 impl Rule {
-    pub fn is_for(&self, group: &str, kind: &str, object: &Value) -> bool {
+    pub fn covers(&self, group: &str, kind: &str) -> bool {
         self.kinds.iter().any(|pattern| names(pattern, group, kind))
-            && self.when.iter().all(|clause| clause.held(object).is_some())
     }
 
     /// It says `for: exists`, so it expects no status.
