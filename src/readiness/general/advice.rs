@@ -31,12 +31,11 @@ fn checks(kind: &str, object: &Value) -> Vec<String> {
     });
     let phases = phases.map(|phase| format!("jsonpath={{.status.{}}}={}", phase.field, phase.value));
     let is_fit = |found: &Condition| {
-        is_plain(found.kind()) && !found.kind().contains(' ')
-            && found.is_true()
-            && !Meaning::of(found.kind()).is_bad()
-            && !Meaning::of(found.reason()).is_bad()
-// `condition=` does not see those of a parent.
-&& conditions::raised(object, found.kind()).is_some()
+        let can_be_pasted = is_plain(found.kind()) && !found.kind().contains(' ');
+        let names_trouble = Meaning::of(found.kind()).is_bad() || Meaning::of(found.reason()).is_bad();
+        // `condition=` does not see those of a parent.
+        let is_own = conditions::raised(object, found.kind()).is_some();
+        found.is_true() && can_be_pasted && is_own && !names_trouble
     };
     // Controllers add conditions as they go, so the last ones say the most.
     let conditions = conditions::all(object).into_iter().rev().filter(is_fit);

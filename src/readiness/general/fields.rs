@@ -26,7 +26,7 @@ impl Phase<'_> {
     }
 }
 
-const PHASE_FIELDS: &str = "phase state status health";
+pub const PHASE_FIELDS: &str = "phase state status health";
 
 /// Every field that is named as a phase, `phase` itself first.
 fn all_phases(object: &Value) -> impl Iterator<Item = Phase<'_>> {

@@ -8,6 +8,7 @@ mod conditions;
 mod evidence;
 mod fields;
 mod generation;
+mod parts;
 mod replicas;
 mod run;
 mod shape;
@@ -35,7 +36,8 @@ pub fn ready(group: &str, kind: &str, object: &Value) -> Verdict {
         .or_else(|| conditions::objection(kind, object))
         .or_else(|| fields::objection(kind, object))
         .or_else(|| shortfall(object))
-        .or_else(|| replicas::shortfall_of_part(object));
+        .or_else(|| replicas::shortfall_of_part(object))
+        .or_else(|| parts::objection(object));
     if let Some(why) = objection {
         return Verdict::pending(why);
     }
