@@ -66,7 +66,7 @@ fn text_in_a_string_has_no_weight_but_its_length() {
 }
 
 fn path(text: &str) -> JsonPath {
-    JsonPath::parse(text).unwrap().0
+    JsonPath::parse_prefix(text).unwrap().0
 }
 
 #[test]
