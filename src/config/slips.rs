@@ -36,16 +36,19 @@ pub fn mended(text: &str, mut options: Options) -> Result<String> {
     Ok(text)
 }
 
-/// With where the last item of the outermost list began. The text from there on is YAML by itself.
+/// With where the last item began, in a document that is a list. The text from there on is YAML by itself.
 fn first_error(text: &str, options: Options) -> Option<(ScanError, usize)> {
-    let (mut depth, mut item) = (0, 0);
+    let (mut depth, mut item, mut is_list) = (0, 0, false);
     for next in Parser::new_from_str_with_options(text, options) {
         let (event, span) = match next {
             Ok(next) => next,
             Err(error) => return Some((error, item)),
         };
         let before = text.get(..span.start.byte_offset().unwrap_or(0)).unwrap_or_default();
-        if depth == 1 && event.is_node() && before.ends_with("\n- ") {
+        if depth == 0 {
+            is_list = matches!(event, Event::SequenceStart(..));
+        }
+        if is_list && depth == 1 && event.is_node() && before.ends_with("\n- ") {
             item = before.len() - "- ".len();
         }
         match event {
