@@ -115,8 +115,8 @@ fn a_large_body_is_judged_unless_a_check_needs_its_bulk() {
         gate.env("WAIT_FOR", format!("{} {flags}", server.url("/"))).start()
     };
     gate("--for=jsonpath={.status}=ok --fail-on=jsonpath={.error}").finish().assert_code(0);
-    for flags in ["--for=jsonpath={.items[0].a}=0", "--fail-on=jsonpath={..bad}", "--fail-on=jsonpath={.items[*].bad}"]
-    {
+    gate("--fail-on=jsonpath={.items[*].bad}").finish().assert_code(1);
+    for flags in ["--for=jsonpath={.items[0].a}=0", "--fail-on=jsonpath={..bad}"] {
         let mut gate = gate(flags);
         gate.wait_for_reason("http", "pending", "the field items would take more than the limit of 48 MiB");
         gate.assert_still_running();
