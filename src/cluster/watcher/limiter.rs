@@ -1,9 +1,10 @@
 //! Paces the requests of all watchers together, so that hundreds of them do not ask hundreds of times as much.
 
 use super::backoff;
+use crate::model::update::FRESH;
 use std::{cell::Cell, time::Duration};
 use tokio::sync::{Notify, Semaphore};
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 /// Lists go a few at a time, so that on a fast network they share a few connections.
 const AT_ONCE: u32 = 16;
@@ -26,13 +27,23 @@ pub struct Limiter {
     recovered: Notify,
     /// Until when a 429 has asked us to keep away.
     not_before: Cell<Instant>,
+    /// Until then no answer can be stale, so lists keep their turns. To hurry them would cost a handshake each, which
+    /// slows the others until they hurry too.
+    hurry_from: Instant,
 }
 
 impl Default for Limiter {
     fn default() -> Self {
         let (watchers, failing, recovered) = Default::default();
         let turns = Semaphore::new(AT_ONCE as usize);
-        Limiter { turns, watchers, failing, recovered, not_before: Instant::now().into() }
+        Limiter {
+            turns,
+            watchers,
+            failing,
+            recovered,
+            not_before: Instant::now().into(),
+            hurry_from: Instant::now() + FRESH,
+        }
     }
 }
 
@@ -48,7 +59,8 @@ impl Limiter {
             sleep_until(self.not_before.get()).await;
         }
         let mut list = std::pin::pin!(list);
-        if let Ok(listed) = timeout(LONGEST_QUEUE * AT_ONCE / self.watchers.get().max(AT_ONCE), &mut list).await {
+        let turn_ends = Instant::now() + LONGEST_QUEUE * AT_ONCE / self.watchers.get().max(AT_ONCE);
+        if let Ok(listed) = timeout_at(turn_ends.max(self.hurry_from), &mut list).await {
             return listed;
         }
         drop(turn);

@@ -31,12 +31,13 @@ impl<'a, A: Api> Watcher<'a, A> {
         let listing = limiter.run(async {
             let _connection = connections.take().await;
             self.current_at = Instant::now();
-            self.discover_and_read().await
+            // On the heap, so that hundreds of watchers take no room for it between lists.
+            Box::pin(self.discover_and_read()).await
         });
         let listing = listing.await;
         let must_split = match &listing {
             Ok(_) => false,
-            Err(error) => self.must_split_list(error).await,
+            Err(error) => Box::pin(self.must_split_list(error)).await,
         };
         let is_failing = listing.is_err() && !must_split;
         limiter.list_ended(std::mem::replace(&mut self.is_failing, is_failing), is_failing);

@@ -13,7 +13,7 @@ mod watch;
 
 use super::reader::Reader;
 use super::{api::Api, discovery::Discovery, error::Error};
-use crate::model::update::{Change, Continuity};
+use crate::model::update::{Change, Continuity, FRESH};
 use crate::model::{feed::Feed, resource::Resource};
 use crate::net::connections::Connections;
 use crate::plan::{Plan, Read, scope::Scope};
@@ -24,7 +24,7 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 use tokio::time::{Instant, sleep};
 
 /// How long other views' lists may hold up a watch.
-const LONGEST_WATCH_DELAY: Duration = Duration::from_millis(500);
+const LONGEST_WATCH_DELAY: Duration = FRESH;
 
 pub struct Options {
     pub watch_timeout: Duration,
@@ -149,7 +149,7 @@ impl<'a, A: Api> Watcher<'a, A> {
                     }
                     State::Watch { sorter, version }
                 }
-                State::Watch { sorter, version } => self.watch(sorter, version).await,
+                State::Watch { sorter, version } => Box::pin(self.watch(sorter, version)).await,
                 State::Pause { retry_after, delay } => self.pause(retry_after, delay).await,
             };
         }
