@@ -41,7 +41,11 @@ impl<'a> Judge<'a> {
     pub fn check(&self) -> Result<()> {
         self.asks_little()?;
         match self.run.outcome {
-            Some(Outcome::Ready) => self.held_at_the_end().and_then(|()| self.held_throughout())?,
+            Some(Outcome::Ready) => {
+                self.held_at_the_end()?;
+                self.knew_at_the_end()?;
+                self.held_throughout()?
+            }
             Some(Outcome::Failed) => self.truly_failed()?,
             Some(Outcome::Timeout) => {
                 ensure!(self.history.timeout.is_some_and(|at| at <= self.run.ended), "deadline: it gave up early")
@@ -99,12 +103,15 @@ impl<'a> Judge<'a> {
     /// How old the evidence for a pass may be: a second, twice the slowest answer that arrived within that age,
     /// and any pause that is too short to notice. While every view has a sound watch, the second is not granted.
     pub fn staleness(&self) -> Ms {
-        let (ended, is_watching) = (self.run.ended, self.is_watching() && !self.history.has_crowd());
-        let mut age = 0;
+        self.staleness_from(if self.is_watching() && !self.history.has_crowd() { 0 } else { BELIEVED_FOR })
+    }
+
+    fn staleness_from(&self, granted: Ms) -> Ms {
+        let (ended, mut age) = (self.run.ended, 0);
         loop {
             let from = ended.saturating_sub(age);
             let stalled = self.stalled_briefly(NOTICED_PAUSE, from.saturating_sub(1), ended);
-            let wider = if is_watching { 0 } else { BELIEVED_FOR } + 2 * self.slowest_since(from) + stalled;
+            let wider = granted + 2 * self.slowest_since(from) + stalled;
             if wider <= age {
                 return age;
             }
@@ -121,6 +128,22 @@ impl<'a> Judge<'a> {
         }
         let has_match = |model: &Model| moments.clone().any(|moment| model.has_any(moment, Reading::May));
         ensure!(self.all_has_a_match(has_match), "false pass: at no moment of the last {age} ms did `all` match");
+        Ok(())
+    }
+
+    /// Old evidence is a fault even where, by luck, nothing has changed since.
+    fn knew_at_the_end(&self) -> Result<()> {
+        let age = self.staleness_from(BELIEVED_FOR);
+        // That a kind is not served is learnt from discovery.
+        let is_listed = |target: &&Target| match target.query.kind {
+            Kind::Widget => self.history.unserved.is_empty(),
+            kind => kind != Kind::Url,
+        };
+        for target in self.history.targets.iter().filter(is_listed) {
+            let as_of = self.run.record.known_as_of(target.query);
+            let is_fresh = as_of.is_some_and(|as_of| as_of + age + 1 >= self.run.ended);
+            ensure!(is_fresh, "stale pass: {target} was known as of {as_of:?}, over {age} ms before the end");
+        }
         Ok(())
     }
 
@@ -187,10 +210,12 @@ impl<'a> Judge<'a> {
         let needed = OVERDUE_FOR.saturating_sub(blind + 2 * self.slowest_since(0) + self.history.stalled(0, ended));
         let moments = 0..=self.history.moment(ended);
         let overdue: Vec<usize> = moments.filter(|moment| model.has_failed(uid, *moment)).collect();
-        // Polls cannot show that it recovered in between.
-        let is_polled = self.was_polled(target);
+        // Neither polls nor a dead watch can show that it recovered in between.
+        let was_silenced =
+            self.history.faults.iter().any(|fault| matches!(fault.effect, Effect::Silence | Effect::Hang));
+        let is_blind = self.was_polled(target) || was_silenced;
         let is_between = |moment| overdue.first() <= Some(&moment) && Some(&moment) <= overdue.last();
-        self.longest(0, ended, |moment| overdue.contains(&moment) || is_polled && is_between(moment)) >= Some(needed)
+        self.longest(0, ended, |moment| overdue.contains(&moment) || is_blind && is_between(moment)) >= Some(needed)
     }
 
     fn kept_the_deadline(&self) -> Result<()> {
@@ -223,15 +248,21 @@ impl<'a> Judge<'a> {
             let lingers = match fault.effect {
                 Effect::Hang | Effect::Silence => self.history.watch_timeout + SILENCE_PAST_BOUND,
                 Effect::Compaction { .. } => self.history.watch_timeout,
-                Effect::Slow(lingers) | Effect::RetryAfter(lingers) => lingers,
+                // A watch stays slow until it is renewed.
+                Effect::Slow(delay) => self.history.watch_timeout + delay,
+                Effect::RetryAfter(pause) => pause,
                 _ => 0,
             };
             fault.span.until + lingers + LONGEST_BACKOFF + RESPITE + if self.is_many() { CROWD_RETRY } else { 0 }
         });
         let changes = unserved.iter().map(|span| if span.until == Ms::MAX { span.from } else { span.until });
         let changes = changes.map(|at| at + LONGEST_BACKOFF).chain(writes.last().map(|write| write.at));
-        // An answer from before a stall may say that the kind is not served.
-        let wakings = stalls.iter().map(|stall| stall.until + if unserved.is_empty() { 0 } else { LONGEST_BACKOFF });
+        let wakings = stalls.iter().map(|stall| match stall.until - stall.from {
+            // Requests run out of time meanwhile, which is one more fault.
+            SILENCE_PAST_BOUND.. => stall.until + LONGEST_BACKOFF + RESPITE,
+            // An answer from before it may say that the kind is not served.
+            _ => stall.until + if unserved.is_empty() { 0 } else { LONGEST_BACKOFF },
+        });
         let calm = recoveries.chain(changes).chain(wakings).max().unwrap_or(0);
         let may_poll = !faults.is_empty() || !stalls.is_empty() || !self.is_watching();
         Some(calm + wait + if may_poll { self.poll_interval() } else { 0 } + self.three_lists())
@@ -290,7 +321,7 @@ impl<'a> Judge<'a> {
         let may_poll = !matches!(self.history.role, Role::Full | Role::OnlyNames | Role::WatchesNames);
         let is_polled = |target: &Target| target.query.kind != Kind::Url && self.was_polled(*target);
         let polls = self.history.connections.is_none() && self.history.targets.iter().any(is_polled);
-        let has_waited = self.run.ended > 5 * SECOND + self.three_lists();
+        let has_waited = self.run.ended > 5 * SECOND + self.three_lists() && self.history.unserved.is_empty();
         ensure!(may_poll || self.is_disturbed() || !(polls && has_waited), "storm: it polled what it may watch");
         ensure!(!is_quiet || !self.is_split(), "storm: many names did not share a read");
         Ok(())

@@ -44,6 +44,22 @@ impl Record {
         shared.chain(own.into_iter().flatten()).collect()
     }
 
+    /// The latest moment that anything the client was told about `query` is sure to describe.
+    pub fn known_as_of(&self, query: Query) -> Option<Ms> {
+        let is_about = |line: &&Traffic| {
+            line.query
+                == Some(if line.is_shared && query.name.is_some() { Query { name: None, ..query } } else { query })
+        };
+        let last_of = |line: &Traffic| {
+            line.news.iter().rev().find_map(|(arrived, news)| match news {
+                News::Listed(_) => line.requests.iter().rev().find(|asked| *asked <= arrived).copied(),
+                News::Event { sent, .. } => Some(*sent),
+                News::Forbidden | News::Broke => None,
+            })
+        };
+        self.connections.iter().filter(is_about).filter_map(last_of).max()
+    }
+
     /// The longest that an answer took, of those that arrived since `from`.
     pub fn slowest_since(&self, from: Ms) -> Ms {
         let recent = self.transits.iter().rev().take_while(|(arrived, _)| *arrived >= from);
