@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
             kind => kind != Kind::Url,
         };
         for target in self.history.targets.iter().filter(is_listed) {
-            let as_of = self.run.record.known_as_of(target.query);
+            let as_of = self.run.record.known_as_of(target.query, self.history);
             let is_fresh = as_of.is_some_and(|as_of| as_of + age + 1 >= self.run.ended);
             ensure!(is_fresh, "stale pass: {target} was known as of {as_of:?}, over {age} ms before the end");
         }

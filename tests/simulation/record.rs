@@ -1,6 +1,6 @@
 //! What passed between client and server, as a packet capture would show it. Nothing here comes from the gate.
 
-use crate::history::{Ms, Query};
+use crate::history::{History, Ms, Query};
 use crate::server::News;
 
 #[derive(Default)]
@@ -44,8 +44,8 @@ impl Record {
         shared.chain(own.into_iter().flatten()).collect()
     }
 
-    /// The latest moment that anything the client was told about `query` is sure to describe.
-    pub fn known_as_of(&self, query: Query) -> Option<Ms> {
+    /// The latest moment that anything the client was told about `query` may be taken to describe.
+    pub fn known_as_of(&self, query: Query, history: &History) -> Option<Ms> {
         let is_about = |line: &&Traffic| {
             line.query
                 == Some(if line.is_shared && query.name.is_some() { Query { name: None, ..query } } else { query })
@@ -53,7 +53,8 @@ impl Record {
         let last_of = |line: &Traffic| {
             line.news.iter().rev().find_map(|(arrived, news)| match news {
                 News::Listed(_) => line.requests.iter().rev().find(|asked| *asked <= arrived).copied(),
-                News::Event { sent, .. } => Some(*sent),
+                // No client can see a delay on the way, but it can see its own pause.
+                News::Event { sent, .. } => Some(arrived - history.stalled(*sent, *arrived)),
                 News::Forbidden | News::Broke => None,
             })
         };
