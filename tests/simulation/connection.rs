@@ -137,8 +137,16 @@ impl Connection {
             record.transits.push((now, took_since(began)));
         }
         match news {
-            Some(News::Event { sent, .. }) => record.transits.push((now, took_since(*sent))),
-            Some(News::Listed(_)) => self.list.set(None),
+            Some(News::Event { sent, .. }) => {
+                record.transits.push((now, took_since(*sent)));
+                // No client can see a delay on the way, but it can see its own pause.
+                record.connections[self.number].known_as_of = Some(sent + took_since(*sent));
+            }
+            Some(News::Listed(_)) => {
+                self.list.set(None);
+                let traffic = &mut record.connections[self.number];
+                traffic.known_as_of = traffic.requests.last().copied();
+            }
             _ => {}
         }
         if let Some(news) = news {

@@ -1,6 +1,6 @@
 //! What must be true of every run. The figures are the documented ones, not imported from the code under test.
 
-use crate::history::{CROWD, Effect, History, Kind, Ms, Query, Role, SECOND, Target, Wish};
+use crate::history::{CROWD, Effect, Health, History, Kind, Ms, Query, Role, SECOND, Target, Wish};
 use crate::model::{Model, Reading};
 use crate::run::Run;
 use crate::server::News;
@@ -97,7 +97,14 @@ impl<'a> Judge<'a> {
     }
 
     fn slowest_since(&self, from: Ms) -> Ms {
-        self.run.record.slowest_since(from).max(2 * self.history.latency) * self.turns()
+        // A 429 holds back every list, and that counts towards their time.
+        let held_back = self.history.faults.iter().filter_map(|fault| match fault.effect {
+            Effect::RetryAfter(pause) if fault.span.from <= self.run.ended && fault.span.until + pause >= from => {
+                Some(pause)
+            }
+            _ => None,
+        });
+        self.run.record.slowest_since(from).max(2 * self.history.latency) * self.turns() + held_back.max().unwrap_or(0)
     }
 
     /// How old the evidence for a pass may be: a second, twice the slowest answer that arrived within that age,
@@ -135,16 +142,24 @@ impl<'a> Judge<'a> {
     fn knew_at_the_end(&self) -> Result<()> {
         let age = self.staleness_from(BELIEVED_FOR);
         // That a kind is not served is learnt from discovery.
-        let is_listed = |target: &&Target| match target.query.kind {
-            Kind::Widget => self.history.unserved.is_empty(),
-            kind => kind != Kind::Url,
-        };
+        let is_listed = |target: &&Target| target.query.kind != Kind::Widget || self.history.unserved.is_empty();
         for target in self.history.targets.iter().filter(is_listed) {
-            let as_of = self.run.record.known_as_of(target.query, self.history);
-            let is_fresh = as_of.is_some_and(|as_of| as_of + age + 1 >= self.run.ended);
-            ensure!(is_fresh, "stale pass: {target} was known as of {as_of:?}, over {age} ms before the end");
+            let as_of = self.run.record.known_as_of(target.query).unwrap_or(0);
+            ensure!(as_of + age + 1 >= self.run.ended, "stale pass: {target} was last known as of {as_of} ms");
+            ensure!(!self.rests_on_a_late_answer(*target, as_of), "stale pass: one late answer decided {target}");
         }
         Ok(())
+    }
+
+    /// A URL may have stopped holding while its answer was on the way, so beside other reads it takes two late ones.
+    fn rests_on_a_late_answer(&self, target: Target, asked: Ms) -> bool {
+        let is_ready = |write: &usize| self.history.writes[*write].object.health == Health::Ready;
+        match self.run.record.news(target.query)[..] {
+            _ if target.query.kind != Kind::Url || self.run.record.connections.len() == 1 => false,
+            [.., (arrived, _)] if *arrived <= asked + BELIEVED_FOR => false,
+            [.., (_, News::Listed(writes)), _] => !writes.iter().any(is_ready),
+            _ => true,
+        }
     }
 
     fn all_has_a_match(&self, has_match: impl Fn(&Model) -> bool) -> bool {

@@ -1,6 +1,6 @@
 //! What passed between client and server, as a packet capture would show it. Nothing here comes from the gate.
 
-use crate::history::{History, Ms, Query};
+use crate::history::{Ms, Query};
 use crate::server::News;
 
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub struct Traffic {
     /// When each watch, get, first page or round of discovery was asked for.
     pub requests: Vec<Ms>,
     pub news: Vec<(Ms, News)>,
+    /// When its last whole list was asked for, or its last event came.
+    pub known_as_of: Option<Ms>,
     /// A request that came sooner than `Retry-After` allowed.
     pub too_soon: Option<Ms>,
 }
@@ -45,20 +47,12 @@ impl Record {
     }
 
     /// The latest moment that anything the client was told about `query` may be taken to describe.
-    pub fn known_as_of(&self, query: Query, history: &History) -> Option<Ms> {
+    pub fn known_as_of(&self, query: Query) -> Option<Ms> {
         let is_about = |line: &&Traffic| {
             line.query
                 == Some(if line.is_shared && query.name.is_some() { Query { name: None, ..query } } else { query })
         };
-        let last_of = |line: &Traffic| {
-            line.news.iter().rev().find_map(|(arrived, news)| match news {
-                News::Listed(_) => line.requests.iter().rev().find(|asked| *asked <= arrived).copied(),
-                // No client can see a delay on the way, but it can see its own pause.
-                News::Event { sent, .. } => Some(arrived - history.stalled(*sent, *arrived)),
-                News::Forbidden | News::Broke => None,
-            })
-        };
-        self.connections.iter().filter(is_about).filter_map(last_of).max()
+        self.connections.iter().filter(is_about).filter_map(|line| line.known_as_of).max()
     }
 
     /// The longest that an answer took, of those that arrived since `from`.
