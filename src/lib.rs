@@ -9,6 +9,7 @@
 //! | [`command`] | Arguments, signals and the commands; the only wiring |
 //! | `report` | Logs, live lines, the summary and the JSON report |
 //! | `explain` | A separate, bounded reader of causes |
+//! | `stuck` | Finds Pods that are stuck, to fail early |
 //! | [`gate`] | Facts and time to a decision, and the waiter that feeds it |
 //! | [`cluster`] | The kube client, discovery, list and watch |
 //! | [`probe`] | URL targets, one file a protocol |
@@ -29,3 +30,4 @@ pub mod plan;
 pub mod probe;
 pub mod readiness;
 mod report;
+mod stuck;

@@ -2,7 +2,7 @@
 
 use crate::config::command_line::CommandLine;
 use crate::config::settings::{Settings, Variables};
-use crate::config::{files, rules::RuleSources, sources::Sources, warnings};
+use crate::config::{files, rules::RuleSources, sources, warnings};
 use crate::model::{rule::Rules, target::Target};
 use anyhow::{Result, bail};
 use std::time::Duration;
@@ -19,11 +19,15 @@ pub struct Configuration {
 
 pub async fn read(variables: Variables, line: CommandLine, started: Instant) -> Result<Configuration> {
     variables.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    let mut settings = variables.settings(&line.timeout)?;
+    let mut settings = variables.settings()?;
     settings.namespace = line.namespace.or(settings.namespace);
-    let sources = Sources { command_line: line.targets, ..variables.sources() };
-    let mut targets = read_in_time(settings.timeout, started, move || sources.load()).await?;
-    let rules = read_rules(variables.rule_sources(line.rules_file)?, settings.timeout, started).await?;
+    warnings::about_settings(&settings).iter().for_each(|warning| tracing::warn!("{warning}"));
+    let written = sources::Sources { command_line: line.targets, ..variables.sources()? };
+    let items = read_in_time(settings.timeout, started, move || written.load()).await?;
+    let rules = read_rules(variables.rule_sources()?, settings.timeout, started).await?;
+    let (for_manifests, namespace) = (rules.clone(), settings.namespace.clone());
+    let read_manifests = move || sources::targets(items, &for_manifests, namespace.as_deref());
+    let mut targets = read_in_time(settings.timeout, started, read_manifests).await?;
     for target in targets.iter_mut().filter(|target| target.query().is_some()) {
         target.criteria.rules = rules.clone();
     }

@@ -2,8 +2,8 @@
 
 use super::configuration::Configuration;
 use crate::cluster::config::Cluster;
-use crate::config::{command_line::RbacArguments, environment::Environment, settings::Explain};
-use crate::model::kind::Kind;
+use crate::config::{command_line::RbacArguments, environment::Environment, settings::Settings};
+use crate::model::kind::{CustomKind, Kind};
 use crate::model::resource::Resource;
 use crate::model::target::Target;
 use crate::plan::permission::{Permission, rule_line};
@@ -19,10 +19,13 @@ struct Account {
     namespace: String,
 }
 
+/// Each is a group, a resource, a name and a verb.
+type Grants<'a> = BTreeSet<(&'a str, &'a str, Option<&'a str>, &'a str)>;
+
 pub fn run(configuration: Configuration, arguments: RbacArguments, environment: &Environment) -> Result<String> {
     let Configuration { settings, targets, context } = configuration;
     let RbacArguments { account, account_namespace, flag_namespace } = arguments;
-    let namespace = match settings.namespace.or(account_namespace.clone()).or(flag_namespace) {
+    let namespace = match settings.namespace.clone().or(account_namespace.clone()).or(flag_namespace) {
         Some(namespace) => namespace,
         // No cluster is needed, but a context that was asked for must exist.
         None => match Cluster::find(environment, context.as_deref()) {
@@ -31,24 +34,26 @@ pub fn run(configuration: Configuration, arguments: RbacArguments, environment: 
         },
     };
     let account = Account { name: account, namespace: account_namespace.unwrap_or(namespace.clone()) };
-    manifests(targets, namespace, settings.explain, &account)
+    manifests(targets, namespace, &settings, &account)
 }
 
-fn manifests(targets: Vec<Target>, namespace: String, explain: Explain, account: &Account) -> Result<String> {
+fn manifests(targets: Vec<Target>, namespace: String, settings: &Settings, account: &Account) -> Result<String> {
     // Which node it will be makes no difference to the rules.
     let plan = Plan::new(targets, &Location { namespace, node: Some(String::new()) })?;
-    let mut by_namespace: BTreeMap<Option<String>, Vec<Permission>> = BTreeMap::new();
-    for permission in permissions(&plan, explain, account)? {
-        by_namespace.entry(permission.namespace.clone()).or_default().push(permission);
+    warn_of_guesses(&plan);
+    let permissions = permissions(&plan, settings, account)?;
+    let mut by_namespace: BTreeMap<Option<&str>, Grants> = BTreeMap::new();
+    for Permission { namespace, group, resource, name, verbs } in &permissions {
+        let grants = verbs.iter().map(|verb| (group.as_str(), resource.as_str(), name.as_deref(), *verb));
+        by_namespace.entry(namespace.as_deref()).or_default().extend(grants);
     }
-    let cluster_wide = by_namespace.get(&None).cloned().unwrap_or_default();
+    let none = Grants::new();
+    let cluster_wide = by_namespace.get(&None).unwrap_or(&none);
     let roles: Vec<String> = by_namespace
         .iter()
-        .map(|(namespace, permissions)| {
-            (namespace, rules(permissions, if namespace.is_some() { &cluster_wide } else { &[] }))
-        })
+        .map(|(namespace, wanted)| (namespace, rules(wanted, if namespace.is_some() { cluster_wide } else { &none })))
         .filter(|(_, rules)| !rules.is_empty())
-        .map(|(namespace, rules)| role_and_binding(namespace.as_deref(), &rules, account))
+        .map(|(namespace, rules)| role_and_binding(*namespace, &rules, account))
         .collect();
     Ok(if roles.is_empty() {
         "# These targets need no permissions.\n".into()
@@ -57,7 +62,7 @@ fn manifests(targets: Vec<Target>, namespace: String, explain: Explain, account:
     })
 }
 
-fn permissions(plan: &Plan, explain: Explain, account: &Account) -> Result<Vec<Permission>> {
+fn permissions(plan: &Plan, settings: &Settings, account: &Account) -> Result<Vec<Permission>> {
     let mut permissions = Vec::new();
     for view in &plan.views {
         let Source::Cluster(read) = &view.source else { continue };
@@ -73,7 +78,10 @@ fn permissions(plan: &Plan, explain: Explain, account: &Account) -> Result<Vec<P
             permissions.push(Permission::on_own_pod(&account.namespace));
         }
         if plan.targets_of(view).any(|target| !target.criteria.is_deletion()) {
-            permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), explain));
+            permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), settings.explain));
+            if settings.fail_stuck_after.is_some() {
+                permissions.extend(crate::stuck::permissions(&resource, read.namespace.as_deref()));
+            }
         }
     }
     Ok(permissions)
@@ -81,6 +89,9 @@ fn permissions(plan: &Plan, explain: Explain, account: &Account) -> Result<Vec<P
 
 fn resource_of(plan: &Plan, view: &View, read: &Read) -> Result<Resource> {
     let Kind::Custom(custom) = &read.kind else { return Ok(Resource::of_builtin(&read.kind).unwrap_or_default()) };
+    if plan.targets_of(view).any(lacks_definition) {
+        return Ok(guessed_resource(plan, view, custom));
+    }
     // A rule for a singular would apply cleanly and grant nothing. A few plurals have no s, though, so that alone
     // is an error only beside a version, where a kind is nearly always spelt as in a manifest.
     let looks_plural = custom.name.ends_with('s') && !custom.name.ends_with("ss") && !custom.name.ends_with("us");
@@ -92,23 +103,61 @@ fn resource_of(plan: &Plan, view: &View, read: &Read) -> Result<Resource> {
     if !looks_plural {
         tracing::warn!("{} is taken for a plural; a rule for a kind's singular grants nothing", custom.name);
     }
-    let namespaced = !plan.targets_of(view).filter_map(Target::query).any(|query| query.cluster_scoped);
-    Ok(Resource { group, plural: custom.name.clone(), namespaced, ..Resource::default() })
+    Ok(Resource {
+        group,
+        plural: custom.name.clone(),
+        namespaced: !is_cluster_scoped(plan, view),
+        ..Resource::default()
+    })
+}
+
+fn is_cluster_scoped(plan: &Plan, view: &View) -> bool {
+    plan.targets_of(view).filter_map(Target::query).any(|query| query.cluster_scoped)
+}
+
+fn lacks_definition(target: &Target) -> bool {
+    target.from_manifest.as_ref().is_some_and(|object| object.lacks_definition)
+}
+
+/// By convention, a ClusterIssuer or a GatewayClass has no namespace. If it has one after all, a ClusterRole still serves.
+fn guessed_resource(plan: &Plan, view: &View, kind: &CustomKind) -> Resource {
+    let sounds_cluster_scoped =
+        kind.name.starts_with("cluster") && kind.name != "cluster" || kind.name.ends_with("class");
+    Resource {
+        group: kind.group.clone().unwrap_or_default(),
+        plural: Resource::usual_plural(&kind.name),
+        namespaced: !sounds_cluster_scoped && !is_cluster_scoped(plan, view),
+        ..Resource::default()
+    }
+}
+
+fn warn_of_guesses(plan: &Plan) {
+    let mut guesses = BTreeSet::new();
+    for view in plan.views.iter().filter(|view| plan.targets_of(view).any(lacks_definition)) {
+        if let Source::Cluster(Read { kind: Kind::Custom(kind), .. }) = &view.source {
+            let resource = guessed_resource(plan, view, kind);
+            let scope = if resource.namespaced { "namespaced" } else { "cluster-scoped" };
+            guesses.insert(format!("{} ({scope})", resource.qualified_plural()));
+        }
+    }
+    if !guesses.is_empty() {
+        tracing::warn!(
+            "the manifest lacks some CRDs, so these are guessed: {}; if one is wrong, add its CRD with another -f",
+            Vec::from_iter(guesses).join(", ")
+        );
+    }
 }
 
 /// One rule for each resource and set of verbs, less what a wider rule already grants.
-fn rules(permissions: &[Permission], cluster_wide: &[Permission]) -> Vec<String> {
+fn rules(wanted: &Grants, cluster_wide: &Grants) -> Vec<String> {
     let mut verbs_of: BTreeMap<(&str, &str, Option<&str>), BTreeSet<&str>> = BTreeMap::new();
-    for wanted in permissions {
-        let grants = |other: &Permission, verb: &str| {
-            (&other.group, &other.resource) == (&wanted.group, &wanted.resource) && other.verbs.contains(&verb)
-        };
-        let is_covered = |verb: &str| {
-            cluster_wide.iter().any(|other| grants(other, verb) && (other.name.is_none() || other.name == wanted.name))
-                || wanted.name.is_some() && permissions.iter().any(|other| grants(other, verb) && other.name.is_none())
-        };
-        for verb in wanted.verbs.iter().filter(|verb| !is_covered(verb)) {
-            verbs_of.entry((&wanted.group, &wanted.resource, wanted.name.as_deref())).or_default().insert(verb);
+    for &(group, resource, name, verb) in wanted {
+        let for_any_name = (group, resource, None, verb);
+        let is_covered = cluster_wide.contains(&for_any_name)
+            || cluster_wide.contains(&(group, resource, name, verb))
+            || name.is_some() && wanted.contains(&for_any_name);
+        if !is_covered {
+            verbs_of.entry((group, resource, name)).or_default().insert(verb);
         }
     }
     let mut names_of: BTreeMap<(&str, &str, bool, Vec<&str>), Vec<&str>> = BTreeMap::new();

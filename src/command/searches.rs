@@ -1,21 +1,26 @@
 //! When causes are looked for: for each reminder, shortly before the deadline, and at the end.
 
 use super::signals::Signals;
-use crate::explain::{Causes, Explainer, SAMPLE};
+use crate::explain::{ASIDE, Causes, Explainer, SAMPLE};
 use crate::gate::Gate;
 use std::{rc::Rc, time::Duration};
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::Instant;
 
-const REMINDER_INTERVAL: Duration = Duration::from_secs(30);
+/// When the first reminder comes, and how often the others do. On a terminal, somebody is watching.
+const REMINDERS: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(30));
+const LIVE_REMINDERS: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(5));
 /// The last search has under two seconds, which a struggling server may not meet. One that starts this long before
 /// the deadline is there to fall back on. A short run does without it.
 const HEAD_START: Duration = Duration::from_secs(4);
 const SHORT_RUN: Duration = Duration::from_secs(10);
+/// How long a pass may be held up for a word on restarts.
+const LOOK_FOR_RESTARTS: Duration = Duration::from_millis(300);
 
 pub struct Searches {
-    explainer: Option<Rc<Explainer>>,
+    explainer: Rc<Explainer>,
     next_reminder: Instant,
+    interval: Duration,
     head_start: Option<Instant>,
     deadline: Option<Instant>,
     /// The search under way, and whether a reminder waits for it.
@@ -25,10 +30,12 @@ pub struct Searches {
 }
 
 impl Searches {
-    pub fn new(explainer: Option<Explainer>, started: Instant, timeout: Option<Duration>) -> Self {
+    pub fn new(explainer: Explainer, started: Instant, timeout: Option<Duration>, is_live: bool) -> Self {
+        let (first, interval) = if is_live { LIVE_REMINDERS } else { REMINDERS };
         Searches {
-            explainer: explainer.map(Rc::new),
-            next_reminder: started + REMINDER_INTERVAL,
+            explainer: Rc::new(explainer),
+            next_reminder: started + first,
+            interval,
             head_start: timeout.filter(|timeout| *timeout >= SHORT_RUN).map(|timeout| started + timeout - HEAD_START),
             deadline: timeout.filter(|timeout| !timeout.is_zero()).map(|timeout| started + timeout),
             running: None,
@@ -48,7 +55,7 @@ impl Searches {
         }
         let mut is_reminder = self.next_reminder <= now;
         if is_reminder {
-            self.next_reminder = now + REMINDER_INTERVAL;
+            self.next_reminder = now + self.interval;
             // The summary is about to say the same.
             is_reminder = self.deadline.is_none_or(|deadline| now + Duration::from_secs(1) < deadline);
         }
@@ -56,11 +63,7 @@ impl Searches {
             self.stop();
             let (explainer, blocked, causes) = (self.explainer.clone(), gate.blocked(SAMPLE), Causes::default());
             self.latest = (causes.clone(), now);
-            let search = spawn_local(async move {
-                if let Some(explainer) = explainer {
-                    explainer.explain(blocked, &causes, now + HEAD_START).await;
-                }
-            });
+            let search = spawn_local(async move { _ = explainer.explain(blocked, &causes, now + HEAD_START).await });
             self.running = Some((search, is_reminder));
         }
     }
@@ -85,26 +88,23 @@ impl Searches {
     /// The causes for the summary. A signal cuts the search short.
     pub async fn last(&mut self, gate: &Gate, until: Instant, signals: &mut Signals) -> Causes {
         self.stop();
-        let causes = Causes::default();
-        let Some(explainer) = &self.explainer else { return causes };
-        let unfinished = tokio::select! {
-            unfinished = explainer.explain(gate.blocked(SAMPLE), &causes, until) => unfinished,
+        let (causes, (earlier, began)) = (Causes::default(), &self.latest);
+        let is_whole = tokio::select! {
+            is_whole = self.explainer.explain(gate.blocked(SAMPLE), &causes, until) => is_whole,
             _ = signals.next() => return causes,
         };
-        let (earlier, began) = &self.latest;
-        for target in unfinished {
-            let (found, found_earlier) = (causes.of(target), earlier.of(target));
-            if found.is_empty() && !found_earlier.is_empty() {
-                found_earlier.iter().for_each(|cause| causes.add(target, cause, false));
-                causes.add(
-                    target,
-                    &format!("that was {}s ago; the API server is too slow to look again", began.elapsed().as_secs()),
-                    true,
-                );
-            } else if found.is_empty() {
-                causes.add(target, "stopped looking for causes: the API server did not answer in time", true);
+        for target in (0..gate.verdicts().len()).filter(|target| !is_whole && !gate.verdicts()[*target].is_ready()) {
+            if causes.fall_back_on(earlier, target) {
+                let age = began.elapsed().as_secs();
+                causes.add(target, ASIDE, &format!("that was {age}s ago; there was no time to look again"));
             }
         }
         causes
+    }
+
+    /// The remarks for the summary of a pass. `awaited` are the targets that took a while, in order.
+    pub async fn after_pass(&mut self, gate: &Gate, awaited: &[usize]) -> Causes {
+        self.stop();
+        self.explainer.restarts(gate, awaited, Instant::now() + LOOK_FOR_RESTARTS).await
     }
 }

@@ -7,7 +7,8 @@ use crate::gate::{Gate, Policy, waiter::Waiter};
 use crate::model::feed;
 use crate::net::connections::Connections;
 use crate::plan::{Location, Plan};
-use crate::probe;
+use crate::stuck::Rounds;
+use crate::{probe, report};
 use anyhow::{Context, Result};
 use std::rc::Rc;
 use tokio::{task::spawn_local, time::Instant};
@@ -37,10 +38,14 @@ pub fn start(configuration: Configuration, access: Access, started: Instant) -> 
     }
 
     let gate = Gate::new(plan.clone(), Policy { stable_for: settings.stable_for, fail_fast: settings.fail_fast });
-    let explainer = client.clone().map(|client| Explainer { client, plan, level: settings.explain, own_pod: pod });
+    let stuck =
+        client.clone().zip(settings.fail_stuck_after).map(|(client, after)| Rounds::new(client, plan.clone(), after));
+    let explainer = Explainer { client: client.clone(), prober, plan, level: settings.explain, own_pod: pod };
     Ok(Wait {
         waiter: Waiter::new(gate, inbox, started, settings.timeout),
-        searches: Searches::new(explainer, started, settings.timeout),
+        searches: Searches::new(explainer, started, settings.timeout, report::is_live()),
+        stuck: stuck.unwrap_or_default(),
+        awaited: Vec::new(),
         client,
         settings,
     })

@@ -3,14 +3,14 @@
 use super::{searches::Searches, signals::Signals};
 use crate::cluster::client::Client;
 use crate::config::settings::Settings;
-use crate::explain::Causes;
 use crate::gate::waiter::{Outcome, Waiter};
 use crate::model::text::{count, duration};
 use crate::model::verdict::State;
 use crate::net::dns;
 use crate::plan::Source;
 use crate::report::progress::Progress;
-use crate::report::{self, Ending, Outputs};
+use crate::report::{Ending, Outputs};
+use crate::stuck::Rounds;
 use std::{rc::Rc, time::Duration};
 use tokio::time::{Instant, sleep_until};
 
@@ -27,6 +27,9 @@ pub struct Wait {
     pub waiter: Waiter,
     pub client: Option<Rc<Client>>,
     pub searches: Searches,
+    pub stuck: Rounds,
+    /// The targets that did not hold yet after `SLOW_START`.
+    pub awaited: Vec<usize>,
     pub settings: Settings,
 }
 
@@ -42,14 +45,15 @@ impl Wait {
         let (outcome, signal) = self.follow(signals, outputs.started).await;
         let now = self.waiter.now();
         let held_for = self.waiter.gate.held_for(now);
-        let mut causes = Causes::default();
-        if outcome != Outcome::Ready {
+        let causes = if outcome == Outcome::Ready {
+            self.searches.after_pass(&self.waiter.gate, &self.awaited).await
+        } else {
             let reasons: Vec<String> =
                 (0..self.waiter.gate.plan().views.len()).map(|view| self.why_no_answer(view)).collect();
             self.waiter.gate.give_up(|view| reasons[view].clone(), now);
             let until = outputs.started + now + self.time_to_explain(outcome, now);
-            causes = self.searches.last(&self.waiter.gate, until, signals).await;
-        }
+            self.searches.last(&self.waiter.gate, until, signals).await
+        };
         let headline = self.headline(outcome, signal, held_for);
         outputs.finish(&Ending { outcome, headline, gate: Some(&self.waiter.gate), causes })
     }
@@ -59,8 +63,8 @@ impl Wait {
         let mut slow_start = Some(started + SLOW_START);
         let ended = loop {
             let progressed_at = self.progressed_at(started);
-            let tick =
-                slow_start.into_iter().chain(progress.next_redraw()).fold(self.searches.next_due(), Instant::min);
+            let timers = [slow_start, progress.next_redraw(), self.stuck.next_due()];
+            let tick = timers.into_iter().flatten().fold(self.searches.next_due(), Instant::min);
             tokio::select! {
                 biased;
                 signal = signals.next() => break (Outcome::Interrupted, signal),
@@ -68,10 +72,14 @@ impl Wait {
                     if slow_start.is_some_and(|at| at <= tick) {
                         slow_start = None;
                         self.warn_of_silence();
+                        let verdicts = self.waiter.gate.verdicts();
+                        self.awaited = (0..verdicts.len()).filter(|target| !verdicts[*target].is_ready()).collect();
                     }
                     self.searches.start_if_due(&self.waiter.gate);
+                    self.stuck.start_if_due(&self.waiter.gate);
                 }
-                causes = self.searches.next_reminder() => report::remind(&self.waiter.gate, &causes, self.waiter.now()),
+                causes = self.searches.next_reminder() => progress.remind(&self.waiter.gate, causes, self.waiter.now()),
+                stuck = self.stuck.next() => self.waiter.fail_stuck(&stuck),
                 outcome = self.waiter.advance(progressed_at) => if let Some(outcome) = outcome {
                     break (outcome, "");
                 },

@@ -1,15 +1,19 @@
-//! The command line: a command, one short form and a few flags.
+//! The command line: a command, one short form, and flags for settings.
 
-use super::short_form::{ShortForm, value_of};
-use super::{draft::Key, scalar};
+use super::arguments::{self, Arguments};
+use super::flags::{self, Flag, Sets};
+use super::short_form::ShortForm;
+use super::{draft::Key, scalar, sources::Item};
 use crate::model::check::Criteria;
 use crate::model::password;
-use crate::model::target::{Namespace, Target};
+use crate::model::target::Namespace;
+use crate::model::text::nearest;
 use anyhow::{Context, Result, bail, ensure};
-use lexopt::Parser;
+use clap_complete::Shell;
 use std::ffi::OsString;
 
-const COMMANDS: [&str; 3] = ["validate", "rbac", "judge"];
+const COMMANDS: [&str; 6] = ["wait", "validate", "rbac", "judge", "completion", "completions"];
+const JUDGE_TAKES: [Key; 4] = [Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas];
 
 #[derive(Default)]
 pub enum Command {
@@ -21,7 +25,9 @@ pub enum Command {
         criteria: Criteria,
         as_json: bool,
     },
-    Help,
+    Completion(Shell),
+    /// On one command, or on all.
+    Help(Option<&'static str>),
     Version,
 }
 
@@ -35,17 +41,13 @@ pub struct RbacArguments {
 #[derive(Default)]
 pub struct CommandLine {
     pub command: Command,
-    pub targets: Vec<Target>,
-    pub timeout: Option<String>,
+    pub targets: Vec<Item>,
+    /// The flags that win over variables, with their values.
+    pub settings: Vec<(&'static Flag, String)>,
+    pub kubeconfig: Option<String>,
     pub context: Option<String>,
-    pub rules_file: Option<String>,
     /// From a `-n` that belongs to no target; it stands in for `WAIT_NAMESPACE`.
     pub namespace: Option<String>,
-}
-
-/// Whether the arguments ask for a wait, for when they are too wrong to parse.
-pub fn means_to_wait(arguments: &[OsString]) -> bool {
-    !arguments.iter().any(|argument| COMMANDS.iter().any(|command| argument == command))
 }
 
 pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
@@ -56,60 +58,121 @@ pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
     })
 }
 
+/// Whether arguments that are too wrong to parse ask for a wait, and the settings in them. The error then still has the
+/// log's format, and replaces an earlier report.
+pub fn salvage(arguments: &[OsString]) -> (bool, Vec<(&'static Flag, String)>) {
+    let read_at = |at: usize| (at + 1..=at + 2).find_map(|end| arguments::split(arguments.get(at..end)?).ok());
+    let given = (0..arguments.len()).filter_map(read_at).flat_map(|arguments| arguments.flags);
+    let settings =
+        given.filter(|(flag, value)| flag.variable().is_some() && !value.is_empty() && !value.starts_with("--"));
+    (command_among(arguments).is_none_or(|command| command == "wait"), settings.collect())
+}
+
+fn command_among(arguments: &[OsString]) -> Option<&'static str> {
+    arguments.iter().find_map(|argument| COMMANDS.into_iter().find(|command| argument == command))
+}
+
 fn read(arguments: &[OsString]) -> Result<CommandLine> {
-    let mut line = CommandLine::default();
     let has = |flags: [&str; 2]| arguments.iter().any(|argument| flags.iter().any(|flag| argument == flag));
     if has(["--help", "-h"]) || arguments.first().is_some_and(|first| first == "help") {
-        return Ok(CommandLine { command: Command::Help, ..line });
+        return Ok(CommandLine { command: Command::Help(command_among(arguments)), ..CommandLine::default() });
     }
     if has(["--version", "-V"]) || arguments == ["version"] {
-        return Ok(CommandLine { command: Command::Version, ..line });
+        return Ok(CommandLine { command: Command::Version, ..CommandLine::default() });
     }
-    let (mut form, mut account, mut output) = (ShortForm::default(), None, None);
-    let extra_flags = ["--timeout", "--context", "--rules", "--service-account", "-o", "--output"];
-    form.read(&mut Parser::from_args(arguments), &extra_flags, |flag, parser| {
-        let slot = match flag {
-            "--timeout" => &mut line.timeout,
-            "--context" => &mut line.context,
-            // The last one winning would silently drop the rules of the first.
-            "--rules" if line.rules_file.is_some() => bail!("--rules is given twice: put the rules in one file"),
-            "--rules" => &mut line.rules_file,
-            "--service-account" => &mut account,
-            _ => &mut output,
-        };
-        let value = value_of(flag, parser)?;
-        ensure!(!value.trim().is_empty(), "{flag}: it is empty");
-        *slot = Some(value);
-        Ok(())
-    })?;
-    let command = form.words.first().and_then(|first| COMMANDS.into_iter().find(|command| command == first));
-    form.words.drain(..usize::from(command.is_some()));
-    ensure!(account.is_none() || command == Some("rbac"), "--service-account is only for `readygate rbac`");
-    ensure!(
-        output.is_none() || command == Some("judge"),
-        "-o is only for `readygate judge`; for a report, set WAIT_REPORT"
-    );
-    line.command = match command {
-        Some("judge") => return Ok(CommandLine { command: judge(&form, output.as_deref())?, ..line }),
-        Some("rbac") => {
-            rbac(&account.context("rbac needs --service-account NAME")?, &form).context("--service-account")?
-        }
-        Some(_) => Command::Validate,
-        None => Command::Wait,
+    let mut arguments = arguments::split(&with_switches_joined(arguments))?;
+    let command = arguments.words.first().and_then(|first| COMMANDS.into_iter().find(|command| command == first));
+    arguments.words.drain(..usize::from(command.is_some()));
+    check_flags(&arguments, command.unwrap_or("wait"))?;
+
+    let form = ShortForm::of(&arguments)?;
+    let last = |name: &str| arguments.flags.iter().rfind(|(flag, _)| flag.name == name).map(|(_, value)| value.clone());
+    let mut line = CommandLine {
+        settings: arguments.flags.iter().filter(|(flag, _)| flag.variable().is_some()).cloned().collect(),
+        kubeconfig: last("--kubeconfig"),
+        context: last("--context"),
+        ..CommandLine::default()
     };
-    let first_word = form.words.first().filter(|_| command.is_none());
-    if let Some(meant) =
-        first_word.and_then(|word| crate::model::text::nearest(word, COMMANDS)).filter(|_| form.targets().is_err())
+    line.command = match command {
+        None | Some("wait") => Command::Wait,
+        Some("validate") => Command::Validate,
+        Some("rbac") => {
+            let account = last("--service-account").context("rbac needs --service-account NAME")?;
+            rbac(&account, &form).context("--service-account")?
+        }
+        Some("judge") => return Ok(CommandLine { command: judge(&form, last("--output").as_deref())?, ..line }),
+        Some(_) => return Ok(CommandLine { command: completion(&form)?, ..line }),
+    };
+    let targets = form.items().context("the command line");
+    if let (Err(_), None, Some(first)) = (&targets, command, form.words.first())
+        && let Some(meant) = nearest(first, COMMANDS)
     {
         bail!("unknown command: did you mean {meant}?");
     }
-    line.targets = form.targets().context("the command line")?;
+    line.targets = targets?;
     if line.targets.is_empty() {
         let is_stray = form.has_flags_besides(&[Key::Namespace]) || form.flags.namespace == Some(Namespace::All);
         ensure!(!is_stray, "the command line has a target's flags but no kind; they do not apply to WAIT_FOR");
         line.namespace = named_namespace(&form);
     }
     Ok(line)
+}
+
+/// Reads `--fail-fast false` as `--fail-fast=false`, which would otherwise wait for an object named `false`.
+fn with_switches_joined(arguments: &[OsString]) -> Vec<OsString> {
+    let is_switch =
+        |word: &OsString| flags::all().any(|it| it.is_switch() && it.variable().is_some() && word == it.name);
+    let mut joined: Vec<OsString> = Vec::new();
+    for argument in arguments {
+        match joined.last_mut() {
+            Some(last) if is_switch(last) && scalar::boolean(&argument.to_string_lossy()).is_ok() => {
+                last.push("=");
+                last.push(argument);
+            }
+            _ => joined.push(argument.clone()),
+        }
+    }
+    joined
+}
+
+/// Checks the flags that are not a target's.
+fn check_flags(arguments: &Arguments, command: &str) -> Result<()> {
+    for (flag, value) in &arguments.flags {
+        let name = flag.spellings();
+        match flag.sets {
+            Sets::Argument(commands) if !commands.contains(&command) => {
+                let hint = if flag.name == "--output" { "; for a report, use --report" } else { "" };
+                bail!("{name} is only for `readygate {}`{hint}", commands[0])
+            }
+            Sets::Argument(_) => {}
+            // The last one winning would silently drop the targets or the rules of the first.
+            Sets::Variable(variable, _) if variable.ends_with("_FILE") => {
+                let uses = arguments.flags.iter().filter(|(other, _)| other.sets == flag.sets);
+                ensure!(uses.count() == 1, "{name} is given twice: put it all in one file");
+            }
+            Sets::Variable(..) => {}
+            _ => continue,
+        }
+        ensure!(!value.trim().is_empty(), "{name}: it is empty");
+    }
+    Ok(())
+}
+
+/// Whether `flag` has an effect on `command`, and so belongs in its help.
+pub fn is_for(flag: &Flag, command: &str) -> bool {
+    let is_judge = command == "judge";
+    match flag.sets {
+        Sets::Argument([only]) => *only == command,
+        Sets::Key(key) if is_judge => JUDGE_TAKES.contains(&key),
+        Sets::Variable(variable, _) if is_judge => variable == "WAIT_RULES_FILE" || variable.starts_with("WAIT_LOG"),
+        _ => flags::TAKE_TARGETS.contains(&command),
+    }
+}
+
+fn completion(form: &ShortForm) -> Result<Command> {
+    let [shell] = &form.words[..] else { bail!("completion needs a shell: bash, zsh or fish") };
+    let shells = [("bash", Shell::Bash), ("zsh", Shell::Zsh), ("fish", Shell::Fish)];
+    Ok(Command::Completion(scalar::choice(shell, &shells).context("completion")?))
 }
 
 fn named_namespace(form: &ShortForm) -> Option<String> {
@@ -121,7 +184,7 @@ fn named_namespace(form: &ShortForm) -> Option<String> {
 
 fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {
     ensure!(
-        form.words.is_empty() && !form.has_flags_besides(&[Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas]),
+        form.words.is_empty() && !form.has_flags_besides(&JUDGE_TAKES),
         "judge reads objects from standard input, and takes only --for, --for-any, --fail-on, --min-replicas, --rules and -o"
     );
     let as_json = scalar::choice(output.unwrap_or("text"), &[("text", false), ("json", true)]).context("-o")?;

@@ -1,6 +1,7 @@
 //! Reads the text of `WAIT_FOR`: a YAML or JSON list, a lone mapping, or short forms one to a line.
 
 use super::limits::{Gathered, refuse_too_long};
+use super::sources::Item;
 use super::yaml::{self, Dialect};
 use super::{mapping, short_form};
 use crate::model::target::Target;
@@ -8,12 +9,17 @@ use crate::model::text::quote;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+/// The targets that `text` spells out. It leaves out manifests, which take files to read.
 pub fn parse(text: &str) -> Result<Vec<Target>> {
+    Ok(read(text)?.into_iter().filter_map(Item::into_target).collect())
+}
+
+pub fn read(text: &str) -> Result<Vec<Item>> {
     refuse_too_long(text.len())?;
     let text = with_plain_line_ends(text);
-    let targets = if looks_like_yaml(&text) { parse_yaml(&text)? } else { parse_lines(&text)? };
-    ensure!(!targets.is_empty(), "there are no targets in it: the list is empty");
-    Ok(targets)
+    let items = if looks_like_yaml(&text) { parse_yaml(&text)? } else { parse_lines(&text)? };
+    ensure!(!items.is_empty(), "there are no targets in it: the list is empty");
+    Ok(items)
 }
 
 fn with_plain_line_ends(text: &str) -> String {
@@ -39,7 +45,10 @@ fn has_content(line: &str) -> bool {
 
 fn looks_like_yaml(text: &str) -> bool {
     let first_word = text.lines().find(|line| has_content(line)).and_then(|line| line.split_whitespace().next());
+    // A short form for a manifest begins with a flag, where an item of a list has a dash alone.
+    let is_flag = |word: &str| word.starts_with('-') && word.trim_start_matches('-').starts_with(['f', 'R', 'r']);
     first_word
+        .filter(|word| !is_flag(word))
         .is_some_and(|word| word.starts_with(['-', '[', '{', '%', '&']) || word.ends_with(':') && !word.contains('/'))
 }
 
@@ -50,7 +59,7 @@ fn unindent(text: &str) -> String {
     text.lines().flat_map(|line| [&line[margin.min(indent(line))..], "\n"]).collect()
 }
 
-fn parse_lines(text: &str) -> Result<Vec<Target>> {
+fn parse_lines(text: &str) -> Result<Vec<Item>> {
     let mut gathered = Gathered::default();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| has_content(line)) {
         let parsed = if looks_like_yaml(line) {
@@ -60,18 +69,18 @@ fn parse_lines(text: &str) -> Result<Vec<Target>> {
         };
         gathered.add(parsed.with_context(|| format!("line {number} ({})", excerpt(line)))?.into_iter().map(Ok))?;
     }
-    Ok(gathered.targets)
+    Ok(gathered.items)
 }
 
-fn parse_yaml(text: &str) -> Result<Vec<Target>> {
+fn parse_yaml(text: &str) -> Result<Vec<Item>> {
     let mut gathered = Gathered::default();
     for (number, item) in (1..).zip(items(yaml_documents(text)?)) {
         gathered.add(parse_item(&item).with_context(|| describe(number, &item))?.into_iter().map(Ok))?;
     }
-    Ok(gathered.targets)
+    Ok(gathered.items)
 }
 
-fn parse_item(item: &Value) -> Result<Vec<Target>> {
+fn parse_item(item: &Value) -> Result<Vec<Item>> {
     match item {
         Value::Object(entries) => Ok(vec![mapping::parse(entries)?]),
         Value::String(line) if !line.trim().is_empty() => short_form::parse(line),
@@ -81,7 +90,7 @@ fn parse_item(item: &Value) -> Result<Vec<Target>> {
 }
 
 fn describe(number: usize, item: &Value) -> String {
-    let identity: Vec<&str> = ["kind", "name", "url"].iter().filter_map(|key| item[key].as_str()).collect();
+    let identity: Vec<&str> = ["kind", "name", "url", "manifest"].iter().filter_map(|key| item[key].as_str()).collect();
     match item.as_str().map_or_else(|| identity.join(" "), str::to_owned).trim() {
         "" => format!("item {number}"),
         text => format!("item {number} ({})", excerpt(text)),

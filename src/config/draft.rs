@@ -31,6 +31,8 @@ pub enum Key {
     AssumeDoneAfter,
     ClusterScoped,
     Url,
+    Manifest,
+    Recursive,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -50,11 +52,13 @@ pub struct Draft {
     pub assume_done_after: Option<Duration>,
     pub cluster_scoped: bool,
     pub url: Option<Url>,
+    pub manifests: Vec<String>,
+    pub recursive: bool,
 }
 
 impl Key {
     pub fn takes_several(self) -> bool {
-        matches!(self, Key::Kind | Key::For | Key::ForAny | Key::FailOn)
+        matches!(self, Key::Kind | Key::For | Key::ForAny | Key::FailOn | Key::Manifest)
     }
 }
 
@@ -89,6 +93,8 @@ impl Draft {
             Key::MinReplicas => self.min_replicas = Some(scalar::min_replicas(value)?),
             Key::AssumeDoneAfter => self.assume_done_after = Some(scalar::duration(value)?),
             Key::ClusterScoped => self.cluster_scoped = scalar::boolean(value)?,
+            Key::Manifest => self.manifests.push(value.to_owned()),
+            Key::Recursive => self.recursive = scalar::boolean(value)?,
             Key::Url => self.url = Some(Url::parse(value, &["tcp", "http", "https"])?),
         }
         let longest = self.kinds.len().max(self.checks.len()).max(self.any_of.len()).max(self.fail_on.len());
@@ -96,10 +102,14 @@ impl Draft {
         Ok(())
     }
 
+    /// Otherwise `ready` is implied.
+    pub fn has_checks(&self) -> bool {
+        !self.checks.is_empty() || !self.any_of.is_empty()
+    }
+
     pub fn criteria(&self) -> Result<Criteria> {
-        let implies_ready = self.checks.is_empty() && self.any_of.is_empty();
         let criteria = Criteria {
-            checks: if implies_ready { vec![Check::Ready] } else { without_repeats(&self.checks) },
+            checks: if self.has_checks() { without_repeats(&self.checks) } else { vec![Check::Ready] },
             any_of: without_repeats(&self.any_of),
             fail_on: without_repeats(&self.fail_on),
             min_replicas: self.min_replicas,
@@ -120,7 +130,8 @@ impl Draft {
             Some(url) => Subject::Url(self.checked_url(url, &criteria)?),
             None => Subject::Objects(self.checked_query(&criteria)?),
         };
-        Ok(Target { subject, criteria, min_objects: self.min_objects, assume_done_after: self.assume_done_after })
+        let Draft { min_objects, assume_done_after, .. } = self;
+        Ok(Target { subject, criteria, min_objects, assume_done_after, from_manifest: None })
     }
 
     /// The kinds that a rule with these `criteria` is for.

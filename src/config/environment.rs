@@ -1,11 +1,12 @@
 //! The variables that say where we run. An empty one counts as unset.
 
+use super::command_line::CommandLine;
 use std::path::PathBuf;
 
 #[derive(Clone, Default)]
 pub struct Environment {
-    /// The files in `KUBECONFIG`, if it is set.
-    pub kubeconfig: Option<Vec<PathBuf>>,
+    /// `KUBECONFIG` or `--kubeconfig`, if one is given, and its files.
+    pub kubeconfig: Option<(&'static str, Vec<PathBuf>)>,
     pub home: Option<PathBuf>,
     pub service_host: Option<String>,
     pub service_port: Option<String>,
@@ -27,7 +28,7 @@ impl Environment {
         let listed = std::env::var_os("KUBECONFIG").filter(|paths| !paths.to_string_lossy().trim().is_empty());
         let files = |listed| std::env::split_paths(listed).filter(|path| !path.as_os_str().is_empty()).collect();
         Environment {
-            kubeconfig: listed.as_ref().map(files),
+            kubeconfig: listed.as_ref().map(|listed| ("KUBECONFIG", files(listed))),
             home: var("HOME").map(PathBuf::from),
             service_host: var("KUBERNETES_SERVICE_HOST"),
             service_port: var("KUBERNETES_SERVICE_PORT"),
@@ -41,6 +42,16 @@ impl Environment {
             no_proxy: var("NO_PROXY").or_else(|| var("no_proxy")),
             is_dumb_terminal: var("TERM").as_deref() == Some("dumb"),
             no_color: var("NO_COLOR").is_some(),
+        }
+    }
+
+    pub fn overridden_by(self, line: &CommandLine) -> Self {
+        // As in kubectl, the flag names one file, even if its name holds a colon.
+        let kubeconfig = line.kubeconfig.as_ref().map(|path| ("--kubeconfig", vec![PathBuf::from(path)]));
+        Environment {
+            kubeconfig: kubeconfig.or(self.kubeconfig),
+            wait_namespace: line.namespace.clone().or(self.wait_namespace),
+            ..self
         }
     }
 }

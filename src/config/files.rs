@@ -35,15 +35,20 @@ pub fn read_at_most(path: &Path, limit: usize) -> std::io::Result<Vec<u8>> {
     if let Some(bytes) = locked(&PIPES).get(path) {
         return Ok(bytes.clone());
     }
-    *locked(&BEING_READ) = Some(path.to_owned());
-    let read = File::open(path).and_then(|file| {
-        let mut bytes = Vec::new();
+    while_reading(path, || {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
         (&file).take(limit as u64).read_to_end(&mut bytes)?;
         if !file.metadata()?.is_file() {
             locked(&PIPES).insert(path.to_owned(), bytes.clone());
         }
         Ok(bytes)
-    });
+    })
+}
+
+/// Lets [`being_read`] name `path` for as long as `read` takes.
+pub fn while_reading<T>(path: &Path, read: impl FnOnce() -> T) -> T {
+    *locked(&BEING_READ) = Some(path.to_owned());
+    let read = read();
     *locked(&BEING_READ) = None;
     read
 }

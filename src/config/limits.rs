@@ -1,5 +1,6 @@
 //! How much configuration is too much.
 
+use super::sources::Item;
 use crate::model::check::Check;
 use crate::model::target::Target;
 use anyhow::{Result, ensure};
@@ -22,29 +23,38 @@ pub fn refuse_too_many(targets: usize) -> Result<()> {
 /// alias repeats its anchor.
 #[derive(Default)]
 pub struct Gathered {
-    pub targets: Vec<Target>,
-    memory: usize,
+    pub items: Vec<Item>,
+    memory: Memory,
+}
+
+/// What the targets so far take, in bytes.
+#[derive(Default)]
+pub struct Memory(usize);
+
+impl Memory {
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.0 += bytes;
+        ensure!(self.0 <= MAX_MEMORY, "the targets take more than the limit of {} MiB in memory", MAX_MEMORY >> 20);
+        Ok(())
+    }
 }
 
 impl Gathered {
-    /// Adds the targets of one item, which share their selector.
-    pub fn add(&mut self, item: impl IntoIterator<Item = Result<Target>>) -> Result<()> {
-        for (index, target) in item.into_iter().enumerate() {
-            let target = target?;
-            self.memory += memory_of(&target) + if index == 0 { memory_of_selector(&target) } else { 0 };
-            ensure!(
-                self.memory <= MAX_MEMORY,
-                "the targets take more than the limit of {} MiB in memory",
-                MAX_MEMORY >> 20
-            );
-            self.targets.push(target);
-            refuse_too_many(self.targets.len())?;
+    /// Adds the items of one short form or mapping, which share their selector.
+    pub fn add(&mut self, items: impl IntoIterator<Item = Result<Item>>) -> Result<()> {
+        for (index, item) in items.into_iter().enumerate() {
+            let item = item?;
+            if let Item::Target(target) = &item {
+                self.memory.spend(memory_of(target) + if index == 0 { memory_of_selector(target) } else { 0 })?;
+            }
+            self.items.push(item);
+            refuse_too_many(self.items.len())?;
         }
         Ok(())
     }
 }
 
-fn memory_of(target: &Target) -> usize {
+pub fn memory_of(target: &Target) -> usize {
     /// Text is kept in the target, in its name, and in a request or a reason.
     const COPIES: usize = 3;
     const PATH_STEP: usize = 96;

@@ -1,13 +1,13 @@
 //! Reads a target written as a mapping.
 
 use super::draft::{Draft, Key};
+use super::sources::Item;
 use crate::model::selector::Selector;
-use crate::model::target::Target;
 use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-const KEYS: [(&str, Key); 15] = [
+const KEYS: [(&str, Key); 17] = [
     ("kind", Key::Kind),
     ("apiVersion", Key::ApiVersion),
     ("name", Key::Name),
@@ -23,10 +23,12 @@ const KEYS: [(&str, Key); 15] = [
     ("assumeDoneAfter", Key::AssumeDoneAfter),
     ("clusterScoped", Key::ClusterScoped),
     ("url", Key::Url),
+    ("manifest", Key::Manifest),
+    ("recursive", Key::Recursive),
 ];
 
-pub fn parse(entries: &Map<String, Value>) -> Result<Target> {
-    read(entries, |_| true)?.finish()
+pub fn parse(entries: &Map<String, Value>) -> Result<Item> {
+    Item::of(read(entries, |_| true)?)
 }
 
 /// Reads a mapping that may have only the keys that `is_allowed`.
@@ -55,6 +57,7 @@ fn hint(written: &str, names: &[&str]) -> String {
             "did you mean selector?".into()
         }
         "condition" | "jsonpath" => format!("did you mean for: {written}=...?"),
+        "file" | "filename" if names.contains(&"manifest") => "did you mean manifest?".into(),
         "rules" => "rules are a list of their own, in WAIT_RULES or WAIT_RULES_FILE".into(),
         "timeout" => "there is one deadline for all targets, WAIT_TIMEOUT".into(),
         _ => suggest(written, names),

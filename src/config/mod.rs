@@ -1,13 +1,16 @@
 //! Turns text (variables, a file, the command line) into settings and targets. Nothing else reads the environment.
 
+mod arguments;
 pub mod check;
 pub mod command_line;
 pub mod document;
 mod draft;
 pub mod environment;
 pub mod files;
+pub mod flags;
 mod kind;
 mod limits;
+pub mod manifest;
 mod mapping;
 pub mod properties;
 pub mod rules;

@@ -23,6 +23,8 @@ pub fn timeout(text: &str) -> Result<Option<Duration>> {
     match crate::model::text::nearest(text, ["never"]) {
         Some(never) if text.eq_ignore_ascii_case(never) => Ok(None),
         Some(never) => bail!("{} is not a duration: did you mean {never}?", quote(text)),
+        // kubectl's way to wait for a week.
+        None if text.starts_with('-') => bail!("{} is negative: for no deadline, write never", quote(text)),
         None => duration(text).map(Some),
     }
 }

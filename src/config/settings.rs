@@ -1,47 +1,20 @@
-//! Settings from `WAIT_*` variables.
+//! Settings from `WAIT_*` variables, and from the flags that win over them.
 
+use super::flags::{self, Flag, Sets};
 use super::{rules::RuleSources, scalar, sources::Sources};
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use std::{ffi::OsString, time::Duration};
+use std::{collections::BTreeMap, ffi::OsString, time::Duration};
 use tracing::Level;
 
-const NAMES: [&str; 13] = [
-    "FOR",
-    "FOR_FILE",
-    "RULES",
-    "RULES_FILE",
-    "TIMEOUT",
-    "NAMESPACE",
-    "WATCH_TIMEOUT",
-    "STABLE_FOR",
-    "FAIL_FAST",
-    "EXPLAIN",
-    "REPORT",
-    "LOG_FORMAT",
-    "LOG_LEVEL",
-];
+/// The other variables are in the table of flags. `--for`, `--rules` and `--namespace` mean something else.
+const WITHOUT_A_FLAG: [&str; 3] = ["WAIT_FOR", "WAIT_RULES", "WAIT_NAMESPACE"];
 
-/// The variables as they were given. Each is read on its own, so that a bad one does not hide the report's path.
-#[derive(Default, Deserialize)]
+/// The settings as they were given. Each is read on its own, so that a bad one does not hide the report's path.
+#[derive(Default)]
 pub struct Variables {
-    r#for: Option<String>,
-    for_file: Option<String>,
-    rules: Option<String>,
-    rules_file: Option<String>,
-    timeout: Option<String>,
-    namespace: Option<String>,
-    watch_timeout: Option<String>,
-    stable_for: Option<String>,
-    fail_fast: Option<String>,
-    explain: Option<String>,
-    pub report: Option<String>,
-    log_format: Option<String>,
-    log_level: Option<String>,
-    #[serde(skip)]
+    /// By variable: the variable or the flag that set it, and its value.
+    given: BTreeMap<&'static str, (&'static str, OsString)>,
     pub warnings: Vec<String>,
-    #[serde(skip)]
-    not_unicode: Vec<String>,
 }
 
 pub struct Settings {
@@ -51,6 +24,7 @@ pub struct Settings {
     pub watch_timeout: Duration,
     pub stable_for: Duration,
     pub fail_fast: bool,
+    pub fail_stuck_after: Option<Duration>,
     pub explain: Explain,
     pub wants_report: bool,
 }
@@ -75,27 +49,60 @@ impl Variables {
     }
 
     pub fn from(environment: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        let (mut known, mut warnings, mut not_unicode) = (std::collections::BTreeMap::new(), Vec::new(), Vec::new());
+        let Variables { mut given, mut warnings } = Variables::default();
         for (name, value) in environment {
             let name = name.to_string_lossy();
             if value.to_string_lossy().trim().is_empty() {
                 continue;
             }
-            match (name.strip_prefix("WAIT_"), value.into_string()) {
-                (Some(short), Ok(value)) if NAMES.contains(&short) => drop(known.insert(short.to_owned(), value)),
-                (Some(short), Err(_)) if NAMES.contains(&short) => not_unicode.push(name.into_owned()),
-                (Some(short), _) if !is_injected_for_a_service(short) => warnings.push(unknown_name(short)),
-                (None, _) if name == "TREAT_ERRORS_AS_READY" => warnings
-                    .push(format!("{name} has no effect: use job-we, pod-we or --for=finished to accept an error")),
-                _ => {}
+            if let Some(known) = names().find(|known| *known == name) {
+                given.insert(known, (known, value));
+            } else if let Some(short) = name.strip_prefix("WAIT_").filter(|short| !is_injected_for_a_service(short)) {
+                warnings.push(unknown_name(short));
+            } else if name == "TREAT_ERRORS_AS_READY" {
+                warnings.push(format!("{name} has no effect: use job-we, pod-we or --for=finished to accept an error"));
             }
         }
-        Variables { warnings, not_unicode, ..envy::from_iter(known).unwrap_or_default() }
+        Variables { given, warnings }
+    }
+
+    pub fn overridden_by(mut self, flags: &[(&'static Flag, String)]) -> Self {
+        self.given.extend(flags.iter().filter_map(|(flag, value)| Some((flag.variable()?, (flag.name, value.into())))));
+        self
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        self.given.keys().try_for_each(|variable| self.text(variable).map(drop))?;
+        self.log_format()?;
+        self.log_level()?;
+        let levels = [("off", Explain::Off), ("pods", Explain::Pods), ("logs", Explain::Logs)];
+        let settings = Settings {
+            timeout: self.value("WAIT_TIMEOUT", scalar::timeout)?,
+            namespace: self.optional("WAIT_NAMESPACE", scalar::namespace)?,
+            watch_timeout: self.value("WAIT_WATCH_TIMEOUT", scalar::duration)?,
+            stable_for: self.value("WAIT_STABLE_FOR", scalar::duration)?,
+            fail_fast: self.value("WAIT_FAIL_FAST", scalar::boolean)?,
+            fail_stuck_after: self.optional("WAIT_FAIL_STUCK_AFTER", scalar::duration)?,
+            explain: self.value("WAIT_EXPLAIN", |text| scalar::choice(text, &levels))?,
+            wants_report: self.report().is_some(),
+        };
+        ensure!(
+            settings.watch_timeout >= Duration::from_secs(1),
+            "{}: it must be at least 1s",
+            self.source("WAIT_WATCH_TIMEOUT")
+        );
+        ensure!(
+            settings.stable_for.is_zero() || settings.timeout.is_none_or(|timeout| settings.stable_for < timeout),
+            "{} must be shorter than {}, or the gate could never pass",
+            self.source("WAIT_STABLE_FOR"),
+            self.source("WAIT_TIMEOUT")
+        );
+        Ok(settings)
     }
 
     pub fn log_format(&self) -> Result<LogFormat> {
         let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
-        read("WAIT_LOG_FORMAT", &self.log_format, "text", |text| scalar::choice(text, &formats))
+        self.value("WAIT_LOG_FORMAT", |text| scalar::choice(text, &formats))
     }
 
     pub fn log_level(&self) -> Result<Level> {
@@ -107,55 +114,54 @@ impl Variables {
             ("debug", Level::DEBUG),
             ("trace", Level::TRACE),
         ];
-        read("WAIT_LOG_LEVEL", &self.log_level, "info", |text| scalar::choice(text, &levels))
+        self.value("WAIT_LOG_LEVEL", |text| scalar::choice(text, &levels))
     }
 
-    /// `timeout_flag` is the command line's `--timeout`, which wins over the variable.
-    pub fn settings(&self, timeout_flag: &Option<String>) -> Result<Settings> {
-        if let Some(name) = self.not_unicode.first() {
-            anyhow::bail!("{name} is not UTF-8");
-        }
-        self.log_format()?;
-        self.log_level()?;
-        let levels = [("off", Explain::Off), ("pods", Explain::Pods), ("logs", Explain::Logs)];
-        let namespace = self.namespace.as_deref().map(|text| scalar::namespace(text.trim()));
-        let settings = Settings {
-            timeout: match timeout_flag {
-                Some(text) => scalar::timeout(text.trim()).context("--timeout")?,
-                None => read("WAIT_TIMEOUT", &self.timeout, "270s", scalar::timeout)?,
-            },
-            namespace: namespace.transpose().context("WAIT_NAMESPACE")?,
-            watch_timeout: read("WAIT_WATCH_TIMEOUT", &self.watch_timeout, "30s", scalar::duration)?,
-            stable_for: read("WAIT_STABLE_FOR", &self.stable_for, "0s", scalar::duration)?,
-            fail_fast: read("WAIT_FAIL_FAST", &self.fail_fast, "true", scalar::boolean)?,
-            explain: read("WAIT_EXPLAIN", &self.explain, "pods", |text| scalar::choice(text, &levels))?,
-            wants_report: self.report.is_some(),
-        };
-        ensure!(settings.watch_timeout >= Duration::from_secs(1), "WAIT_WATCH_TIMEOUT: it must be at least 1s");
-        ensure!(
-            settings.stable_for.is_zero() || settings.timeout.is_none_or(|timeout| settings.stable_for < timeout),
-            "WAIT_STABLE_FOR must be shorter than WAIT_TIMEOUT, or the gate could never pass"
-        );
-        Ok(settings)
+    pub fn report(&self) -> Option<&str> {
+        self.text("WAIT_REPORT").ok().flatten()
     }
 
-    /// `flag` is the command line's `--rules`, which wins over `WAIT_RULES_FILE`.
-    pub fn rule_sources(&self, flag: Option<String>) -> Result<RuleSources> {
-        if let Some(name) = self.not_unicode.iter().find(|name| name.starts_with("WAIT_RULES")) {
-            anyhow::bail!("{name} is not UTF-8");
-        }
-        let variable = || Some(("WAIT_RULES_FILE", self.rules_file.as_deref()?.trim().to_owned()));
-        Ok(RuleSources { inline: self.rules.clone(), file: flag.map(|path| ("--rules", path)).or_else(variable) })
+    pub fn rule_sources(&self) -> Result<RuleSources> {
+        Ok(RuleSources { inline: self.text("WAIT_RULES")?.map(str::to_owned), file: self.file("WAIT_RULES_FILE")? })
     }
 
-    pub fn sources(&self) -> Sources {
-        let file = self.for_file.as_deref().map(|path| path.trim().to_owned());
-        Sources { inline: self.r#for.clone(), file, command_line: Vec::new() }
+    pub fn sources(&self) -> Result<Sources> {
+        let inline = self.text("WAIT_FOR")?.map(str::to_owned);
+        Ok(Sources { inline, file: self.file("WAIT_FOR_FILE")?, ..Sources::default() })
+    }
+
+    /// The variable, or the flag that won over it.
+    fn source(&self, variable: &'static str) -> &'static str {
+        self.given.get(variable).map_or(variable, |(source, _)| source)
+    }
+
+    fn text(&self, variable: &str) -> Result<Option<&str>> {
+        let Some((source, value)) = self.given.get(variable) else { return Ok(None) };
+        value.to_str().map(Some).with_context(|| format!("{source} is not UTF-8"))
+    }
+
+    /// A path, after the variable or the flag that names it.
+    fn file(&self, variable: &'static str) -> Result<Option<(&'static str, String)>> {
+        Ok(self.text(variable)?.map(|path| (self.source(variable), path.trim().to_owned())))
+    }
+
+    /// A setting that has no default.
+    fn optional<T>(&self, variable: &'static str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+        self.text(variable)?.map(|text| parse(text.trim())).transpose().context(self.source(variable))
+    }
+
+    /// A setting whose default is in the table of flags.
+    fn value<T>(&self, variable: &'static str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
+        let default = flags::all().find_map(|flag| match flag.sets {
+            Sets::Variable(name, default) if name == variable => default,
+            _ => None,
+        });
+        parse(self.text(variable)?.or(default).unwrap_or_default().trim()).context(self.source(variable))
     }
 }
 
-fn read<T>(name: &'static str, given: &Option<String>, default: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
-    parse(given.as_deref().map_or(default, str::trim)).context(name)
+fn names() -> impl Iterator<Item = &'static str> {
+    WITHOUT_A_FLAG.into_iter().chain(flags::all().filter_map(Flag::variable))
 }
 
 /// Kubernetes gives every container such variables for a Service called `wait` or `wait-…`.
@@ -166,6 +172,6 @@ fn is_injected_for_a_service(short: &str) -> bool {
 
 fn unknown_name(short: &str) -> String {
     let similarity = |name: &&str| (strsim::jaro_winkler(&short.to_uppercase(), name) * 1000.0) as u32;
-    let nearest = NAMES.into_iter().max_by_key(similarity).unwrap_or_default();
+    let nearest = names().map(|name| name.trim_start_matches("WAIT_")).max_by_key(similarity).unwrap_or_default();
     format!("WAIT_{short} is not a setting and is ignored: did you mean WAIT_{nearest}?")
 }

@@ -1,10 +1,16 @@
-//! What is allowed in a target or a rule, but looks like a slip.
+//! What is allowed in a setting, a target or a rule, but looks like a slip.
 
+use super::settings::Settings;
 use crate::model::check::{Check, Criteria};
 use crate::model::comparison::Comparison;
 use crate::model::kind::{Kind, KindRef};
 use crate::model::{builtins, rule::Rule, target::Target};
 use std::time::Duration;
+
+pub fn about_settings(settings: &Settings) -> Option<&'static str> {
+    let (after, timeout) = settings.fail_stuck_after.zip(settings.timeout)?;
+    (after >= timeout).then_some("WAIT_FAIL_STUCK_AFTER is no shorter than the timeout, so it can never apply")
+}
 
 pub fn about(target: &Target, timeout: Option<Duration>) -> Vec<String> {
     let literals = literals(&target.criteria).map(|slip| format!("{target}: {slip}"));

@@ -22,10 +22,21 @@ pub enum Dialect {
     Kubeconfig,
     /// Numbers and booleans are such.
     Objects,
+    /// As `Kubeconfig`, less the fields in [`BULK`]. Its errors quote nothing, since the text may be a Secret's.
+    Manifest,
 }
+
+/// The maps and lists in a manifest that are large or secret, and say nothing about waiting. A CRD's schema can take tens
+/// of MiB once it is parsed.
+const BULK: [&str; 6] = ["openAPIV3Schema", "managedFields", "data", "stringData", "binaryData", "status"];
 
 /// The documents in `text`. Of a kubeconfig, as in kubectl, only the first is read.
 pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
+    documents_after(0, text, dialect)
+}
+
+/// As [`documents`], for a part of a file. Errors count the `lines_before` it.
+pub fn documents_after(lines_before: usize, text: &str, dialect: Dialect) -> Result<Vec<Value>> {
     let read = |text: &str| {
         let mut reader = Reader::new(text, dialect);
         let wanted = if dialect == Dialect::Kubeconfig { 1 } else { usize::MAX };
@@ -36,9 +47,15 @@ pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
         Err((error, _)) if error.downcast_ref().is_some_and(slips::is_slip) => read(&slips::mended(text, options())?),
         documents => documents,
     };
-    documents.or_else(|(error, at)| match error.downcast_ref() {
-        Some(ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
-        _ => bail!("{error} at line {} column {}", at.line(), at.col() + 1),
+    documents.or_else(|(error, at)| {
+        let cause = match error.downcast_ref() {
+            Some(ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
+            Some(ErrorKind::UnexpectedCharacter { .. }) if dialect == Dialect::Manifest => {
+                "a value needs quotes".into()
+            }
+            _ => error.to_string(),
+        };
+        bail!("{cause} at line {} column {}", lines_before + at.line(), at.col() + 1)
     })
 }
 
@@ -69,8 +86,13 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, dialect: Dialect) -> Self {
-        // A list of objects is as long as a cluster makes it, so the limit grows with it.
-        let limit = if dialect == Dialect::Objects { MAX_BYTES + NODE_BYTES * text.len() } else { MAX_BYTES };
+        let limit = match dialect {
+            // A list of objects is as long as a cluster makes it, so the limit grows with it.
+            Dialect::Objects => MAX_BYTES + NODE_BYTES * text.len(),
+            // Its text, and the targets so far, need room too.
+            Dialect::Manifest => MAX_BYTES / 2,
+            Dialect::Targets | Dialect::Kubeconfig => MAX_BYTES,
+        };
         let parser = Parser::new_from_str_with_options(text, options());
         Reader {
             parser,
@@ -119,7 +141,7 @@ impl<'a> Reader<'a> {
 
     /// The node that `event` begins.
     fn value(&mut self, event: Event<'a>, dialect: Dialect) -> Result<Value> {
-        let is_plain_yaml = event.tag().is_none_or(Tag::is_yaml_core_schema);
+        let is_plain_yaml = dialect == Dialect::Manifest || event.tag().is_none_or(Tag::is_yaml_core_schema);
         ensure!(is_plain_yaml, "expected plain YAML (put a value that starts with ! in quotes)");
         let (anchor, used_before) = (event.anchor_id(), self.used);
         let is_at_top = std::mem::take(&mut self.is_at_top);
@@ -148,6 +170,20 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    /// Passes over the node that `event` begins, but for the anchors in it.
+    fn skip(&mut self, event: Event<'a>) -> Result<()> {
+        match event {
+            _ if event.anchor_id().is_some() => self.value(event, Dialect::Manifest).map(drop),
+            Event::SequenceStart(..) | Event::MappingStart(..) => loop {
+                match self.event()? {
+                    Event::SequenceEnd | Event::MappingEnd | Event::StreamEnd => return Ok(()),
+                    event => self.skip(event)?,
+                }
+            },
+            _ => Ok(()),
+        }
+    }
+
     fn sequence(&mut self, dialect: Dialect, is_at_top: bool) -> Result<Value> {
         let mut items = Vec::new();
         loop {
@@ -173,15 +209,27 @@ impl<'a> Reader<'a> {
                 event => self.value(event, Dialect::Targets)?.as_str().context("a key is not a string")?.to_owned(),
             };
             self.spend(NODE_BYTES + key.len())?;
-            let is_repeated = dialect != Dialect::Kubeconfig && entries.contains_key(&key);
-            ensure!(!is_repeated, "the key {} is given twice (is a dash missing?)", quote(&key));
+            match dialect {
+                _ if !entries.contains_key(&key) => {}
+                // Two objects have run together, and the first would be lost.
+                Dialect::Manifest if is_at_top && key == "kind" => bail!("kind is given twice (is a --- missing?)"),
+                Dialect::Manifest | Dialect::Kubeconfig => {}
+                _ => bail!("the key {} is given twice (is a dash missing?)", quote(&key)),
+            }
             // A kubeconfig's extension goes to its plugin as JSON.
             let dialect = if dialect == Dialect::Kubeconfig && key == "extension" { Dialect::Objects } else { dialect };
             self.is_at_top = is_at_top && key == "items";
             let event = self.event()?;
+            let is_collection = matches!(event, Event::MappingStart(..) | Event::SequenceStart(..));
+            if dialect == Dialect::Manifest && is_collection && BULK.contains(&key.as_str()) {
+                self.skip(event)?;
+                continue;
+            }
             match self.value(event, dialect)? {
                 // kubectl merges as it goes, over the keys above.
-                base if dialect == Dialect::Kubeconfig && key == "<<" => entries.extend(merged_bases(base)),
+                base if matches!(dialect, Dialect::Kubeconfig | Dialect::Manifest) && key == "<<" => {
+                    entries.extend(merged_bases(base))
+                }
                 value => _ = entries.insert(key, value),
             }
         }

@@ -1,19 +1,26 @@
-//! The causes found so far, by target. Clones share them.
+//! The causes found so far, by target. Clones share them, so a search that is cut short loses nothing.
 
-use crate::model::text::{abridge, one_line};
+use crate::model::text::{abridge, count, one_line};
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
-const MAX_PER_TARGET: usize = 30;
+const MAX_LINES: usize = 60;
 const MAX_BYTES: usize = 600;
 
-#[derive(Clone, Default)]
-pub struct Causes(Rc<RefCell<BTreeMap<usize, Vec<Cause>>>>);
+/// Lines are in the order of their places. Each blocker has one, so that its Pods follow it.
+pub type Place = usize;
+/// For a remark on the search itself, which goes after what was found.
+pub const ASIDE: Place = usize::MAX;
 
-#[derive(PartialEq)]
-struct Cause {
-    /// A remark on the search itself, which goes after what was found.
-    is_aside: bool,
-    text: String,
+#[derive(Clone, Default)]
+pub struct Causes(Rc<RefCell<BTreeMap<usize, OfTarget>>>);
+
+#[derive(Clone, Default)]
+struct OfTarget {
+    lines: Vec<(Place, String)>,
+    /// Causes that found no room.
+    dropped: usize,
+    /// Blockers that the search has yet to look into.
+    unexplored: usize,
 }
 
 fn tidy(text: &str) -> String {
@@ -21,26 +28,64 @@ fn tidy(text: &str) -> String {
 }
 
 impl Causes {
-    pub fn add(&self, target: usize, text: &str, is_aside: bool) {
-        let cause = Cause { is_aside, text: tidy(text) };
+    fn change(&self, target: usize, change: impl FnOnce(&mut OfTarget)) {
+        change(self.0.borrow_mut().entry(target).or_default());
+    }
+
+    pub fn add(&self, target: usize, place: Place, text: &str) {
+        let text = tidy(text);
+        self.change(target, |OfTarget { lines, dropped, .. }| {
+            if lines.iter().any(|(_, said)| *said == text) {
+                return;
+            }
+            if lines.len() < MAX_LINES || place == ASIDE {
+                lines.insert(lines.partition_point(|(other, _)| *other <= place), (place, text));
+            } else {
+                *dropped += 1;
+            }
+        });
+    }
+
+    /// Adds `more` to the end of a cause that was added before, and the lines of `below` after it.
+    pub fn extend(&self, target: usize, cause: &str, more: &str, below: &[String]) {
+        let text = tidy(cause);
+        self.change(target, |OfTarget { lines, .. }| {
+            let Some(index) = lines.iter().position(|(_, said)| *said == text) else { return };
+            if !more.is_empty() {
+                lines[index].1 = format!("{text}; {}", tidy(more));
+            }
+            let place = lines[index].0;
+            lines.splice(index + 1..index + 1, below.iter().map(|line| (place, tidy(line))));
+        });
+    }
+
+    pub fn unexplored(&self, target: usize) -> usize {
+        self.0.borrow().get(&target).map_or(0, |found| found.unexplored)
+    }
+
+    pub fn set_unexplored(&self, target: usize, blockers: usize) {
+        self.change(target, |found| found.unexplored = blockers);
+    }
+
+    /// Takes what an `earlier` search found for `target`, if that is more and looked into no fewer blockers.
+    pub fn fall_back_on(&self, earlier: &Causes, target: usize) -> bool {
+        let worth = |found: &OfTarget| {
+            (std::cmp::Reverse(found.unexplored), found.lines.iter().filter(|(place, _)| *place != ASIDE).count())
+        };
         let mut all = self.0.borrow_mut();
-        let causes = all.entry(target).or_default();
-        if causes.len() < MAX_PER_TARGET && !causes.contains(&cause) {
-            causes.insert(causes.partition_point(|other| other.is_aside <= is_aside), cause);
-        }
+        let found = all.entry(target).or_default();
+        let better = earlier.0.borrow().get(&target).filter(|earlier| worth(earlier) > worth(found)).cloned();
+        better.map(|better| *found = better).is_some()
     }
 
-    /// Adds `more` to the end of a cause that was added before.
-    pub fn extend(&self, target: usize, cause: &str, more: &str) {
-        let (mut all, text) = (self.0.borrow_mut(), tidy(cause));
-        if let Some(cause) = all.entry(target).or_default().iter_mut().find(|cause| cause.text == text) {
-            cause.text = format!("{text}; {}", tidy(more));
-        }
-    }
-
-    /// Most useful first.
+    /// Most useful first. Whatever is missing is counted.
     pub fn of(&self, target: usize) -> Vec<String> {
-        self.0.borrow().get(&target).into_iter().flatten().map(|cause| cause.text.clone()).collect()
+        let all = self.0.borrow();
+        let Some(OfTarget { lines, dropped, unexplored }) = all.get(&target) else { return Vec::new() };
+        let dropped = (*dropped > 0).then(|| format!("and {}", count(*dropped, "more cause")));
+        let unexplored = (*unexplored > 0)
+            .then(|| format!("{} not looked into, for lack of time or requests", count(*unexplored, "blocker")));
+        lines.iter().map(|(_, text)| text.clone()).chain(dropped).chain(unexplored).collect()
     }
 
     /// Those that say more than the target's `reason` does.

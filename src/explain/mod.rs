@@ -1,35 +1,40 @@
 //! Looks for why targets are blocked. A separate, best-effort reader: it is bounded, and cannot change a verdict.
 
+mod blockers;
 mod causes;
+mod custom;
 mod events;
+mod excerpt;
 mod missing;
 mod objects;
 mod own_workload;
+mod pod_details;
 mod pods;
+mod restarts;
 mod search;
+mod workloads;
 
-pub use causes::Causes;
+pub use causes::{ASIDE, Causes};
 
 use crate::cluster::client::Client;
 use crate::config::settings::Explain;
-use crate::gate::{Blocked, Entry};
+use crate::gate::Blocked;
 use crate::model::resource::Resource;
-use crate::plan::permission::Permission;
-use crate::plan::{Plan, Source};
-use crate::readiness;
+use crate::model::target::Subject;
+use crate::plan::{Plan, permission::Permission};
+use crate::probe;
 use crate::readiness::own_pod::PodName;
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, future::join, stream};
 use search::Search;
-use std::cell::{Cell, RefCell};
-use std::{collections::BTreeSet, rc::Rc};
+use std::{cell::Cell, rc::Rc};
 use tokio::time::{Instant, timeout_at};
 
-/// How many blockers of each kind the gate hands over.
-pub const SAMPLE: usize = 5;
-/// How many of them are followed down to their causes.
-const FOLLOWED: usize = 3;
-const MAX_REQUESTS: usize = 60;
-const TARGETS_AT_ONCE: usize = 4;
+/// How many blockers of each kind the gate hands over for a target. The rest are only counted.
+pub const SAMPLE: usize = 20;
+/// A search may send this many requests, and one more for each blocked workload up to `MOST_REQUESTS`.
+const REQUESTS: usize = 60;
+const MOST_REQUESTS: usize = 200;
+const TARGETS_AT_ONCE: usize = 8;
 /// What a custom resource may own, besides Pods.
 const OWNED_KINDS: [&str; 4] = ["Job", "StatefulSet", "Deployment", "DaemonSet"];
 /// The built-in kinds that are explained. Adding one would make a released configuration need more permissions.
@@ -40,7 +45,9 @@ const WITH_CAUSES: [&str; 14] = [
 ];
 
 pub struct Explainer {
-    pub client: Rc<Client>,
+    /// `None` if every target is a URL.
+    pub client: Option<Rc<Client>>,
+    pub prober: Rc<probe::Network>,
     pub plan: Rc<Plan>,
     pub level: Explain,
     pub own_pod: Option<PodName>,
@@ -65,83 +72,40 @@ fn has_causes(resource: &Resource) -> bool {
 }
 
 impl Explainer {
-    /// Adds to `causes` until all is said or, if that comes first, until `until`. Returns the targets left unfinished.
-    pub async fn explain(&self, blocked: Vec<Blocked>, causes: &Causes, until: Instant) -> BTreeSet<usize> {
-        let requests_left = Cell::new(MAX_REQUESTS);
-        let unfinished: RefCell<BTreeSet<usize>> = RefCell::new(blocked.iter().map(|blocked| blocked.target).collect());
-        let searches = stream::iter(&blocked).for_each_concurrent(TARGETS_AT_ONCE, async |blocked| {
-            Search::new(self, blocked.target, causes, &requests_left).look_into(blocked).await;
-            unfinished.borrow_mut().remove(&blocked.target);
-        });
-        let _ = timeout_at(until, searches).await;
-        unfinished.into_inner()
+    /// Adds to `causes` until all is said or, if that comes first, until `until`. Returns whether all was said.
+    pub async fn explain(&self, blocked: Vec<Blocked>, causes: &Causes, until: Instant) -> bool {
+        timeout_at(until, join(self.explain_objects(&blocked, causes), self.explain_urls(&blocked, causes)))
+            .await
+            .is_ok()
     }
-}
 
-impl Search<'_> {
-    async fn look_into(&mut self, blocked: &Blocked) {
-        let is_deletion = self.target().criteria.is_deletion();
-        if self.explainer.level == Explain::Off {
-            return blocked
-                .blockers
-                .iter()
-                .filter(|_| !is_deletion)
-                .for_each(|blocker| self.guess_at_own_workload(blocker));
-        }
-        if is_deletion {
-            return self.list_remains(blocked);
-        }
-        let (pods, others): (Vec<&Entry>, Vec<&Entry>) =
-            blocked.blockers.iter().partition(|entry| entry.resource.is("Pod"));
-        // A Service is usually held up by the Pods of a workload beside it, so it comes last.
-        let mut others: Vec<&Entry> =
-            others.into_iter().filter(|entry| has_causes(&entry.resource) || !entry.resource.is_builtin()).collect();
-        others
-            .sort_by_key(|entry| (entry.verdict.state, entry.resource.is("ReplicaSet"), entry.resource.is("Service")));
-        for entry in others.iter().take(FOLLOWED) {
-            self.follow_entry(entry).await;
-        }
-        if pods.len() <= FOLLOWED {
-            self.follow_named_pods(&pods).await;
-        } else {
-            self.follow_matching_pods().await;
-        }
-        for entry in blocked.left_out.iter().take(FOLLOWED) {
-            self.follow_left_out(entry).await;
-        }
-        // Of all the kinds that `all` stands for, Pods bear the most labels.
-        let is_telling = |resource: &Resource| blocked.unmatched.len() == 1 || resource.is("Pod");
-        for (view, resource) in
-            blocked.unmatched.iter().filter(|(_, resource)| blocked.left_out.is_empty() && is_telling(resource))
-        {
-            if let Source::Cluster(read) = &self.explainer.plan.views[*view].source {
-                self.look_for_near_misses(read, resource).await;
+    /// It goes broad before it goes deep, so that a search which is cut short has still named as many causes as it can.
+    async fn explain_objects(&self, blocked: &[Blocked], causes: &Causes) {
+        let Some(client) = &self.client else { return };
+        let workloads = blocked.iter().flat_map(|blocked| &blocked.blockers).filter(|entry| entry.fact.pods.is_some());
+        let requests_left = Cell::new(MOST_REQUESTS.min(REQUESTS + workloads.count()));
+        let of_objects = blocked.iter().filter(|blocked| self.plan.targets[blocked.target].query().is_some());
+        let mut searches: Vec<(Search, &Blocked)> =
+            of_objects.map(|it| (Search::new(self, client, it.target, causes, &requests_left), it)).collect();
+        searches.retain_mut(|(search, blocked)| search.name_blockers(blocked));
+        stream::iter(&mut searches)
+            .for_each_concurrent(TARGETS_AT_ONCE, async |(search, blocked)| search.follow_blockers(blocked).await)
+            .await;
+        stream::iter(&mut searches)
+            .for_each_concurrent(TARGETS_AT_ONCE, async |(search, blocked)| search.go_deeper(blocked).await)
+            .await;
+    }
+
+    /// A body may hold anything, as a log may, so it takes the same level.
+    async fn explain_urls(&self, blocked: &[Blocked], causes: &Causes) {
+        let show_body = async |blocked: &Blocked| {
+            if let Subject::Url(url) = &self.plan.targets[blocked.target].subject
+                && let Some(body) = self.prober.error_body(url).await
+            {
+                causes.add(blocked.target, 0, &format!("its body: {body}"));
             }
-        }
-    }
-
-    fn list_remains(&self, blocked: &Blocked) {
-        for Entry { resource, fact, verdict, .. } in &blocked.blockers {
-            self.say(format!("{}: {}", resource.label(fact.key.name()), verdict.reason));
-        }
-        if blocked.total > blocked.blockers.len() {
-            self.say(format!("and {} more", blocked.total - blocked.blockers.len()));
-        }
-    }
-
-    async fn follow_left_out(&mut self, entry: &Entry) {
-        if entry.fact.terminating {
-            if let Some(object) = self.read_again(entry).await {
-                self.say(format!(
-                    "{}: {}",
-                    entry.resource.label(entry.fact.key.name()),
-                    readiness::why_still_there(&object)
-                ));
-            }
-        } else if entry.resource.is("Pod")
-            && entry.fact.judgements.iter().any(|it| **it == readiness::FAILED_AND_CONTROLLED)
-        {
-            self.follow_named_pods(&[entry]).await;
-        }
+        };
+        let blocked = blocked.iter().filter(|_| self.level == Explain::Logs);
+        stream::iter(blocked).for_each_concurrent(TARGETS_AT_ONCE, show_body).await;
     }
 }

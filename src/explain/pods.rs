@@ -1,35 +1,49 @@
-//! From Pods to what holds them back, told once for all Pods with the same trouble.
+//! From Pods to what holds them back, told once for all of an owner's Pods that have the same trouble.
 
-use super::{events::Occurrence, search::Search};
+use super::{causes::Place, search::Search};
 use crate::cluster::reader::Selection;
-use crate::config::settings::Explain;
 use crate::gate::Entry;
 use crate::model::fact::Judgement;
 use crate::model::kind::KindRef;
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
-use crate::model::text::shorten;
+use crate::model::text::{count, duration};
 use crate::readiness;
 use crate::readiness::bystander::Bystander;
-use crate::readiness::trouble::{Sort, trouble};
+use crate::readiness::pod::is_outstanding;
+use crate::readiness::trouble::{Sort, Trouble, trouble};
+use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 const MAX_PAGES: usize = 10;
 const MAX_GROUPS: usize = 20;
-const GROUPS_TOLD: usize = 3;
-const LOG_LINES: usize = 10;
 
 /// What a list of some Pods showed.
 #[derive(Default)]
 pub struct PodSurvey {
-    /// Pods that are not terminating.
+    /// The Pods of interest, in trouble or not.
     pub seen: usize,
     pub has_own_pod: bool,
     is_partial: bool,
     has_told_trouble: bool,
-    /// A count and the newest example, for each trouble.
-    groups: BTreeMap<(Sort, String), (usize, Value)>,
+    /// A count and the newest example, for each trouble of each controller.
+    groups: BTreeMap<(Sort, String), (usize, ToldPod)>,
+    /// The Pods whose troubles are beyond `MAX_GROUPS`.
+    ungrouped: usize,
+}
+
+/// What is kept of a Pod that gets a line.
+pub struct ToldPod {
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+    created: String,
+    pub claims: Vec<String>,
+    pub trouble: Trouble,
+    /// Its line, and where that stands.
+    pub told: (Place, String),
 }
 
 impl PodSurvey {
@@ -37,34 +51,45 @@ impl PodSurvey {
         self.has_told_trouble || !self.groups.is_empty()
     }
 
-    fn add(&mut self, pod: Value, told: &mut BTreeSet<String>) {
+    fn add(&mut self, pod: &Value, told: &mut BTreeSet<String>) {
         if !told.insert(pod.uid().to_owned()) {
             self.has_told_trouble = true;
             return;
         }
-        let found = trouble(&pod);
-        let key = (found.sort, found.likeness);
-        if self.groups.len() < MAX_GROUPS || self.groups.contains_key(&key) {
-            let (count, example) = self.groups.entry(key).or_default();
+        let example = ToldPod {
+            namespace: pod.namespace().into(),
+            name: pod.name().into(),
+            uid: pod.uid().into(),
+            created: pod.text("metadata.creationTimestamp").into(),
+            claims: claims(pod).map(str::to_owned).collect(),
+            trouble: trouble(pod),
+            told: Default::default(),
+        };
+        // The same exit code or the same wait for a volume has another cause in each workload.
+        let controller = pod.controller().map_or("", |owner| owner.text("name"));
+        let key = (example.trouble.sort, format!("{controller} {}", example.trouble.likeness));
+        if let Some((count, newest)) = self.groups.get_mut(&key) {
             *count += 1;
-            if example.is_null() || pod.text("metadata.creationTimestamp") > example.text("metadata.creationTimestamp")
-            {
-                *example = pod;
+            if example.created > newest.created {
+                *newest = example;
             }
+        } else if self.groups.len() < MAX_GROUPS {
+            self.groups.insert(key, (1, example));
+        } else {
+            self.ungrouped += 1;
         }
     }
 }
 
 /// Which of the listed Pods are of interest, and which of those are in the way.
+#[derive(Clone, Copy)]
 pub struct Interest<'a> {
     pub belongs: &'a dyn Fn(&Value) -> bool,
     pub blocks: &'a dyn Fn(&Value) -> bool,
+    pub has_terminating: bool,
 }
 
-/// A Pod that must serve is in the way until it is Ready, and one that must finish until it has succeeded.
-pub fn is_unready(pod: &Value) -> bool {
-    pod.text("status.phase") != "Succeeded" && !pod.condition("Ready").is_some_and(|ready| ready.is_true())
-}
+pub const EVERY_POD: Interest = Interest { belongs: &|_| true, blocks: &is_outstanding, has_terminating: false };
 
 impl Search<'_> {
     /// Reads pages of Pods until one shows trouble. `None` if none could be read.
@@ -83,12 +108,12 @@ impl Search<'_> {
         for _ in 0..MAX_PAGES {
             let mut told = self.told.clone();
             let mut each = |pod: Value| {
-                if (interest.belongs)(&pod) && !pod.is_terminating() {
+                if (interest.belongs)(&pod) && (interest.has_terminating || !pod.is_terminating()) {
                     survey.seen += 1;
                     if own.is_some_and(|own| own.name == pod.name() && own.namespace == pod.namespace()) {
                         survey.has_own_pod = true;
                     } else if (interest.blocks)(&pod) {
-                        survey.add(pod, &mut told);
+                        survey.add(&pod, &mut told);
                     }
                 }
             };
@@ -104,107 +129,61 @@ impl Search<'_> {
     pub async fn follow_named_pods(&mut self, entries: &[&Entry]) {
         let mut survey = PodSurvey::default();
         for entry in entries {
-            if self
-                .explainer
-                .own_pod
-                .as_ref()
-                .is_some_and(|own| own.name == entry.fact.key.name() && own.namespace == entry.fact.key.namespace())
-            {
-                self.say_own_workload(&entry.resource.label(entry.fact.key.name()), "is our own Pod");
-            } else if let Some(pod) = self.read_again(entry).await.filter(is_unready) {
-                survey.add(pod, &mut self.told);
+            let (key, own) = (&entry.fact.key, self.explainer.own_pod.as_ref());
+            if own.is_some_and(|own| own.name == key.name() && own.namespace == key.namespace()) {
+                self.say_own_workload(&entry.resource.label(key.name()), "is our own Pod");
+            } else if let Some(pod) = self.read_again(entry).await.filter(is_outstanding) {
+                survey.add(&pod, &mut self.told);
             }
         }
-        self.tell_of_pods(survey).await;
+        self.tell_of_pods(survey);
     }
 
     pub async fn follow_matching_pods(&mut self) {
         let Some(read) = self.read_of("Pod") else { return };
         let (pods, target) = (Resource::builtin("Pod"), self.target());
         let blocks = |pod: &Value| {
-            is_unready(pod)
+            is_outstanding(pod)
                 && matches!(readiness::judge(&pods, pod, &target.criteria, true), Judgement::Verdict(verdict) if !verdict.is_ready())
         };
         let among_all = target.query().is_some_and(|query| query.kinds.contains(&KindRef::All));
         let is_left_out = |pod: &Value| Bystander::of(&pods, pod).is_some_and(|it| it.why_left_out(target).is_some());
         let belongs =
             |pod: &Value| read.name.as_ref().is_none_or(|name| name == pod.name()) && !(among_all && is_left_out(pod));
-        let interest = Interest { belongs: &belongs, blocks: &blocks };
+        let interest = Interest { belongs: &belongs, blocks: &blocks, ..EVERY_POD };
         let fields = read.fields.as_deref().unwrap_or_default();
         if let Some(survey) = self.survey(read.namespace.as_deref(), &read.selector.to_string(), fields, interest).await
         {
-            self.tell_of_pods(survey).await;
+            self.tell_of_pods(survey);
         }
     }
 
-    pub async fn tell_of_pods(&mut self, survey: PodSurvey) {
-        let untold: usize = survey.groups.values().skip(GROUPS_TOLD).map(|(count, _)| count).sum();
-        let examples: Vec<(usize, Value)> = survey.groups.into_values().take(GROUPS_TOLD).collect();
+    pub fn tell_of_pods(&mut self, survey: PodSurvey) {
         let at_least = if survey.is_partial { "at least " } else { "" };
-        let line = |(count, pod): &(usize, Value)| match count {
-            1 => format!("pod/{}: {}", pod.name(), trouble(pod)),
-            _ => format!("{at_least}{count} Pods, such as pod/{}: {}", pod.name(), trouble(pod)),
-        };
-        examples.iter().for_each(|example| self.say(line(example)));
-        if untold > 0 {
-            self.say_aside(format!("{} with other troubles", crate::model::text::count(untold, "more Pod")));
+        for (count, pod) in survey.groups.into_values() {
+            let many = if count > 1 { format!("{at_least}{count} Pods, such as ") } else { String::new() };
+            let line = format!("{many}pod/{}: {}", pod.name, describe(&pod.trouble));
+            self.say(line.clone());
+            self.examples.push(ToldPod { told: (self.place, line), ..pod });
         }
-        for example in &examples {
-            self.dig_into(&example.1, &line(example)).await;
-        }
-    }
-
-    /// What the Pod's status leaves out: its Events, its claims and its log. `line` is what has been said of it.
-    async fn dig_into(&mut self, pod: &Value, line: &str) {
-        let found = trouble(pod);
-        if found.sort == Sort::Unschedulable {
-            let is_about_volumes = found.detail.to_lowercase().contains("volume");
-            for claim in claims(pod).filter(|_| is_about_volumes).take(2) {
-                let events = self.events("PersistentVolumeClaim", pod.namespace(), claim, "").await;
-                match events.iter().find(|event| event.is_warning).or(events.first()) {
-                    Some(event) if event.reason != "ProvisioningSucceeded" => {
-                        self.say(format!("persistentvolumeclaim/{claim}: {event}"))
-                    }
-                    Some(_) => {}
-                    None => self.say(format!("pod/{} uses persistentvolumeclaim/{claim}", pod.name())),
-                }
-            }
-            return;
-        }
-        if let Some(container) = found
-            .container
-            .as_deref()
-            .filter(|_| found.sort <= Sort::Restarted && self.explainer.level == Explain::Logs)
-        {
-            let log =
-                self.log_tail(pod.namespace(), pod.name(), container, found.sort == Sort::Restarted, LOG_LINES).await;
-            // The kubelet answers 200 with this when the container has just been replaced.
-            let is_output =
-                |line: &&str| !line.trim().is_empty() && !line.starts_with("unable to retrieve container logs for");
-            let lines: Vec<&str> = log.iter().flat_map(|log| log.lines()).filter(is_output).collect();
-            for line in &lines[lines.len().saturating_sub(LOG_LINES)..] {
-                self.say(format!("log of {container}: {}", shorten(line, 300)));
-            }
-        }
-        let events = self.events("Pod", pod.namespace(), pod.name(), pod.uid()).await;
-        let telling = events.iter().filter(|event| adds_to(event, found.sort, &found.detail));
-        // A liveness probe that kills a container matters more than the readiness probe that fails beside it.
-        let mut telling: Vec<&Occurrence> = telling.collect();
-        telling.sort_by_key(|event| event.message.starts_with("Readiness"));
-        let news: Vec<String> = telling.iter().take(2).map(ToString::to_string).collect();
-        if !news.is_empty() {
-            self.say_more(line, &news.join("; "));
+        if survey.ungrouped > 0 {
+            self.say(format!("{at_least}{} with other troubles", count(survey.ungrouped, "more Pod")));
         }
     }
 }
 
-/// Whether an Event says something that a trouble of this sort, with this detail, does not.
-fn adds_to(event: &Occurrence, sort: Sort, detail: &str) -> bool {
-    let root = event.message.rsplit(": ").next().unwrap_or_default();
-    let is_past = event.reason == "FailedScheduling" || event.reason == "FailedMount" && sort != Sort::Unclear;
-    let is_echo = event.reason == "BackOff" || event.message.starts_with("Error: ") || detail.contains(root);
-    let is_symptom = sort <= Sort::Restarted && event.message.starts_with("Readiness");
-    event.is_warning && !is_past && !is_echo && !is_symptom
+/// A message of many lines is left for the lines below.
+fn describe(trouble: &Trouble) -> String {
+    // Our clock may be behind the node's.
+    let running_for =
+        trouble.running_since.and_then(|since| u64::try_from(Timestamp::now().duration_since(since).as_secs()).ok());
+    match running_for {
+        Some(seconds) if trouble.sort == Sort::Running => {
+            format!("{trouble} after {}", duration(Duration::from_secs(seconds)))
+        }
+        _ if trouble.detail.trim().contains('\n') => trouble.summary.clone(),
+        _ => trouble.to_string(),
+    }
 }
 
 pub fn claims(pod: &Value) -> impl Iterator<Item = &str> {

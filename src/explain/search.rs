@@ -1,7 +1,8 @@
 //! The search for one target's causes: its reads, each counted against a shared allowance.
 
+use super::causes::{ASIDE, Causes, Place};
 use super::events::{self, Occurrence};
-use super::{Causes, Explainer};
+use super::{Explainer, pods::ToldPod};
 use crate::cluster::client::Client;
 use crate::cluster::error::Error;
 use crate::cluster::reader::{PAGE_SIZE, Reader, Selection};
@@ -19,6 +20,7 @@ use std::{cell::Cell, collections::BTreeSet, time::Duration};
 /// The caller's deadline ends a search well before this.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_EVENTS: u32 = 100;
+pub const MAX_LOG_BYTES: usize = 1 << 20;
 
 pub struct Search<'a> {
     pub explainer: &'a Explainer,
@@ -28,12 +30,25 @@ pub struct Search<'a> {
     reader: Reader<'a, Client>,
     /// The Pods in trouble so far, by uid. Under one target, a workload, its Service and a selector lead to the same ones.
     pub told: BTreeSet<String>,
+    /// Those that got a line, whose details are still to be added.
+    pub examples: Vec<ToldPod>,
+    /// Where the next line goes.
+    pub place: Place,
+    /// Whether it has wanted a request that the allowance did not cover.
+    has_stopped: Cell<bool>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(explainer: &'a Explainer, target: usize, causes: &'a Causes, requests_left: &'a Cell<usize>) -> Self {
-        let reader = Reader { api: &*explainer.client, idle_timeout: IDLE_TIMEOUT };
-        Search { explainer, target, causes, requests_left, reader, told: BTreeSet::new() }
+    pub fn new(
+        explainer: &'a Explainer,
+        client: &'a Client,
+        target: usize,
+        causes: &'a Causes,
+        requests_left: &'a Cell<usize>,
+    ) -> Self {
+        let reader = Reader { api: client, idle_timeout: IDLE_TIMEOUT };
+        let (told, examples, has_stopped) = Default::default();
+        Search { explainer, target, causes, requests_left, reader, told, examples, place: 0, has_stopped }
     }
 
     pub fn target(&self) -> &'a Target {
@@ -51,19 +66,32 @@ impl<'a> Search<'a> {
     }
 
     pub fn say(&self, cause: String) {
-        self.causes.add(self.target, &cause, false);
+        self.causes.add(self.target, self.place, &cause);
     }
 
-    pub fn say_more(&self, cause: &str, more: &str) {
-        self.causes.extend(self.target, cause, more);
+    pub fn say_more(&self, cause: &str, more: &str, below: &[String]) {
+        self.causes.extend(self.target, cause, more, below);
     }
 
     pub fn say_aside(&self, remark: String) {
-        self.causes.add(self.target, &remark, true);
+        self.causes.add(self.target, ASIDE, &remark);
+    }
+
+    /// The count stands in the causes until each of the blockers has been [`explored`](Self::explored).
+    pub fn expect_blockers(&self, blockers: usize) {
+        self.causes.set_unexplored(self.target, blockers);
+    }
+
+    pub fn explored(&self, blockers: usize) {
+        if !self.has_stopped.get() {
+            self.expect_blockers(self.causes.unexplored(self.target).saturating_sub(blockers));
+        }
     }
 
     fn may_ask(&self) -> bool {
-        self.requests_left.get().checked_sub(1).map(|left| self.requests_left.set(left)).is_some()
+        self.has_stopped.set(self.requests_left.get() == 0);
+        self.requests_left.update(|left| left.saturating_sub(1));
+        !self.has_stopped.get()
     }
 
     /// Names the rule behind a refusal. Any other error ends the search: the server has troubles enough.
@@ -85,7 +113,7 @@ impl<'a> Search<'a> {
             .ok()
     }
 
-    /// As `page`, but leaves a error to the caller.
+    /// As `page`, but leaves an error to the caller.
     pub async fn try_page(
         &mut self,
         selection: Selection<'_>,
@@ -132,21 +160,16 @@ impl<'a> Search<'a> {
         events::latest(found, uid)
     }
 
-    pub async fn log_tail(
-        &mut self,
-        namespace: &str,
-        pod: &str,
-        container: &str,
-        is_previous: bool,
-        lines: usize,
-    ) -> Option<String> {
+    /// At most `MAX_LOG_BYTES`, counted from the first of the `lines`.
+    pub async fn log_tail(&mut self, pod: &ToldPod, is_previous: bool, lines: i64) -> Option<String> {
         let params = LogParams {
-            container: Some(container.to_owned()),
+            container: pod.trouble.container.clone(),
             previous: is_previous,
-            tail_lines: lines.try_into().ok(),
-            limit_bytes: Some(64 << 10),
+            tail_lines: Some(lines),
+            limit_bytes: MAX_LOG_BYTES.try_into().ok(),
             ..LogParams::default()
         };
+        let (namespace, pod) = (pod.namespace.as_str(), pod.name.as_str());
         let request = Selection::of(&Resource::builtin("Pod"), Some(namespace)).logs(pod, &params).ok()?;
         if !self.may_ask() {
             return None;

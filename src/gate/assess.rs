@@ -32,6 +32,12 @@ impl Assessor<'_> {
         if let Some(unknown) = unknown {
             return unknown;
         }
+        if self.target.may_be_absent()
+            && self.counted() == 0
+            && self.tracker.needed_views().all(|view| self.shows_absence(view))
+        {
+            return Verdict::ready("not there, which is enough for a hook");
+        }
         if let Some((after, _)) = self.assumption().filter(|(_, due)| *due <= now) {
             return Verdict::ready(format!("assumed done: nothing has matched for {}", text::duration(after)))
                 .with(Caveat::Warning);
@@ -63,13 +69,19 @@ impl Assessor<'_> {
     pub fn assumption(&self) -> Option<(Duration, Duration)> {
         let after = self.target.assume_done_after.filter(|_| !self.ever_matched())?;
         let is_deletion = self.target.criteria.is_deletion();
-        let shows_absence = |view: usize| match self.views[view].status {
-            ViewStatus::Unserved { certain, .. } => certain && is_deletion,
-            _ => true,
-        };
         let is_needed = !is_deletion || self.unserved().is_some();
-        (is_needed && self.tracker.needed_views().all(shows_absence))
+        (is_needed && self.tracker.needed_views().all(|view| self.shows_absence(view)))
             .then_some((after, self.tracker.known_since? + after))
+    }
+
+    /// A kind that is not served may be mistyped, or on its way. Only for a deletion or a hook is that as good as no match.
+    fn shows_absence(&self, view: usize) -> bool {
+        match self.views[view].status {
+            ViewStatus::Unserved { certain, .. } => {
+                certain && (self.target.criteria.is_deletion() || self.target.may_be_absent())
+            }
+            _ => true,
+        }
     }
 
     fn sum(&self, of: impl Fn(&Part) -> usize) -> usize {

@@ -14,8 +14,6 @@ pub struct Entry {
     pub resource: Rc<Resource>,
     pub fact: Rc<Fact>,
     pub verdict: Verdict,
-    /// False for a Job that has been removed.
-    pub exists: bool,
 }
 
 /// A target that does not hold, in enough detail to look for causes.
@@ -23,8 +21,9 @@ pub struct Blocked {
     pub target: usize,
     /// The worst few of each kind.
     pub blockers: Vec<Entry>,
-    /// How many blockers there are in all.
+    /// How many blockers there are in all, and how many of those are Pods.
     pub total: usize,
+    pub pods: usize,
     /// Objects that match but do not count, where nothing else matches.
     pub left_out: Vec<Entry>,
     /// The views that were served and matched nothing, though the target needs a match there.
@@ -37,7 +36,6 @@ impl Gate {
             resource: self.views[part.view].resource.clone()?,
             fact: member.fact.clone(),
             verdict: member.verdict(),
-            exists: matches!(member.presence, Presence::Live | Presence::LeftOut),
         })
     }
 
@@ -48,6 +46,18 @@ impl Gate {
                 part.matched.members().filter(|member| member.presence != Presence::LeftOut).collect();
             counted.into_iter().filter_map(move |member| self.entry(part, member))
         })
+    }
+
+    /// The objects that `target` has in `state`, of the views that are in step.
+    pub fn objects_in(&self, state: State, target: usize) -> impl Iterator<Item = Entry> {
+        self.synced_parts(target).flat_map(move |part| {
+            let members = part.matched.members().filter(|member| member.presence == Presence::Live);
+            members.filter(move |member| member.state == state).filter_map(move |member| self.entry(part, member))
+        })
+    }
+
+    fn synced_parts(&self, target: usize) -> impl Iterator<Item = &Part> {
+        self.trackers[target].distinct_parts().filter(|part| matches!(self.views[part.view].status, ViewStatus::Synced))
     }
 
     /// The failed and pending targets, failed ones first, with at most `sample` objects of each kind.
@@ -67,12 +77,12 @@ impl Gate {
             .filter(|_| !self.plan.targets[target].criteria.is_deletion())
             .map(|part| part.entry);
         let mut blocked =
-            Blocked { target, blockers: Vec::new(), total: 0, left_out: Vec::new(), unmatched: Vec::new() };
-        for part in self.trackers[target]
-            .distinct_parts()
-            .filter(|part| matches!(self.views[part.view].status, ViewStatus::Synced))
-        {
-            blocked.total += part.matched.counted() - part.matched.ready();
+            Blocked { target, blockers: Vec::new(), total: 0, pods: 0, left_out: Vec::new(), unmatched: Vec::new() };
+        for part in self.synced_parts(target) {
+            let blockers = part.matched.counted() - part.matched.ready();
+            let is_of_pods = self.views[part.view].resource.as_ref().is_some_and(|resource| resource.is("Pod"));
+            blocked.total += blockers;
+            blocked.pods += if is_of_pods { blockers } else { 0 };
             blocked.blockers.extend(part.matched.blockers().take(sample).filter_map(|member| self.entry(part, member)));
             if empty_entry == Some(part.entry) {
                 blocked

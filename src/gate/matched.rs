@@ -49,7 +49,7 @@ impl Matched {
         let counts_terminating = target.criteria.is_deletion();
         Matched {
             counts_terminating,
-            keeps_results: !counts_terminating && !target.criteria.wants(&Check::Exists),
+            keeps_results: !counts_terminating && !target.criteria.wants(&Check::Exists) && !target.may_be_absent(),
             max_kept_successes: MAX_KEPT_SUCCESSES.max(target.min_objects.unwrap_or(0)),
             ..Self::default()
         }

@@ -16,6 +16,7 @@ pub mod waiter;
 
 pub use inventory::{Blocked, Entry};
 
+use crate::model::fact::Judgement;
 use crate::model::update::{Change, Continuity, FRESH};
 use crate::model::verdict::{State, Verdict};
 use crate::plan::Plan;
@@ -39,6 +40,13 @@ pub enum Decision {
     Confirm(Vec<usize>),
     /// Nothing to do before the next update, or this time.
     Wait(Option<Duration>),
+}
+
+/// An object that has failed for one target, because of a Pod that is stuck.
+pub struct Stuck {
+    pub target: usize,
+    pub uid: Box<str>,
+    pub reason: String,
 }
 
 pub struct Gate {
@@ -127,6 +135,18 @@ impl Gate {
             }
             self.assess(usage.target, now);
         }
+    }
+
+    /// Takes in all that is stuck now. It can only turn a pending object into a failed one, and back.
+    pub fn fail_stuck(&mut self, stuck: &[Stuck], now: Duration) {
+        for target in 0..self.trackers.len() {
+            let failure =
+                |it: &Stuck| (it.uid.clone(), Judgement::Verdict(Verdict::failed(it.reason.clone())).shared());
+            let failures = stuck.iter().filter(|it| it.target == target).map(failure).collect();
+            self.trackers[target].fail_stuck(failures, &self.views, now);
+            self.assess(target, now);
+        }
+        self.track_holding(now);
     }
 
     /// This process stood still from `paused_at` until `now`: it was stopped, frozen or starved of CPU.

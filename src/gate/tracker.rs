@@ -4,11 +4,12 @@ use super::joins::Joins;
 use super::matched::Matched;
 use super::member::Presence;
 use super::view::{ViewState, ViewStatus};
-use crate::model::fact::{Fact, Key};
+use crate::model::fact::{Fact, Judgement, Key};
 use crate::model::target::Target;
 use crate::model::update::{Change, Continuity};
 use crate::plan::{Purpose, Source, View};
-use std::{collections::BTreeSet, rc::Rc, time::Duration};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{rc::Rc, time::Duration};
 
 /// A target's objects of one kind.
 pub struct Part {
@@ -90,6 +91,18 @@ impl Tracker {
             self.mark_repeats(views);
         }
         differed
+    }
+
+    /// Fails the blockers that are `stuck`, and lets those that no longer are be pending again.
+    pub fn fail_stuck(&mut self, stuck: BTreeMap<Box<str>, Rc<Judgement>>, views: &[ViewState], now: Duration) {
+        let before = std::mem::replace(&mut self.joins.stuck, stuck);
+        let is_touched = |fact: &Rc<Fact>| before.contains_key(&fact.uid) || self.joins.stuck.contains_key(&fact.uid);
+        for part in &mut self.parts {
+            let live = part.matched.blockers().filter(|member| member.presence == Presence::Live);
+            for fact in live.map(|member| member.fact.clone()).filter(is_touched).collect::<Vec<_>>() {
+                part.matched.upsert(self.joins.observe(&fact, part.slot, views), now);
+            }
+        }
     }
 
     /// Judges these Services again, since their slices have changed. Returns whether any of them is ours.

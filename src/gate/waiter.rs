@@ -1,6 +1,6 @@
 //! Drives the gate with updates and the clock until the run is decided.
 
-use super::{Decision, Gate, capacity::Capacity};
+use super::{Decision, Gate, Stuck, capacity::Capacity};
 use crate::model::feed::Inbox;
 use crate::model::update::{Change, Update};
 use std::{collections::BTreeSet, time::Duration};
@@ -131,6 +131,11 @@ impl Waiter {
             () = sleep_until(self.started + wakes_at) => {}
         }
         None
+    }
+
+    pub fn fail_stuck(&mut self, stuck: &[Stuck]) {
+        let now = self.tick();
+        self.gate.fail_stuck(stuck, now);
     }
 
     /// When the present state ends at the latest.

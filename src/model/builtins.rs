@@ -96,6 +96,10 @@ pub static BUILTINS: &[Builtin] = &[
 /// What `all` stands for.
 pub const ALL: [&str; 7] = ["Pod", "Service", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job"];
 
+/// The kinds that run Pods which they find by a selector.
+pub const WORKLOADS: [&str; 6] =
+    ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job"];
+
 /// The kinds whose data must never be printed.
 pub const WITH_DATA: [&str; 2] = ["Secret", "ConfigMap"];
 

@@ -43,8 +43,19 @@ pub struct Fact {
     pub labels: Option<Box<str>>,
     pub terminating: bool,
     pub details: Details,
+    /// For a workload or a Job.
+    pub pods: Option<Box<PodSet>>,
     /// One for each use of the view, in order, or none if it is read only for its endpoints. They take no account of `terminating`.
     pub judgements: Box<[Rc<Judgement>]>,
+}
+
+/// Enough to look for the Pods of a workload without reading it again.
+#[derive(Debug)]
+pub struct PodSet {
+    pub selector: Box<str>,
+    pub desired: i64,
+    /// There are more than desired while a rollout surges.
+    pub created: i64,
 }
 
 /// What the gate needs to know of some kinds, beyond a verdict.

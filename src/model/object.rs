@@ -79,6 +79,10 @@ pub trait Fields {
         self.items("metadata.ownerReferences")
     }
 
+    fn annotation(&self, key: &str) -> Option<&str> {
+        self.at("metadata.annotations")[key].as_str()
+    }
+
     fn controller(&self) -> Option<&Value> {
         self.owners().iter().find(|owner| owner.is_true("controller"))
     }

@@ -61,6 +61,10 @@ impl Resource {
         self.kind == builtin_kind && self.is_builtin()
     }
 
+    pub fn is_workload(&self) -> bool {
+        crate::model::builtins::WORKLOADS.iter().any(|kind| self.is(kind))
+    }
+
     pub fn holds_data(&self) -> bool {
         crate::model::builtins::WITH_DATA.iter().any(|kind| self.is(kind))
     }

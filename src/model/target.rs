@@ -10,6 +10,18 @@ pub struct Target {
     pub criteria: Criteria,
     pub min_objects: Option<usize>,
     pub assume_done_after: Option<Duration>,
+    pub from_manifest: Option<FromManifest>,
+}
+
+/// What is special about a target that stands for an object in a manifest.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FromManifest {
+    /// A hook may have been deleted, or may not run this time.
+    pub may_be_absent: bool,
+    /// Set where we chose `exists` in place of `ready`.
+    pub why_existence_suffices: Option<&'static str>,
+    /// The kind is a custom one whose CRD is elsewhere, so only a cluster knows its plural and its scope.
+    pub lacks_definition: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +55,10 @@ impl Target {
             Subject::Objects(query) => Some(query),
             Subject::Url(_) => None,
         }
+    }
+
+    pub fn may_be_absent(&self) -> bool {
+        self.from_manifest.as_ref().is_some_and(|object| object.may_be_absent)
     }
 
     pub fn is_named(&self) -> bool {

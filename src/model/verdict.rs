@@ -27,6 +27,8 @@ impl State {
 pub enum Caveat {
     /// The reason is logged as a warning: the verdict is weak, or waiting is unlikely to change it.
     Warning,
+    /// The object holds, but its reason is worth a line in the summary.
+    Remark,
     /// A failure that may be left over from before, and counts only once it has stood for a while.
     Provisional,
 }

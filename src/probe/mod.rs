@@ -41,6 +41,11 @@ impl Network {
         let tls = tls::client(tls::Trust::Roots(roots), None)?;
         Ok(Network { http: net::http::client(net::http::connector(dial::direct(CONNECT_TIMEOUT), tls, None), None) })
     }
+
+    /// Asks once more, for the text of an HTTP error.
+    pub async fn error_body(&self, url: &Url) -> Option<String> {
+        http::error_body(&self.http, Some(url).filter(|url| url.scheme != "tcp")?, Instant::now() + TRY_TIMEOUT).await
+    }
 }
 
 impl Prober for Network {
@@ -79,6 +84,7 @@ fn fact(verdicts: Vec<Verdict>) -> Fact {
         labels: None,
         terminating: false,
         details: Details::None,
+        pods: None,
         judgements: verdicts.into_iter().map(|verdict| Judgement::Verdict(verdict).shared()).collect(),
     }
 }

@@ -10,7 +10,7 @@ mod criteria;
 pub mod endpoints;
 mod general;
 pub mod own_pod;
-mod pod;
+pub mod pod;
 pub mod reduce;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,8 @@
 //! Pods: whether one is ready.
 
-use super::trouble::trouble;
+use super::trouble::{restarts, trouble};
 use crate::model::object::{Fields, join_present};
-use crate::model::verdict::Verdict;
+use crate::model::verdict::{Caveat, Verdict};
 use serde_json::Value;
 
 /// pkg/kubelet/status/generate.go, GeneratePodReadyCondition, which covers sidecars and readiness gates.
@@ -12,14 +12,37 @@ pub fn ready(pod: &Value) -> Verdict {
         ("Succeeded", "Always") if was_stopped(pod) => {
             Verdict::failed(join_present("stopped, and will not start again", pod.text("status.message")))
         }
-        ("Succeeded", _) => Verdict::ready("Succeeded"),
+        ("Succeeded", _) => holds(pod, "Succeeded"),
         ("Failed", _) => Verdict::failed(join_present("phase Failed", &trouble(pod).to_string())),
-        (_, "" | "Always") if is_ready => Verdict::ready("Ready"),
+        (_, "" | "Always") if is_ready => holds(pod, "Ready"),
         (_, policy) if is_ready => Verdict::pending(format!(
             "running, but with restartPolicy {policy} it must finish; to wait only until it is Ready, use condition=Ready"
         )),
         _ => Verdict::pending(trouble(pod).to_string()),
     }
+}
+
+/// A Pod with no readiness probe is Ready between its crashes, so a pass should not hide them.
+fn holds(pod: &Value, word: &'static str) -> Verdict {
+    match restarts(pod) {
+        Some(restarts) => Verdict::ready(format!("{word}, but {restarts}")).with(Caveat::Remark),
+        None => Verdict::ready(word),
+    }
+}
+
+/// Whether it has to finish, where other Pods have to be Ready.
+pub fn runs_once(pod: &Value) -> bool {
+    matches!(pod.text("spec.restartPolicy"), "Never" | "OnFailure")
+}
+
+/// Whether it is neither Ready nor done, whatever it has to be.
+pub fn is_unready(pod: &Value) -> bool {
+    pod.text("status.phase") != "Succeeded" && !pod.condition("Ready").is_some_and(|ready| ready.is_true())
+}
+
+/// Whether it has yet to do what it is for: to finish, or to be Ready.
+pub fn is_outstanding(pod: &Value) -> bool {
+    if runs_once(pod) { pod.text("status.phase") != "Succeeded" } else { is_unready(pod) }
 }
 
 /// An eviction or a node's shutdown leaves a server Succeeded if its containers exit cleanly. It has finished nothing.

@@ -3,9 +3,10 @@
 use super::bystander::{Bystander, controller_of_kind};
 use super::{builtin, endpoints};
 use crate::model::check::Check;
-use crate::model::fact::{Details, Fact, Judgement, Key, Service, Slice, Workload};
+use crate::model::fact::{Details, Fact, Judgement, Key, PodSet, Service, Slice, Workload};
 use crate::model::object::Fields;
 use crate::model::resource::Resource;
+use crate::model::selector::Selector;
 use crate::model::text::abridge;
 use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Source, Use, View};
 use crate::readiness::own_pod::OwnPod;
@@ -27,13 +28,10 @@ impl Reducer<'_> {
     pub fn reduce(&self, object: &Value) -> Fact {
         let uses = if self.plan.targets_of(self.view).next().is_some() { &self.view.uses[..] } else { &[] };
         Fact {
-            key: Key::new(object.namespace(), object.name()),
-            uid: object.uid().into(),
-            version: object.text("metadata.resourceVersion").into(),
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
-            terminating: object.is_terminating(),
             details: self.details(object),
             judgements: uses.iter().map(|usage| self.judge(*usage, object).shared()).collect(),
+            ..identify(self.resource, object)
         }
     }
 
@@ -50,9 +48,12 @@ impl Reducer<'_> {
             return Judgement::Unrelated(why);
         }
         let mut judgement = super::judge(self.resource, object, &target.criteria, !target.is_named());
-        if let Judgement::Verdict(verdict) = &mut judgement
-            && verdict.reason.len() > MAX_REASON_BYTES
+        let Judgement::Verdict(verdict) = &mut judgement else { return judgement };
+        if let Some(why) = target.from_manifest.as_ref().and_then(|object| object.why_existence_suffices)
+            && verdict.is_ready()
         {
+            verdict.reason = format!("exists, which is enough: {why}").into();
+        } else if verdict.reason.len() > MAX_REASON_BYTES {
             verdict.reason = abridge(&verdict.reason, MAX_REASON_BYTES).into();
         }
         judgement
@@ -112,6 +113,29 @@ impl Reducer<'_> {
             _ => Details::None,
         }
     }
+}
+
+/// The part of a fact that no target has a say in.
+pub fn identify(resource: &Resource, object: &Value) -> Fact {
+    Fact {
+        key: Key::new(object.namespace(), object.name()),
+        uid: object.uid().into(),
+        version: object.text("metadata.resourceVersion").into(),
+        labels: None,
+        terminating: object.is_terminating(),
+        details: Details::None,
+        pods: pod_set(resource, object).map(Box::new),
+        judgements: Box::default(),
+    }
+}
+
+fn pod_set(resource: &Resource, object: &Value) -> Option<PodSet> {
+    let selector = Some(object.at("spec.selector")).filter(|_| resource.is_workload())?;
+    Some(PodSet {
+        selector: Selector::from_mapping(selector).ok()?.to_string().into(),
+        desired: object.integer("spec.replicas").or(object.integer("status.desiredNumberScheduled")).unwrap_or(1),
+        created: object.integer("status.replicas").unwrap_or(0),
+    })
 }
 
 /// `None` for a workload whose want of Pods shows nobody's intent: one that is on its way out, or an old revision.

@@ -45,6 +45,11 @@ pub fn is_live() -> bool {
     STYLE.get().is_some_and(|style| style.is_live)
 }
 
+/// The terminal's columns and rows, as they are now.
+pub fn size() -> (usize, usize) {
+    terminal_size::terminal_size_of(io::stderr()).map_or((80, 24), |(width, height)| (width.0.into(), height.0.into()))
+}
+
 /// `text` in the colour of `meaning`, which is a state, an outcome or a level.
 pub fn paint(text: &str, meaning: &str) -> String {
     let code = match meaning {
@@ -90,7 +95,7 @@ fn redraw(line: &str, replacement: Option<Vec<String>>) -> bool {
     if let Some((live, replacement)) = live.as_deref_mut().zip(replacement) {
         *live = replacement;
     }
-    // With wrapping off, each takes exactly one row whatever the width.
+    // With wrapping off, each takes exactly one row, even if the window has just shrunk.
     text.extend(live.iter().flat_map(|live| live.iter()).map(|line| format!("\x1b[?7l{line}\x1b[?7h\n")));
     match OUTLET.clone() {
         Some(mut outlet) => outlet.write_all(text.as_bytes()).is_ok(),

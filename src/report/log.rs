@@ -43,6 +43,11 @@ pub fn cause(level: Level, target: &str, cause: &str) {
     at_level!(level, subject = target, cause, "{cause}");
 }
 
+/// The last line of a list that leaves some targets out.
+pub fn remainder(level: Level, count: &str) {
+    at_level!(level, is_listed = true, "{count}");
+}
+
 struct Lines {
     format: LogFormat,
     level: Level,
@@ -116,6 +121,7 @@ impl Lines {
         let stamp = format!("[{:5.1}s]", self.started.elapsed().as_secs_f64());
         match level {
             _ if !cause.is_empty() => format!("           - {message}\n"),
+            _ if line.is_listed && state.is_empty() => format!("  {message}\n"),
             _ if line.is_listed => format!("  {}  {message}\n", paint(&format!("{state:7}"), state)),
             _ if !state.is_empty() => {
                 let warning = if level == Level::WARN { label("warning") } else { String::new() };

@@ -1,14 +1,16 @@
 //! Everything that is said: log lines, the summary, the termination message and the JSON report.
 
+mod brevity;
 mod console;
 mod destination;
 mod json;
+mod live;
 pub mod log;
 mod outlet;
 pub mod progress;
 mod termination;
 
-pub use console::flush;
+pub use console::{flush, is_live};
 pub use outlet::overdue_at;
 
 use crate::explain::Causes;
@@ -98,31 +100,36 @@ impl Outputs {
         let level = if is_ready { Level::INFO } else { Level::ERROR };
         log::headline(level, &ending.headline, ending.outcome);
         if let Some(gate) = ending.gate {
-            by_urgency(gate).into_iter().for_each(|target| tell(level, gate, target, &ending.causes));
+            tell(level, gate, brevity::summary(gate, by_urgency(gate), &ending.causes), &ending.causes);
         }
         is_ready
     }
 }
 
 /// Says what is still awaited, and why.
-pub fn remind(gate: &Gate, causes: &Causes, now: Duration) {
-    let blocked: Vec<usize> =
-        by_urgency(gate).into_iter().filter(|target| !gate.verdicts()[*target].is_ready()).collect();
-    match gate.held_for(now) {
-        Some(held_for) => {
-            tracing::info!("still waiting: every target has held for {}s, which is not yet enough", held_for.as_secs())
-        }
-        None => {
-            tracing::info!("still waiting on {} of {}", blocked.len(), text::count(gate.verdicts().len(), "target"))
-        }
-    }
-    blocked.into_iter().for_each(|target| tell(Level::INFO, gate, target, causes));
+fn remind(gate: &Gate, causes: &Causes, now: Duration) {
+    let blocked = by_urgency(gate).into_iter().filter(|target| !gate.verdicts()[*target].is_ready()).collect();
+    tracing::info!("{}", what_is_awaited(gate, now));
+    tell(Level::INFO, gate, brevity::reminder(gate, blocked), causes);
 }
 
-fn tell(level: Level, gate: &Gate, target: usize, causes: &Causes) {
-    let (name, verdict) = (gate.plan().targets[target].to_string(), &gate.verdicts()[target]);
-    log::verdict(level, &name, verdict, true);
-    causes.beyond(target, &verdict.reason).iter().for_each(|cause| log::cause(level, &name, cause));
+fn what_is_awaited(gate: &Gate, now: Duration) -> String {
+    let blocked = gate.verdicts().iter().filter(|verdict| !verdict.is_ready()).count();
+    match gate.held_for(now) {
+        Some(held) => format!("still waiting: every target has held for {}s, which is not yet enough", held.as_secs()),
+        None => format!("still waiting on {blocked} of {}", text::count(gate.verdicts().len(), "target")),
+    }
+}
+
+fn tell(level: Level, gate: &Gate, listing: brevity::Listing, causes: &Causes) {
+    for target in listing.targets {
+        let (name, verdict) = (gate.plan().targets[target].to_string(), &gate.verdicts()[target]);
+        log::verdict(level, &name, verdict, true);
+        causes.beyond(target, &verdict.reason).iter().for_each(|cause| log::cause(level, &name, cause));
+    }
+    if !listing.omitted.is_empty() {
+        log::remainder(level, &brevity::count(gate, &listing.omitted));
+    }
 }
 
 /// The targets, blockers first.

@@ -1,57 +1,55 @@
-//! Shows changes as they happen: a log line for each or, on a terminal, a live line for each target.
+//! Shows changes as they happen: a log line for each or, on a terminal, live lines.
 
-use super::{by_urgency, console, log};
+use super::{brevity::News, console, live, log};
+use crate::explain::Causes;
 use crate::gate::Gate;
-use crate::model::text::one_line;
 use crate::model::verdict::Caveat;
 use std::time::Duration;
 use tokio::time::Instant;
 use tracing::Level;
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
-/// Live lines that scroll off the screen could not be redrawn.
-const MAX_LIVE_LINES: usize = 16;
 
 pub struct Progress {
-    names: Vec<String>,
+    news: News,
     /// `None` where there are no live lines.
     next_redraw: Option<Instant>,
+    /// For the live lines.
+    causes: Causes,
 }
 
 impl Progress {
     pub fn new(gate: &Gate) -> Self {
-        let names = gate.plan().targets.iter().map(ToString::to_string).collect();
-        Progress { names, next_redraw: console::is_live().then(Instant::now) }
+        Progress {
+            news: News::new(gate),
+            next_redraw: console::is_live().then(Instant::now),
+            causes: Causes::default(),
+        }
     }
 
     pub fn next_redraw(&self) -> Option<Instant> {
         self.next_redraw
     }
 
-    pub fn show(&mut self, gate: &mut Gate, elapsed: Duration) {
+    pub fn remind(&mut self, gate: &Gate, causes: Causes, now: Duration) {
+        match self.next_redraw {
+            Some(_) => self.causes = causes,
+            None => super::remind(gate, &causes, now),
+        }
+    }
+
+    pub fn show(&mut self, gate: &mut Gate, now: Duration) {
         for target in gate.take_changed() {
             let verdict = &gate.verdicts()[target];
-            match verdict.caveat {
-                Some(Caveat::Warning) => log::verdict(Level::WARN, &self.names[target], verdict, false),
-                _ if self.next_redraw.is_none() => log::verdict(Level::INFO, &self.names[target], verdict, false),
-                _ => {}
+            let is_warning = verdict.caveat == Some(Caveat::Warning);
+            if (is_warning || self.next_redraw.is_none()) && self.news.admits(gate, target) {
+                let level = if is_warning { Level::WARN } else { Level::INFO };
+                log::verdict(level, &gate.plan().targets[target].to_string(), verdict, false);
             }
         }
         if let Some(due) = self.next_redraw.as_mut().filter(|due| **due <= Instant::now()) {
             *due = Instant::now() + REDRAW_INTERVAL;
-            console::show_live(self.live_lines(gate, elapsed));
+            console::show_live(live::rows(gate, &self.causes, now, console::size()));
         }
-    }
-
-    fn live_lines(&self, gate: &Gate, elapsed: Duration) -> Vec<String> {
-        let total = self.names.len();
-        let order = if total > MAX_LIVE_LINES { by_urgency(gate) } else { (0..total).collect() };
-        let line = |target: usize| {
-            let (state, reason) = (gate.verdicts()[target].state.as_str(), &gate.verdicts()[target].reason);
-            let about = one_line(&format!("{}: {reason}", self.names[target]));
-            format!("[{:5.1}s] {}  {about}", elapsed.as_secs_f64(), console::paint(&format!("{state:7}"), state))
-        };
-        let more = (total > MAX_LIVE_LINES).then(|| format!("and {} more", total - MAX_LIVE_LINES));
-        order.into_iter().take(MAX_LIVE_LINES).map(line).chain(more).collect()
     }
 }

@@ -5,13 +5,16 @@ mod support;
 
 mod blocking;
 mod checks;
+mod completion;
 mod connections;
 mod dns;
 mod errors;
+mod flags;
 mod general_rule;
 mod https;
 mod judge;
 mod limits;
+mod manifests;
 mod passwords;
 mod rules;
 mod settings;

@@ -48,7 +48,7 @@ fn on_the_command_line() {
         let words: Vec<&str> = url.split(' ').collect();
         assert_discreet(Gate::command(&["validate"]).args(&words), &url);
         assert_discreet(Gate::command(&["validate", &url]), &url);
-        for flag in ["-n", "--for", "--timeout", "--url", "--rules"] {
+        for flag in ["-n", "--for", "--timeout", "--url", "--rules", "--for-file", "--explain"] {
             assert_discreet(Gate::command(&["validate", "job/a", flag, &url]), &url);
         }
     }

@@ -115,3 +115,12 @@ fn credentials_are_sent_as_basic_authentication_and_never_printed() {
         assert_lacks(&outcome.everything(), &["sesame", &basic]);
     }
 }
+
+#[test]
+fn the_body_of_an_error_is_shown_only_at_the_level_of_logs() {
+    let server = HttpServer::start(503, "{\n  \"db\": \"down\", \"you\": \"me:hunter2\"\n}");
+    let gate = Gate::waiting_for(&server.url("/").replace("//", "//me:hunter2@"));
+    assert_lacks(&gate.clone().look().assert_pending().everything(), &["down"]);
+    let outcome = gate.env("WAIT_EXPLAIN", "logs").look().assert_pending();
+    assert_eq!(outcome.causes(), "its body: { \"db\": \"down\", \"you\": \"me:***\" }\n");
+}

@@ -6,7 +6,7 @@ use crate::support::*;
 fn help_names_the_commands_and_every_variable() {
     let help = Gate::command(&["--help"]).run().assert_code(0).stdout;
     assert_contains(&help, &["validate", "rbac", "judge", "--timeout", "--context", "--for", "--for-any", "--rules"]);
-    let variables = "FOR FOR_FILE RULES RULES_FILE TIMEOUT NAMESPACE WATCH_TIMEOUT STABLE_FOR FAIL_FAST EXPLAIN REPORT LOG_FORMAT LOG_LEVEL";
+    let variables = "FOR FOR_FILE RULES RULES_FILE TIMEOUT NAMESPACE WATCH_TIMEOUT STABLE_FOR FAIL_FAST FAIL_STUCK_AFTER EXPLAIN REPORT LOG_FORMAT LOG_LEVEL";
     for name in variables.split(' ') {
         assert_contains(&help, &[&format!("WAIT_{name}")]);
     }

@@ -72,3 +72,40 @@ fn a_dumb_terminal_and_json_logs_get_plain_lines() {
         assert_lacks(&transcript(on_a_terminal(r#"exec "$GATE""#).env(name, value)), &[ESCAPE]);
     }
 }
+
+/// `count` Deployments whose Pods cannot pull their image, and a gate on them in a window of 80 by 24.
+fn watching_deployments(count: usize) -> (Gate, Terminal) {
+    let ns = Namespace::new();
+    let mut targets = String::new();
+    for name in (0..count).map(|number| format!("checkout-frontend-{number}")) {
+        ns.create_with_status(deployment(&name, 1), deployment_status(1, 0, 0));
+        let message = "failed to pull and unpack image registry.example/shop/checkout:2.4: no such tag";
+        ns.create_with_status(pod(&name).labelled(&format!("app={name}")), pod_waiting("ErrImagePull", message));
+        targets += &format!(" deploy/{name}");
+    }
+    let files = ns.gate("");
+    let terminal =
+        Terminal::run(&format!("readygate --kubeconfig {}{targets}", files.path("KUBECONFIG").display()), (80, 24));
+    (files, terminal)
+}
+
+#[test]
+fn a_narrow_terminal_wraps_between_words_and_shows_causes_early() {
+    let (_files, terminal) = watching_deployments(2);
+    let shown = terminal.wait_for("no such tag");
+    let words = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_contains(
+        &words,
+        &["deployment/checkout-frontend-1: 0 of 1 replica available, 0 of 1 updated", "ErrImagePull"],
+    );
+    assert_eq!(shown.matches("still waiting").count(), 1, "{shown}");
+}
+
+#[test]
+fn more_targets_than_rows_are_counted_and_nothing_scrolls() {
+    let (_files, terminal) = watching_deployments(40);
+    // Past two searches for causes, and dozens of redraws.
+    let shown = terminal.wait_for("[  8.");
+    assert!(shown.lines().count() <= 24, "{shown}");
+    assert_contains(&shown, &["waiting on 40 of 40 targets", "and 19 more pending", " ..."]);
+}

@@ -6,8 +6,11 @@
 mod argo_cd;
 mod causes;
 mod deadlocks;
+mod diagnosis;
 mod harness;
 mod image;
 mod manifests;
 mod mistakes;
+mod pipelines;
 mod releases;
+mod stuck;

@@ -25,6 +25,7 @@ mod objects;
 mod outcome;
 mod private_cluster;
 mod recipes;
+mod terminal;
 mod tunnel;
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -45,6 +46,7 @@ pub use outcome::*;
 pub use private_cluster::*;
 pub use recipes::*;
 pub use serde_json::{Value, json};
+pub use terminal::*;
 pub use tunnel::*;
 
 /// How long any expected evidence may take on a loaded machine.

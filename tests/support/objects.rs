@@ -97,6 +97,24 @@ pub fn pod_unready() -> Value {
     conditions(&[("Ready", "False")]).with(json!({"phase": "Running"}))
 }
 
+/// The status of a Pod whose container `main` is not ready, and has these `fields`.
+pub fn pod_with_container(fields: Value) -> Value {
+    let container =
+        json!({"name": "main", "image": "localhost/app:test", "imageID": "", "ready": false, "restartCount": 0});
+    pod_unready().with(json!({"containerStatuses": [container.with(fields)]}))
+}
+
+pub fn pod_waiting(reason: &str, message: &str) -> Value {
+    pod_with_container(json!({"state": {"waiting": {"reason": reason, "message": message}}}))
+}
+
+pub fn pod_crashing(exit_code: u8) -> Value {
+    let last = json!({"terminated": {"exitCode": exit_code, "reason": "Error"}});
+    pod_with_container(
+        json!({"restartCount": 3, "state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": last}),
+    )
+}
+
 pub fn pod_succeeded() -> Value {
     conditions(&[("Ready", "False")]).with(json!({"phase": "Succeeded"}))
 }

@@ -68,6 +68,12 @@ impl Outcome {
         entries.map(|entry| entry["reason"].as_str().unwrap()).collect::<Vec<_>>().join("\n")
     }
 
+    /// Every target's causes, one to a line.
+    pub fn causes(&self) -> String {
+        let causes = self.targets().iter().flat_map(|target| target["causes"].as_array().unwrap());
+        causes.map(|cause| format!("{}\n", cause.as_str().unwrap())).collect()
+    }
+
     /// The matched objects of all targets.
     pub fn objects(&self) -> Vec<&Value> {
         self.targets().iter().filter_map(|target| target["objects"].as_array()).flatten().collect()

@@ -1,4 +1,4 @@
-//! Finds the cluster: `KUBECONFIG` if it is set, else the Pod's service account, else `~/.kube/config`.
+//! Finds the cluster: `--kubeconfig` or `KUBECONFIG`, else the Pod's service account, else `~/.kube/config`.
 
 pub mod identity;
 mod kubeconfig;
@@ -22,8 +22,8 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn find(environment: &Environment, context: Option<&str>) -> Result<Self> {
-        if let Some(paths) = &environment.kubeconfig {
-            return Cluster::from_kubeconfig(paths, context, environment).context("KUBECONFIG");
+        if let Some((source, paths)) = &environment.kubeconfig {
+            return Cluster::from_kubeconfig(paths, context, environment).context(*source);
         }
         let is_in_pod = environment.service_host.is_some() && context.is_none();
         if is_in_pod && service_account::is_mounted(environment) {

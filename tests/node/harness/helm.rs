@@ -19,6 +19,10 @@ pub const HELM_3: Helm = Helm("helm3");
 pub const HELM_4: Helm = Helm("helm4");
 
 impl Helm {
+    pub fn program(self) -> &'static str {
+        self.0
+    }
+
     pub fn namespace(self, name: &str) -> Namespace {
         Namespace::restricted(&format!("{name}-{}", self.0))
     }

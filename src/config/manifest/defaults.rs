@@ -1,0 +1,140 @@
+//! What only the whole manifest can tell: which objects need only exist, and what its custom kinds are.
+
+use super::entry::{Entry, Identity, Role};
+use crate::config::draft::Draft;
+use crate::model::check::Check;
+use crate::model::kind::{Kind, KindRef};
+use crate::model::names::is_dns_subdomain;
+use crate::model::resource::Resource;
+use crate::model::rule::Rules;
+use crate::model::target::{Namespace, Subject, Target};
+use std::time::Duration;
+
+pub fn targets(mut entries: Vec<Entry>, flags: &Draft, rules: &Rules) -> Vec<Target> {
+    let targets: Vec<Option<Target>> = entries.iter_mut().map(|entry| entry.target.take()).collect();
+    let others = Others::among(&entries);
+    let complete = |(entry, target): (&Entry, Option<Target>)| {
+        let mut target = target?;
+        if entry.has_default_check
+            && let Some(why) = others.why_existence_suffices(entry)
+            && rules.find(&resource_of(&entry.identity)).is_none()
+        {
+            target.criteria.checks = vec![Check::Exists];
+            target.from_manifest.as_mut()?.why_existence_suffices = Some(why);
+        }
+        others.settle_custom_kind(&entry.identity, &mut target, flags);
+        Some(target)
+    };
+    entries.iter().zip(targets).filter_map(complete).collect()
+}
+
+/// Enough to find the user's rule for one of the kinds that may need only exist.
+fn resource_of(Identity { group, kind, .. }: &Identity) -> Resource {
+    Resource {
+        group: group.clone(),
+        kind: kind.clone(),
+        plural: Resource::usual_plural(kind),
+        other_names: Vec::from_iter((kind == "VerticalPodAutoscaler").then(|| "vpa".into())),
+        ..Resource::default()
+    }
+}
+
+/// The objects that others depend on. Most lists are short, so that thousands of objects need no index.
+#[derive(Default)]
+struct Others<'a> {
+    definitions: Vec<&'a Role>,
+    /// Workloads, with their Pods' labels.
+    scaled_to_zero: Vec<(&'a Identity, &'a [String])>,
+    serving: Vec<(&'a Identity, &'a [String])>,
+    /// Workloads, with a claim that they mount.
+    cron_job_mounts: Vec<(&'a Identity, &'a str)>,
+    other_mounts: Vec<(&'a Identity, &'a str)>,
+}
+
+impl<'a> Others<'a> {
+    fn among(entries: &'a [Entry]) -> Self {
+        let mut others = Others::default();
+        for Entry { identity, role, .. } in entries {
+            match role {
+                Role::Definition { .. } => others.definitions.push(role),
+                Role::Workload { pod_labels, replicas, claims } => {
+                    match replicas {
+                        Some(0) => others.scaled_to_zero.push((identity, pod_labels)),
+                        Some(_) => others.serving.push((identity, pod_labels)),
+                        None => {}
+                    }
+                    let mounts =
+                        if identity.kind == "CronJob" { &mut others.cron_job_mounts } else { &mut others.other_mounts };
+                    mounts.extend(claims.iter().map(|claim| (identity, claim.as_str())));
+                }
+                _ => {}
+            }
+        }
+        others
+    }
+
+    /// Nobody chose these objects one by one, so we do not wait for what may never be ready in a healthy release.
+    fn why_existence_suffices(&self, Entry { identity, role, .. }: &Entry) -> Option<&'static str> {
+        match (identity.group.as_str(), identity.kind.as_str(), role) {
+            ("networking.k8s.io", "Ingress", _)
+            | ("autoscaling", "HorizontalPodAutoscaler", _)
+            | ("autoscaling.k8s.io", "VerticalPodAutoscaler", _)
+            | ("policy", "PodDisruptionBudget", _) => Some("it depends on a controller that the cluster may lack"),
+            (_, _, Role::Service { selector }) if selector.is_empty() => Some("it has no selector"),
+            (_, _, Role::Service { selector }) => {
+                let selects = |labels: &[String]| selector.iter().all(|label| labels.contains(label));
+                only_among(identity, &self.scaled_to_zero, &self.serving, selects)
+                    .then_some("its workloads are scaled to zero")
+            }
+            // With WaitForFirstConsumer, it is not bound before the first run.
+            ("", "PersistentVolumeClaim", _) => {
+                only_among(identity, &self.cron_job_mounts, &self.other_mounts, |claim| claim == identity.name)
+                    .then_some("only CronJobs mount it")
+            }
+            _ => None,
+        }
+    }
+
+    /// A definition in the manifest gives a custom kind's plural and scope, which `rbac` has no cluster to ask for.
+    fn settle_custom_kind(&self, identity: &Identity, target: &mut Target, flags: &Draft) {
+        let (Subject::Objects(query), Some(from_manifest)) = (&mut target.subject, &mut target.from_manifest) else {
+            return;
+        };
+        let [KindRef::One(Kind::Custom(custom))] = &mut query.kinds[..] else { return };
+        let defined = self.definitions.iter().find_map(|role| match role {
+            Role::Definition { group, kind, plural, is_cluster_scoped }
+                if (group, kind) == (&identity.group, &identity.kind) && is_dns_subdomain(plural) =>
+            {
+                Some((plural, *is_cluster_scoped))
+            }
+            _ => None,
+        });
+        let Some((plural, is_cluster_scoped)) = defined else {
+            (from_manifest.lacks_definition, query.cluster_scoped) = (true, flags.cluster_scoped);
+            return;
+        };
+        (custom.name, query.cluster_scoped) = (plural.clone(), is_cluster_scoped);
+        if is_cluster_scoped {
+            query.namespace = Namespace::Default;
+        }
+        // The definition is deleted with its objects. A kind that is not served is then no typing mistake.
+        if target.criteria.is_deletion() {
+            target.assume_done_after.get_or_insert(Duration::ZERO);
+        }
+    }
+}
+
+/// Whether some of `these` workloads and none of `those` are related to `object`.
+///
+/// An object with no namespace may turn out to be in any. In doubt, the answer is no, which is the stricter one.
+fn only_among<T: Copy>(
+    object: &Identity,
+    these: &[(&Identity, T)],
+    those: &[(&Identity, T)],
+    is_related: impl Fn(T) -> bool,
+) -> bool {
+    let is_beside = |other: &Identity| other.namespace == object.namespace;
+    let may_be_beside = |other: &Identity| is_beside(other) || other.namespace.is_none() || object.namespace.is_none();
+    these.iter().any(|(other, detail)| is_related(*detail) && is_beside(other))
+        && !those.iter().any(|(other, detail)| is_related(*detail) && may_be_beside(other))
+}

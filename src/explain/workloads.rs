@@ -1,0 +1,81 @@
+//! From a workload or a Job to its own Pods, and to why some are missing.
+
+use super::pods::{EVERY_POD, Interest};
+use super::search::Search;
+use crate::gate::Entry;
+use crate::model::object::Fields;
+use crate::model::text::duration;
+use crate::model::verdict::State;
+use crate::readiness::own_pod::workload_of;
+use serde_json::Value;
+use std::time::Duration;
+
+/// Whether a Pod that `workload` selects is its own. A migration Job's Pod often has a Deployment's labels.
+pub fn owns(workload: &Entry, pod: &Value) -> bool {
+    // One with no controller is about to be adopted.
+    let Some(controller) = pod.controller() else { return true };
+    if !workload.resource.is("Deployment") {
+        return controller.text("uid") == &*workload.fact.uid;
+    }
+    // We may not read ReplicaSets, but a Deployment names its own after itself. Any other may be one that it adopted.
+    workload_of(pod)
+        .is_some_and(|(kind, name)| kind == "ReplicaSet" || (kind, name) == ("Deployment", workload.fact.key.name()))
+}
+
+impl Search<'_> {
+    pub async fn follow_workload(&mut self, entry: &Entry) {
+        let Entry { resource, fact, verdict, .. } = entry;
+        let Some(pods) = &fact.pods else { return };
+        let label = resource.label(fact.key.name());
+        // A Job that fails deletes the Pods that still run, and we may be just in time to see them.
+        let is_failed_job = resource.is("Job") && verdict.state == State::Failed;
+        let interest = Interest { belongs: &|pod| owns(entry, pod), has_terminating: is_failed_job, ..EVERY_POD };
+        let survey = self.survey(Some(fact.key.namespace()), &pods.selector, "", interest).await;
+        let (seen, has_trouble) = survey.as_ref().map_or((None, false), |it| (Some(it.seen as i64), it.has_trouble()));
+        match survey {
+            Some(survey) if survey.has_own_pod => return self.say_own_workload(&label, "is our own workload"),
+            Some(survey) => self.tell_of_pods(survey),
+            None => {}
+        }
+        if has_trouble && seen >= Some(pods.desired) && !is_failed_job {
+            return;
+        }
+        // The Pods that there are do not say it all.
+        let workload = self.read_again(entry).await.unwrap_or_default();
+        match workload.condition("ReplicaFailure").filter(|failure| failure.is_true()) {
+            Some(refusal) => self.say(format!("{label}: {}", refusal.detail())),
+            None if is_failed_job => self.follow_failed_job(entry, &workload, seen == Some(0)).await,
+            None => self.tell_of_warnings(entry).await,
+        }
+    }
+
+    async fn follow_failed_job(&mut self, entry: &Entry, job: &Value, has_no_pods: bool) {
+        let label = entry.resource.label(entry.fact.key.name());
+        let deadline = job.integer("spec.activeDeadlineSeconds").and_then(|seconds| u64::try_from(seconds).ok());
+        if let Some(seconds) = deadline.filter(|_| entry.verdict.reason.starts_with("DeadlineExceeded")) {
+            let deadline = duration(Duration::from_secs(seconds));
+            self.say(format!("{label}: it was stopped after {deadline}, by its activeDeadlineSeconds"));
+        }
+        if !has_no_pods {
+            return;
+        }
+        let events = self.events_of(entry).await;
+        self.tell_of(entry, &events);
+        // Events outlive their Pod by an hour.
+        if let Some(pod) = events.iter().find_map(|event| event.message.strip_prefix("Created pod: ")) {
+            let events = self.events("Pod", entry.fact.key.namespace(), pod, "").await;
+            // These two follow the Event that says why the pull failed.
+            let is_echo = |message: &str| matches!(message, "Error: ErrImagePull" | "Error: ImagePullBackOff");
+            match events.iter().find(|event| event.is_warning && !is_echo(&event.message)) {
+                Some(warning) => self.say(format!("pod/{pod}, since removed: {warning}")),
+                None if events.iter().any(|event| event.reason == "Killing") => {
+                    self.say(format!("pod/{pod}, since removed, was still running"))
+                }
+                None => {}
+            }
+        }
+        let is_restarted = job.text("spec.template.spec.restartPolicy") == "OnFailure" && deadline.is_none();
+        let hint = if is_restarted { "; restartPolicy: Never would have kept them, and their logs" } else { "" };
+        self.say_aside(format!("{label} has no Pods left to look at{hint}"));
+    }
+}
