@@ -33,6 +33,7 @@ fn assert_parity(gates: &[Value]) {
             ("WAIT_FOR".into(), gate["targets"].to_string()),
             ("WAIT_RULES".into(), gate.get("rules").map(Value::to_string).unwrap_or_default()),
             ("WAIT_EXPLAIN".into(), gate["explain"].as_str().unwrap_or_default().into()),
+            ("WAIT_FAIL_STUCK_AFTER".into(), gate["failStuckAfter"].as_str().unwrap_or_default().into()),
             ("WAIT_NAMESPACE".into(), gate["env"]["WAIT_NAMESPACE"].as_str().unwrap_or_default().into()),
         ]);
         assert_eq!(grants(&objects, "shop", &account), printed_grants(&account, &written), "{gate}");
@@ -66,7 +67,7 @@ fn every_spelling_of_every_builtin_kind() {
     assert_parity(&builtins().iter().map(gate).collect::<Vec<_>>());
 }
 
-fn every_kind_in_every_shape(explain: &str) {
+fn every_kind_in_every_shape(settings: Value) {
     let mut kinds: Vec<Value> = builtins().iter().map(|row| json!({"kind": row[1]})).collect();
     kinds.extend([
         json!({"kind": "all"}),
@@ -80,23 +81,29 @@ fn every_kind_in_every_shape(explain: &str) {
         json!({"namespace": "data", "for": "exists"}),
         json!({"namespace": "shop", "for": "deleted"}),
     ];
-    let gate = |kind: &Value, shape: &Value| json!({"targets": [kind.clone().with(shape.clone())], "explain": explain});
+    let gate =
+        |kind: &Value, shape: &Value| json!({"targets": [kind.clone().with(shape.clone())]}).with(settings.clone());
     assert_parity(&kinds.iter().flat_map(|kind| shapes.iter().map(|shape| gate(kind, shape))).collect::<Vec<_>>());
 }
 
 #[test]
 fn every_kind_with_explain_off() {
-    every_kind_in_every_shape("off");
+    every_kind_in_every_shape(json!({"explain": "off"}));
 }
 
 #[test]
 fn every_kind_with_explain_pods() {
-    every_kind_in_every_shape("pods");
+    every_kind_in_every_shape(json!({"explain": "pods"}));
 }
 
 #[test]
 fn every_kind_with_explain_logs() {
-    every_kind_in_every_shape("logs");
+    every_kind_in_every_shape(json!({"explain": "logs"}));
+}
+
+#[test]
+fn every_kind_when_failing_early() {
+    every_kind_in_every_shape(json!({"explain": "off", "failStuckAfter": "1m"}));
 }
 
 #[test]

@@ -26,6 +26,9 @@
   {{- with $gate.timeout -}}
     {{- $env = append $env (dict "name" "WAIT_TIMEOUT" "value" .) -}}
   {{- end -}}
+  {{- with $gate.failStuckAfter -}}
+    {{- $env = append $env (dict "name" "WAIT_FAIL_STUCK_AFTER" "value" .) -}}
+  {{- end -}}
   {{- range $name, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "NODE_NAME" "spec.nodeName" -}}
     {{- $env = append $env (dict "name" $name "valueFrom" (dict "fieldRef" (dict "fieldPath" $field))) -}}
   {{- end -}}

@@ -13,7 +13,7 @@
 
   {{- /* Setting these here would part the gate from its permissions. */ -}}
   {{- $reserved := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_RULES" "gate.rules" "WAIT_TIMEOUT" "gate.timeout" "WAIT_EXPLAIN" "gate.explain"
-    "POD_NAME" "the downward API" "POD_NAMESPACE" "the downward API" "NODE_NAME" "the downward API" -}}
+    "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" "POD_NAME" "the downward API" "POD_NAMESPACE" "the downward API" "NODE_NAME" "the downward API" -}}
   {{- $env := list -}}
   {{- $seen := list -}}
   {{- range $index, $entry := $entries -}}

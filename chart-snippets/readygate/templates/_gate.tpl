@@ -1,7 +1,7 @@
 {{- /*
 Checks a public template's arguments and its gate, and fills `into` with:
   enabled, root, at (the place, for messages), name, given (the gate as written),
-  timeout, explain, env, namespace (for targets that name none), labels, targets (see _target.tpl) and rules (see _checks.tpl).
+  timeout, failStuckAfter, explain, env, namespace (for targets that name none), labels, targets (see _target.tpl) and rules (see _checks.tpl).
 An optional key that is null or empty counts as unset, so a values file can list it.
 */ -}}
 {{- define "readygate._gate" -}}
@@ -40,6 +40,10 @@ An optional key that is null or empty counts as unset, so a values file can list
       {{- $_ := set $gate "timeout" (include "readygate._duration" (list (print $at ": gate.timeout") $given.timeout "never")) -}}
     {{- end -}}
 
+    {{- if not (has (toJson $given.failStuckAfter) (list "null" `""`)) -}}
+      {{- $_ := set $gate "failStuckAfter" (include "readygate._duration" (list (print $at ": gate.failStuckAfter") $given.failStuckAfter "")) -}}
+    {{- end -}}
+
     {{- /* Only a Job's gate has a serviceAccount, so readygate.rbac can tell whom it serves. */ -}}
     {{- $forJob := or (has .template (list "hook" "argoHook")) (not (empty $given.serviceAccount)) -}}
     {{- $explain := $given.explain | default (ternary "pods" "off" $forJob) -}}
@@ -59,7 +63,7 @@ An optional key that is null or empty counts as unset, so a values file can list
 {{- define "readygate._gateKeys" -}}
   {{- $at := index . 0 -}}
   {{- $given := index . 1 -}}
-  {{- $common := list "targets" "enabled" "timeout" "explain" "rules" "image" "imagePullPolicy" "env" "resources" "securityContext" "volumeMounts" -}}
+  {{- $common := list "targets" "enabled" "timeout" "failStuckAfter" "explain" "rules" "image" "imagePullPolicy" "env" "resources" "securityContext" "volumeMounts" -}}
   {{- $jobOnly := list "imagePullSecrets" "podLabels" "podAnnotations" "podSecurityContext" "nodeSelector" "affinity" "tolerations" "volumes" "initContainers" "extraRules" "serviceAccount" -}}
   {{- include "readygate._knownKeys" (list $at $given (concat $common $jobOnly)) -}}
   {{- range $key, $value := $given -}}

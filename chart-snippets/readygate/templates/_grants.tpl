@@ -9,6 +9,8 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
   {{- $home := $gate.root.Release.Namespace -}}
   {{- $mayBeOurs := list "Pod" "Service" "Deployment" "ReplicaSet" "ReplicationController" "StatefulSet" "DaemonSet" "Job" -}}
   {{- $withCauses := concat $mayBeOurs (list "EndpointSlice" "Endpoints" "Ingress" "PersistentVolumeClaim" "PodDisruptionBudget" "HorizontalPodAutoscaler") -}}
+  {{- $ownersOf := dict "Pod" (list "apps/replicasets" "apps/deployments" "apps/statefulsets" "apps/daemonsets")
+    "ReplicaSet" (list "apps/replicasets" "apps/deployments") "Deployment" (list "apps/replicasets") -}}
   {{- $listWatch := list "list" "watch" -}}
 
   {{- range $target := $gate.targets -}}
@@ -25,6 +27,13 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
       {{- /* The gate reads its own Pod, so as never to wait for itself. */ -}}
       {{- if and $kind.namespaced (not $name) (has $scope (list $home "*")) (or (not $kind.builtin) (has $kind.builtin $mayBeOurs)) -}}
         {{- include "readygate._grant" (list $grants $home "/pods" (list "get") "") -}}
+      {{- end -}}
+
+      {{- /* A stuck Pod counts only if its owners say that it is of the current revision. */ -}}
+      {{- if and $gate.failStuckAfter (not (has "deleted" $target.checks)) (has $kind.builtin (without $mayBeOurs "Service")) -}}
+        {{- range append (get $ownersOf $kind.builtin | default list) "/pods" -}}
+          {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}
+        {{- end -}}
       {{- end -}}
 
       {{- if and $kind.namespaced (ne $gate.explain "off") (not (has "deleted" $target.checks)) (or $kind.custom (has $kind.builtin $withCauses)) -}}

@@ -63,8 +63,8 @@ class Rig:
         name = f"{ACCOUNT}-{next(self._numbers)}"
         accounts, metadata = "/api/v1/namespaces/default/serviceaccounts", {"name": name}
         rule = {
-            "apiGroups": ["", "apps"],
-            "resources": ["pods", "events", "deployments", "statefulsets", "persistentvolumeclaims", "configmaps"],
+            "apiGroups": ["*"],
+            "resources": ["*"],
             "resourceNames": only_names,
             "verbs": ["get", "list", "watch"],
         }

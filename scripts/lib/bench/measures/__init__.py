@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ..rig import Rig
 from ..table import Row
-from . import many_gates, many_pods, many_targets, one_object
+from . import manifests, many_gates, many_pods, many_targets, one_object
 
 # The order of a run: short times while the server is small and idle, then the large fleet as it goes from blocked to
 # ready, so that it is written no more often than it must be.
@@ -16,6 +16,7 @@ MEASURES: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "gates": many_gates.gates,
     "targets": many_targets.targets,
     "far": many_targets.far,
+    "manifest": manifests.manifest,
     "blocked": many_pods.blocked,
     "turning": many_pods.turning,
     "pods": many_pods.pods,
