@@ -96,7 +96,14 @@ pub fn completion(shell: Shell) -> String {
         Shell::Fish => generate(shells::Fish, &mut root(), "readygate", &mut script),
         _ => generate(shells::Bash, &mut root(), "readygate", &mut script),
     }
-    String::from_utf8_lossy(&script).into_owned()
+    // clap's script for fish takes any first word for a command, and would offer no flags after a target.
+    let commands = PAGES.iter().map(|page| page.command).collect::<Vec<&str>>().join(" ");
+    let after_a_target = format!("\"not __fish_readygate_using_subcommand {commands}\"");
+    let mended = |line: &str| match line.contains(" -l ") {
+        true => line.replace("\"__fish_readygate_needs_command\"", &after_a_target),
+        false => line.to_owned(),
+    };
+    String::from_utf8_lossy(&script).split_inclusive('\n').map(mended).collect()
 }
 
 fn root() -> Command {

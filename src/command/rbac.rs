@@ -123,9 +123,11 @@ fn lacks_definition(target: &Target) -> bool {
 fn guessed_resource(plan: &Plan, view: &View, kind: &CustomKind) -> Resource {
     let sounds_cluster_scoped =
         kind.name.starts_with("cluster") && kind.name != "cluster" || kind.name.ends_with("class");
+    // PodLogs and Settings are their own plurals, but Ingress, Prometheus, Redis and Alias are not.
+    let is_plural = kind.name.strip_suffix('s').is_some_and(|stem| !stem.ends_with(['s', 'u', 'i', 'a']));
     Resource {
         group: kind.group.clone().unwrap_or_default(),
-        plural: Resource::usual_plural(&kind.name),
+        plural: if is_plural { kind.name.clone() } else { Resource::usual_plural(&kind.name) },
         namespaced: !sounds_cluster_scoped && !is_cluster_scoped(plan, view),
         ..Resource::default()
     }

@@ -89,7 +89,8 @@ fn redraw(line: &str, replacement: Option<Vec<String>>) -> bool {
     // A panic while drawing finds the lock taken, and its message must still get out.
     let mut live = LIVE_LINES.try_lock().ok();
     if let Some(shown) = live.as_ref().filter(|shown| !shown.is_empty()) {
-        text += &format!("\r\x1b[{}A\x1b[J", shown.len());
+        // The erasing begins one column in. From the top left corner, tmux would save the screen in its scrollback.
+        text += &format!("\r\x1b[{}A\x1b[K\x1b[C\x1b[J\r", shown.len());
     }
     text += line;
     if let Some((live, replacement)) = live.as_deref_mut().zip(replacement) {

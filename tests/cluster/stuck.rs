@@ -16,7 +16,7 @@ fn assert_outlasts(mut gate: RunningGate) -> RunningGate {
     gate.wait_for_log(&["pending"]);
     std::thread::sleep(SEVERAL_ROUNDS);
     gate.assert_still_running();
-    assert_lacks(&gate.stderr(), &["stuck"]);
+    assert_lacks(&gate.stderr(), &["has been stuck", "cannot tell", "\"failed\""]);
     gate
 }
 

@@ -92,11 +92,11 @@ fn watching_deployments(count: usize) -> (Gate, Terminal) {
 #[test]
 fn a_narrow_terminal_wraps_between_words_and_shows_causes_early() {
     let (_files, terminal) = watching_deployments(2);
-    let shown = terminal.wait_for("no such tag");
+    let shown = terminal.wait_for("checkout-frontend-1: container main");
     let words = shown.split_whitespace().collect::<Vec<_>>().join(" ");
     assert_contains(
         &words,
-        &["deployment/checkout-frontend-1: 0 of 1 replica available, 0 of 1 updated", "ErrImagePull"],
+        &["deployment/checkout-frontend-1: 0 of 1 replica available, 0 of 1 updated", "2.4: no such tag"],
     );
     assert_eq!(shown.matches("still waiting").count(), 1, "{shown}");
 }
