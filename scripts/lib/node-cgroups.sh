@@ -26,8 +26,8 @@ join_node_cgroups() {
     for setting in cpuset.cpus cpuset.mems; do
       if ! has_unified_cgroups && [[ -e $folder/$setting ]]; then cat "$folder/../$setting" >"$folder/$setting"; fi
     done
-    # By default a group competes for the CPU as one process, and this one holds six servers.
-    [[ ! -e $folder/cpu.shares ]] || echo $((6 * 1024)) >"$folder/cpu.shares"
+    # By default a group competes for the CPU as one process, and this one holds eight servers.
+    [[ ! -e $folder/cpu.shares ]] || echo $((8 * 1024)) >"$folder/cpu.shares"
     echo $$ >"$folder/cgroup.procs"
   done
 }

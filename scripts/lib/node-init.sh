@@ -19,9 +19,8 @@ fi
 node_name=node-1
 node_address=10.201.0.1
 pod_range=10.201.0.0/24
-# With no kube-proxy, the API server itself listens on the address of the `kubernetes` Service.
-api_address=10.200.0.1
 service_range=10.200.0.0/16
+api_service_address=10.200.0.1
 busybox=localhost/busybox:test
 state=/run/node
 logs=$(realpath -m "${NODE_LOGS:-$state/logs}")
@@ -61,11 +60,13 @@ make_network() {
   hostname "$node_name"
   ip -batch - <<END
 link set lo up
-address add $api_address/32 dev lo
 link add pods address 02:00:00:00:00:01 type bridge
 address add $node_address/24 dev pods
 link set pods up
+route add $service_range dev pods
 END
+  # These two belong to our network namespace. Without them, kube-proxy's rules would not see traffic between Pods.
+  echo 1 | tee /proc/sys/net/ipv4/ip_forward /proc/sys/net/bridge/bridge-nf-call-iptables >/dev/null
   mkdir cni
   cat >cni/pods.conflist <<END
 {
@@ -74,6 +75,7 @@ END
   "plugins": [{
     "type": "bridge",
     "bridge": "pods",
+    "hairpinMode": true,
     "ipam": {
       "type": "host-local",
       "ranges": [[{"subnet": "$pod_range", "gateway": "$node_address"}]],
@@ -88,11 +90,11 @@ make_credentials() {
   local new_certificate=(openssl req -x509 -days 7 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256)
   local issued=(-CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE)
   "${new_certificate[@]}" -subj /CN=node-ca -keyout ca.key -out ca.crt
-  "${new_certificate[@]}" "${issued[@]}" -subj /CN=api -addext "subjectAltName=IP:$api_address" \
-    -keyout api.key -out api.crt
+  "${new_certificate[@]}" "${issued[@]}" -subj /CN=api -keyout api.key -out api.crt \
+    -addext "subjectAltName=IP:$node_address,IP:$api_service_address,DNS:kubernetes.default.svc"
   "${new_certificate[@]}" "${issued[@]}" -subj /O=system:masters/CN=admin -keyout admin.key -out admin.crt
   openssl ecparam -genkey -noout -name prime256v1 -out tokens.key
-  kubectl config set-cluster node --server "https://$api_address" --certificate-authority ca.crt --embed-certs
+  kubectl config set-cluster node --server "https://$node_address" --certificate-authority ca.crt --embed-certs
   kubectl config set-credentials admin --client-certificate admin.crt --client-key admin.key --embed-certs
   kubectl config set-context node --cluster node --user admin
   kubectl config use-context node
@@ -163,9 +165,9 @@ start_api_server() {
   serve etcd --data-dir etcd
   serve kube-apiserver --etcd-servers=http://127.0.0.1:2379 \
     --secure-port=443 --tls-cert-file=api.crt --tls-private-key-file=api.key --client-ca-file=ca.crt \
-    --authorization-mode=RBAC --service-account-issuer="https://$api_address" \
+    --authorization-mode=RBAC --service-account-issuer=https://kubernetes.default.svc \
     --service-account-signing-key-file=tokens.key --service-account-key-file=tokens.key \
-    --service-cluster-ip-range="$service_range" --advertise-address="$node_address" --endpoint-reconciler-type=none \
+    --service-cluster-ip-range="$service_range" --advertise-address="$node_address" \
     --kubelet-preferred-address-types=InternalIP
 }
 
@@ -200,13 +202,34 @@ imageGCHighThresholdPercent: 100
 localStorageCapacityIsolation: false
 makeIPTablesUtilChains: false
 oomScoreAdj: 0
-# No DNS server answers there, but with no address at all every Pod gets a warning Event.
+clusterDomain: cluster.local
 clusterDNS: [$node_address]
 resolvConf: ""
 # Many Pods that start together would otherwise lose Events, which explanations read.
 eventRecordQPS: 0
 END
   serve kubelet --config=kubelet.yaml --kubeconfig="$KUBECONFIG" --node-ip="$node_address"
+}
+
+start_services() {
+  # The size of the connection table belongs to the whole machine, so kube-proxy is told to leave it alone.
+  serve kube-proxy --kubeconfig="$KUBECONFIG" --proxy-mode=iptables --cluster-cidr="$pod_range" \
+    --conntrack-max-per-core=0 --oom-score-adj=0
+  # There is no upstream, so a name outside the cluster is a server failure.
+  cat >Corefile <<END
+. {
+  bind $node_address
+  kubernetes cluster.local {
+    kubeconfig $KUBECONFIG node
+  }
+}
+END
+  serve coredns -conf Corefile
+}
+
+services_work() {
+  kubectl --server "https://$api_service_address" --request-timeout=2s get --raw /readyz &&
+    /bin/busybox nslookup -type=a kubernetes.default.svc.cluster.local "$node_address"
 }
 
 node_takes_pods() {
@@ -229,7 +252,9 @@ start_runtime
 wait_until kubectl get --raw /readyz
 start_controllers
 start_kubelet
+start_services
 wait_until node_takes_pods
+wait_until services_work
 wait_until kubectl get serviceaccount/default configmap/kube-root-ca.crt
 popd >/dev/null
 "$@"

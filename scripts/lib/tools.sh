@@ -4,6 +4,7 @@
 #   need_tools NAME...            Puts each command on PATH. It comes from KUBEBUILDER_ASSETS, else from PATH, else
 #                                 from conda-forge (by micromamba, mamba or conda) into the cache folder. A kubectl
 #                                 on PATH must be of the pinned minor version, since tests compare us with it.
+#   need_conda_packages PKG=V...  Puts every command of each package on PATH, always from conda-forge.
 #   need_debian_packages PKG...   Installs the missing ones when run as root, else says what to install.
 #
 #   READYGATE_KUBERNETES_VERSION  Another version of the servers and the kubelet, always from conda-forge.
@@ -17,7 +18,8 @@ _conda_package_of() {
   case $1 in
     etcd) echo etcd=3.4.16 ;;
     kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$servers" ;;
-    kubelet) echo "kubernetes-node=$servers" ;;
+    kubelet | kube-proxy) echo "kubernetes-node=$servers" ;;
+    coredns) echo coredns=1.8.4 ;;
     kubectl) echo "kubernetes-client=$_pinned_kubernetes" ;;
     helm3) echo kubernetes-helm=3.19.0 ;;
     helm4) echo kubernetes-helm=4.2.0 ;;
@@ -93,6 +95,15 @@ need_tools() {
       program=$prefix/bin/${name%[34]}
     fi
     _put_on_path "$name" "$program" || return 1
+  done
+}
+
+need_conda_packages() {
+  local package prefix
+  for package in "$@"; do
+    prefix=$_tools_dir/${package/=/-}
+    _install_conda_package "$package" "$prefix" "${package%=*}" || return 1
+    export PATH=$prefix/bin:$PATH
   done
 }
 
