@@ -1,7 +1,7 @@
 # Targets:
 #   image     (default) compiles readygate for the platform being built, and packs it
 #   binary    holds only /readygate, for `--output`
-#   prebuilt  packs dist/readygate and dist/ca-certificates.crt, and pulls nothing; scripts/image builds it
+#   prebuilt  packs dist/readygate, dist/links and dist/ca-certificates.crt, and pulls nothing; scripts/image builds it
 
 # Needs cargo, a C compiler for ring, and CA roots.
 ARG BUILDER_IMAGE=rust:1.95-alpine
@@ -19,6 +19,7 @@ ENV RUSTFLAGS="-C target-feature=+crt-static -C relocation-model=static -C force
 RUN target="${RUST_TARGET:-$(uname -m)-unknown-linux-musl}" \
  && cargo build --release --locked --bin readygate --target "$target" \
  && install -m 0755 "target/$target/release/readygate" /readygate \
+ && mkdir /links && ln -s /readygate /links/kubernetes-entrypoint \
  && /readygate --version
 
 FROM scratch AS binary
@@ -37,12 +38,15 @@ LABEL org.opencontainers.image.title="readygate" \
 COPY LICENSE /LICENSE
 # Numeric, because the kubelet cannot check `runAsNonRoot` against a name.
 USER 65532:65532
+ENV PATH=/usr/local/bin
 ENTRYPOINT ["/readygate"]
 
 FROM runtime AS prebuilt
 COPY dist/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY dist/readygate /readygate
+COPY dist/links /usr/local/bin
 
 FROM runtime AS image
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY --from=build /readygate /readygate
+COPY --from=build /links /usr/local/bin

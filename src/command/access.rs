@@ -3,8 +3,8 @@
 use super::configuration::{Configuration, read_in_time};
 use crate::cluster::client::Client;
 use crate::cluster::config::{Cluster, identity::Identity, service_account};
-use crate::config::{environment::Environment, files};
-use crate::model::target::{Subject, Target};
+use crate::config::{environment::Environment, files, references};
+use crate::model::{probe::Probe, target::Target};
 use crate::net::tls::{self, Certificate};
 use crate::probe;
 use anyhow::{Context, Result};
@@ -17,11 +17,13 @@ pub struct Access {
     pub namespace: Option<String>,
     pub identity: Identity,
     pub prober: probe::Network,
+    /// Whether we run in a Pod of the cluster that we wait on.
+    pub is_inside: bool,
 }
 
 pub async fn read(configuration: &Configuration, environment: &Environment, started: Instant) -> Result<Access> {
-    let is_https = |target: &Target| matches!(&target.subject, Subject::Url(url) if url.scheme == "https");
-    let needs_roots = configuration.targets.iter().any(is_https);
+    let variables = references::read(&configuration.targets)?;
+    let needs_roots = configuration.targets.iter().filter_map(Target::probe).any(Probe::may_verify_tls);
     let needs_cluster = configuration.targets.iter().any(|target| target.query().is_some());
     let (environment, context) = (environment.clone(), configuration.context.clone());
     read_in_time(configuration.settings.timeout, started, move || {
@@ -33,7 +35,8 @@ pub async fn read(configuration: &Configuration, environment: &Environment, star
         Ok(Access {
             namespace: config.map(|config| config.default_namespace.clone()),
             identity: config.map(|config| Identity::of(config, environment)).unwrap_or_default(),
-            prober: probe::Network::new(roots.unwrap_or_default())?,
+            prober: probe::Network::new(roots.unwrap_or_default(), variables)?,
+            is_inside: cluster.as_ref().is_some_and(|cluster| cluster.is_service_account),
             client: cluster.map(Client::new).transpose()?,
         })
     })

@@ -1,7 +1,8 @@
 //! Reads the settings, the targets and the rules, which the commands start from.
 
-use crate::config::command_line::CommandLine;
+use super::exec::Exec;
 use crate::config::settings::{Settings, Variables};
+use crate::config::{command_line::CommandLine, entrypoint::Entrypoint};
 use crate::config::{files, rules::RuleSources, sources, warnings};
 use crate::model::{rule::Rules, target::Target};
 use anyhow::{Result, bail};
@@ -15,6 +16,7 @@ pub struct Configuration {
     pub settings: Settings,
     pub targets: Vec<Target>,
     pub context: Option<String>,
+    pub exec: Option<Exec>,
 }
 
 pub async fn read(variables: Variables, line: CommandLine, started: Instant) -> Result<Configuration> {
@@ -23,18 +25,26 @@ pub async fn read(variables: Variables, line: CommandLine, started: Instant) -> 
     settings.namespace = line.namespace.or(settings.namespace);
     warnings::about_settings(&settings).iter().for_each(|warning| tracing::warn!("{warning}"));
     let written = sources::Sources { command_line: line.targets, ..variables.sources()? };
-    let items = read_in_time(settings.timeout, started, move || written.load()).await?;
+    let entrypoint = Entrypoint::read().filter(|_| written.are_none());
+    let exec = Exec::of(line.exec, entrypoint.as_ref());
+    let items = match entrypoint {
+        Some(_) => Vec::new(),
+        None => read_in_time(settings.timeout, started, move || written.load()).await?,
+    };
     let rules = read_rules(variables.rule_sources()?, settings.timeout, started).await?;
     let (for_manifests, namespace) = (rules.clone(), settings.namespace.clone());
     let read_manifests = move || sources::targets(items, &for_manifests, namespace.as_deref());
-    let mut targets = read_in_time(settings.timeout, started, read_manifests).await?;
+    let mut targets = match entrypoint {
+        Some(entrypoint) => entrypoint.targets()?,
+        None => read_in_time(settings.timeout, started, read_manifests).await?,
+    };
     for target in targets.iter_mut().filter(|target| target.query().is_some()) {
         target.criteria.rules = rules.clone();
     }
     for warning in targets.iter().flat_map(|target| warnings::about(target, settings.timeout)) {
         tracing::warn!("{warning}");
     }
-    Ok(Configuration { settings, targets, context: line.context })
+    Ok(Configuration { settings, targets, context: line.context, exec })
 }
 
 pub async fn read_rules(sources: RuleSources, timeout: Option<Duration>, started: Instant) -> Result<Rules> {

@@ -23,6 +23,7 @@ const WAIT: Page = Page {
         "readygate pod -l 'track in (old, canary)' --for=delete",
         "readygate sts/db --for='jsonpath={.status.readyReplicas}>=2'",
         "readygate https://api.internal/healthz",
+        "readygate '${DATABASE_URL}' --exec /app/server --port 8080",
     ],
 };
 
@@ -61,7 +62,8 @@ const PAGES: &[Page] = &[
 const TARGETS: &str = "\
 Targets, in kubectl's words:
   KIND/NAME...   KIND NAME...   KIND -l SELECTOR   KIND --all   -f PATH
-  tcp://HOST:PORT   http(s)://...
+  A URL: tcp, http(s), postgres, mysql, redis(s), mongodb, amqp(s), grpc(s),
+  dns, file or unix. In it, ${NAME} is a variable and ${file:PATH} a file
 
 ";
 
@@ -70,6 +72,8 @@ Checks:
   ready   exists   deleted   finished   condition=TYPE[=STATUS]
   jsonpath={PATH}[=VALUE]. In place of =VALUE, write ==, !=, <, <=, > or >=,
   and then a value or another {PATH}
+  For a webhook configuration: serving. For tcp://: alive
+  For HTTP: status=200,3xx   body=TEXT   header=NAME[=VALUE]
 
 ";
 
@@ -81,7 +85,19 @@ Variables, besides those that a flag wins over:
 
 ";
 
-const CHECK_WORDS: [&str; 6] = ["ready", "exists", "deleted", "finished", "condition=", "jsonpath="];
+const CHECK_WORDS: [&str; 11] = [
+    "ready",
+    "exists",
+    "deleted",
+    "finished",
+    "condition=",
+    "jsonpath=",
+    "serving",
+    "alive",
+    "status=",
+    "body=",
+    "header=",
+];
 
 pub fn text(command: Option<&str>) -> String {
     let page = PAGES.iter().find(|page| command.is_some_and(|command| command.starts_with(page.command)));

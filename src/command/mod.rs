@@ -2,6 +2,7 @@
 
 mod access;
 mod configuration;
+mod exec;
 mod help;
 mod judge;
 mod rbac;
@@ -16,6 +17,7 @@ use crate::config::{environment::Environment, settings::Variables};
 use crate::gate::waiter::Outcome;
 use crate::report::{self, Outputs, print};
 use anyhow::Result;
+use exec::Exec;
 use signals::Signals;
 use std::{ffi::OsString, time::Duration};
 use tokio::task::{LocalSet, spawn_blocking};
@@ -24,8 +26,11 @@ use watchdog::Watchdog;
 
 /// What is left to do once everything has been read.
 enum Next {
-    Exit { succeeded: bool },
-    Wait(Box<wait::Wait>),
+    Exit {
+        succeeded: bool,
+    },
+    /// There is no wait if there are no targets.
+    Wait(Option<Box<wait::Wait>>, Option<Exec>),
 }
 
 /// Returns whether to exit 0.
@@ -54,28 +59,48 @@ pub fn main() -> bool {
         std::mem::forget(runtime);
         ran
     });
-    let succeeded = ran.unwrap_or_else(|error| outputs.abort(Outcome::Error, &format!("cannot start: {error}")));
+    let cannot_start = |error| (outputs.abort(Outcome::Error, &format!("cannot start: {error}")), None);
+    let (succeeded, exec) = ran.unwrap_or_else(cannot_start);
     report::flush();
-    succeeded
+    exec.filter(|_| succeeded).map_or(succeeded, Exec::run)
 }
 
+/// Returns whether it succeeded, and what is to run if so.
 async fn run(
     line: Result<CommandLine>,
     variables: Variables,
     environment: Environment,
     outputs: &Outputs,
-) -> std::io::Result<bool> {
+) -> std::io::Result<(bool, Option<Exec>)> {
     let mut signals = Signals::listen();
     let watchdog = Watchdog::start(outputs.clone())?;
     let next = tokio::select! {
         next = dispatch(line, variables, environment, outputs, &watchdog) => next,
-        signal = signals.next() => return Ok(outputs.abort(Outcome::Interrupted, &format!("interrupted by {signal}"))),
+        signal = signals.next() => {
+            return Ok((outputs.abort(Outcome::Interrupted, &format!("interrupted by {signal}")), None));
+        }
     };
-    Ok(match next {
-        Ok(Next::Exit { succeeded }) => succeeded,
-        Ok(Next::Wait(wait)) => wait.until_decided(&mut signals, outputs).await,
-        Err(error) => outputs.abort(Outcome::Error, &format!("{error:#}")),
-    })
+    let (wait, exec) = match next {
+        Ok(Next::Wait(wait, exec)) => (wait, exec),
+        Ok(Next::Exit { succeeded }) => return Ok((succeeded, None)),
+        Err(error) => return Ok((outputs.abort(Outcome::Error, &format!("{error:#}")), None)),
+    };
+    if exec.is_some() {
+        outputs.expect_exec();
+    }
+    let succeeded = match wait {
+        Some(wait) => wait.until_decided(&mut signals, outputs).await,
+        None => outputs.abort(Outcome::Ready, "passed: the DEPENDENCY_ variables list nothing to wait for"),
+    };
+    if succeeded && exec.is_some() {
+        report::flush();
+        // The command would never hear of a signal that we have caught since the pass.
+        if let Ok(signal) = tokio::time::timeout(Duration::from_millis(1), signals.next()).await {
+            tracing::error!("interrupted by {signal}, so the command is not run");
+            return Ok((false, None));
+        }
+    }
+    Ok((succeeded, exec))
 }
 
 async fn dispatch(
@@ -113,9 +138,13 @@ async fn dispatch(
             return Ok(Next::Exit { succeeded });
         }
         Command::Wait => {
-            let configuration = configuration.await?;
+            let mut configuration = configuration.await?;
+            let exec = configuration.exec.take();
+            if configuration.targets.is_empty() {
+                return Ok(Next::Wait(None, exec));
+            }
             let access = access::read(&configuration, &environment, started).await?;
-            return Ok(Next::Wait(Box::new(start::start(configuration, access, started)?)));
+            return Ok(Next::Wait(Some(Box::new(start::start(configuration, access, started)?)), exec));
         }
     };
     spawn_blocking(move || print(&text)).await??;

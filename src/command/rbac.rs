@@ -23,7 +23,7 @@ struct Account {
 type Grants<'a> = BTreeSet<(&'a str, &'a str, Option<&'a str>, &'a str)>;
 
 pub fn run(configuration: Configuration, arguments: RbacArguments, environment: &Environment) -> Result<String> {
-    let Configuration { settings, targets, context } = configuration;
+    let Configuration { settings, targets, context, .. } = configuration;
     let RbacArguments { account, account_namespace, flag_namespace } = arguments;
     let namespace = match settings.namespace.clone().or(account_namespace.clone()).or(flag_namespace) {
         Some(namespace) => namespace,
@@ -73,6 +73,9 @@ fn permissions(plan: &Plan, settings: &Settings, account: &Account) -> Result<Ve
         {
             // Only a cluster could say which group is meant. A rule for the one that is not there grants nothing.
             permissions.push(Permission::to_read(read, &Resource { group, ..resource.clone() }, &["list", "watch"]));
+        }
+        if plan.checks_webhooks(view) {
+            permissions.push(Permission::on_webhook_endpoints());
         }
         if plan.may_match_own_pod(view, &account.namespace) {
             permissions.push(Permission::on_own_pod(&account.namespace));

@@ -25,6 +25,7 @@ pub fn start(configuration: Configuration, access: Access, started: Instant) -> 
         lists_once: settings.timeout.is_some_and(|timeout| timeout.is_zero()),
         keep_labels: settings.wants_report,
         own_pod: pod.clone(),
+        is_inside: access.is_inside,
     };
     let connections = Rc::new(Connections::for_views(plan.views.len()));
     let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
@@ -33,8 +34,9 @@ pub fn start(configuration: Configuration, access: Access, started: Instant) -> 
         let feed = feed.for_views(&scope.views);
         spawn_local(watcher::run(client.clone().context("no cluster")?, shared.clone(), scope, feed));
     }
+    let shared = probe::Shared { plan: plan.clone(), connections, interval: settings.probe_interval };
     for view in plan.url_views() {
-        spawn_local(probe::run(prober.clone(), connections.clone(), plan.clone(), view, feed.for_views(&[view])));
+        spawn_local(probe::run(prober.clone(), shared.clone(), view, feed.for_views(&[view])));
     }
 
     let gate = Gate::new(plan.clone(), Policy { stable_for: settings.stable_for, fail_fast: settings.fail_fast });

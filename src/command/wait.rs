@@ -2,7 +2,7 @@
 
 use super::{searches::Searches, signals::Signals};
 use crate::cluster::client::Client;
-use crate::config::settings::Settings;
+use crate::config::{files, settings::Settings};
 use crate::gate::waiter::{Outcome, Waiter};
 use crate::model::text::{count, duration};
 use crate::model::verdict::State;
@@ -102,7 +102,10 @@ impl Wait {
     fn why_no_answer(&self, view: usize) -> String {
         match (&self.waiter.gate.plan().views[view].source, &self.client) {
             (Source::Cluster(_), Some(client)) => client.why_no_answer(),
-            (Source::Url(url), _) if let Some(error) = dns::why_unresolved(&url.host) => error.to_string(),
+            (Source::Url(probe), _) if let Some(error) = probe.host().and_then(dns::why_unresolved) => {
+                error.to_string()
+            }
+            _ if files::being_read().is_some() => "no answer in time: a file is still being read".into(),
             _ => "no answer in time".into(),
         }
     }

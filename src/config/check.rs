@@ -1,6 +1,6 @@
 //! Reads one check, such as `ready` or `condition=Available`.
 
-use crate::model::check::Check;
+use crate::model::check::{Check, HttpCheck};
 use crate::model::comparison::{Comparison, Operator};
 use crate::model::jsonpath::JsonPath;
 use crate::model::number::Decimal;
@@ -8,7 +8,11 @@ use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 
 pub fn parse(text: &str) -> Result<Check> {
-    const NAMES: [&str; 8] = ["ready", "exists", "create", "deleted", "delete", "finished", "condition", "jsonpath"];
+    #[rustfmt::skip]
+    const NAMES: [&str; 13] = [
+        "ready", "exists", "create", "deleted", "delete", "finished", "condition", "jsonpath", "serving",
+        "status", "body", "header", "alive",
+    ];
 
     let (name, argument) = text.split_once('=').map_or((text, None), |(name, rest)| (name.trim(), Some(rest.trim())));
     match (name.to_lowercase().as_str(), argument) {
@@ -18,6 +22,12 @@ pub fn parse(text: &str) -> Result<Check> {
         ("finished", None) => Ok(Check::Finished),
         ("condition", argument) => condition(argument.unwrap_or_default()),
         ("jsonpath", argument) => jsonpath(argument.unwrap_or_default()).context("jsonpath"),
+        ("serving", None) => Ok(Check::Serving),
+        ("alive", None) => Ok(Check::Alive),
+        ("status", argument) => status(argument.unwrap_or_default()).map(Check::Http),
+        ("header", argument) => header(argument.unwrap_or_default()).map(Check::Http),
+        ("body", None | Some("")) => bail!("body= needs the text to look for"),
+        ("body", Some(text)) => Ok(Check::Http(HttpCheck::Body(text.to_owned()))),
         (known, Some(_)) if NAMES.contains(&known) => bail!("the check {known} takes no value"),
         _ => bail!("unknown check {}: {}", quote(name), suggest(name, &NAMES)),
     }
@@ -33,6 +43,24 @@ fn condition(text: &str) -> Result<Check> {
     );
     let usual = ["True", "False", "Unknown"].into_iter().find(|usual| usual.eq_ignore_ascii_case(status));
     Ok(Check::Condition { kind: kind.to_owned(), status: usual.unwrap_or(status).to_owned() })
+}
+
+fn status(text: &str) -> Result<HttpCheck> {
+    let codes: Vec<String> = text.split(',').map(|code| code.trim().to_lowercase()).collect();
+    let is_code =
+        |code: &String| matches!(code.as_bytes(), [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9'] | [b'1'..=b'5', b'x', b'x']);
+    ensure!(
+        codes.iter().all(is_code),
+        "cannot read the status {}: write status=200,401,3xx for a URL, or jsonpath= for an object's field",
+        quote(text)
+    );
+    Ok(HttpCheck::Status(codes))
+}
+
+fn header(text: &str) -> Result<HttpCheck> {
+    let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name.trim(), Some(value.trim())));
+    ensure!(http::HeaderName::try_from(name).is_ok() && value != Some(""), "write header=NAME or header=NAME=VALUE");
+    Ok(HttpCheck::Header { name: name.to_owned(), value: value.map(str::to_owned) })
 }
 
 /// A line copied from a kubectl command still has the quotes that a shell would have taken.

@@ -4,13 +4,14 @@ use super::arguments::{self, Arguments};
 use super::flags::{self, Flag, Sets};
 use super::short_form::ShortForm;
 use super::{draft::Key, scalar, sources::Item};
-use crate::model::check::Criteria;
+use crate::model::check::{Check, Criteria};
 use crate::model::password;
 use crate::model::target::Namespace;
 use crate::model::text::nearest;
 use anyhow::{Context, Result, bail, ensure};
 use clap_complete::Shell;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 
 const COMMANDS: [&str; 6] = ["wait", "validate", "rbac", "judge", "completion", "completions"];
 const JUDGE_TAKES: [Key; 4] = [Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas];
@@ -48,9 +49,31 @@ pub struct CommandLine {
     pub context: Option<String>,
     /// From a `-n` that belongs to no target; it stands in for `WAIT_NAMESPACE`.
     pub namespace: Option<String>,
+    /// The command after `--exec`, with its arguments.
+    pub exec: Vec<OsString>,
 }
 
 pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
+    let (arguments, exec) = split_at_exec(arguments);
+    let line = parse_ours(arguments)?;
+    let Some(exec) = exec.filter(|_| !matches!(line.command, Command::Help(_))) else { return Ok(line) };
+    ensure!(exec.first().is_some_and(|program| !program.is_empty()), "--exec needs a command");
+    let is_of_a_gate = matches!(line.command, Command::Wait | Command::Validate | Command::Rbac(_));
+    ensure!(is_of_a_gate, "--exec is only for `readygate wait`");
+    Ok(CommandLine { exec, ..line })
+}
+
+/// Whatever follows `--exec` is the command's, even `--help`.
+fn split_at_exec(arguments: &[OsString]) -> (&[OsString], Option<Vec<OsString>>) {
+    let is_exec = |argument: &OsString| argument == "--exec" || argument.as_bytes().starts_with(b"--exec=");
+    let Some(at) = arguments.iter().position(is_exec) else { return (arguments, None) };
+    let joined = arguments[at].as_bytes().strip_prefix(b"--exec=").map(|program| OsStr::from_bytes(program).into());
+    // Other wrappers are given `--` before their command, so people write it here too.
+    let rest = arguments[at + 1..].iter().skip_while(|argument| joined.is_none() && *argument == "--");
+    (&arguments[..at], Some(joined.iter().chain(rest).cloned().collect()))
+}
+
+fn parse_ours(arguments: &[OsString]) -> Result<CommandLine> {
     // A shell splits a password at its spaces, so the arguments are searched for one as a single text.
     let text = arguments.iter().map(|argument| argument.to_string_lossy()).collect::<Vec<_>>().join("\t");
     password::parse_discreetly(&text, |masked| {
@@ -61,6 +84,7 @@ pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
 /// Whether arguments that are too wrong to parse ask for a wait, and the settings in them. The error then still has the
 /// log's format, and replaces an earlier report.
 pub fn salvage(arguments: &[OsString]) -> (bool, Vec<(&'static Flag, String)>) {
+    let (arguments, _) = split_at_exec(arguments);
     let read_at = |at: usize| (at + 1..=at + 2).find_map(|end| arguments::split(arguments.get(at..end)?).ok());
     let given = (0..arguments.len()).filter_map(read_at).flat_map(|arguments| arguments.flags);
     let settings =
@@ -188,7 +212,10 @@ fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {
         "judge reads objects from standard input, and takes only --for, --for-any, --fail-on, --min-replicas, --rules and -o"
     );
     let as_json = scalar::choice(output.unwrap_or("text"), &[("text", false), ("json", true)]).context("-o")?;
-    Ok(Command::Judge { criteria: form.flags.criteria()?, as_json })
+    let criteria = form.flags.criteria()?;
+    let needs_network = criteria.all_checks().any(|check| check.is_only_for_urls() || *check == Check::Serving);
+    ensure!(!needs_network, "judge has no network, so it takes no serving, alive, status=, body= or header=");
+    Ok(Command::Judge { criteria, as_json })
 }
 
 fn rbac(account: &str, form: &ShortForm) -> Result<Command> {

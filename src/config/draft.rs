@@ -4,10 +4,10 @@ use super::{check, kind, scalar};
 use crate::model::check::{Check, Criteria, MinReplicas};
 use crate::model::kind::{Kind, KindRef};
 use crate::model::names::is_dns_subdomain;
+use crate::model::probe::{Header, Options, Probe};
 use crate::model::selector::{MAX_BYTES as MAX_SELECTOR_BYTES, Selector};
 use crate::model::target::{Namespace, Query, Subject, Target};
 use crate::model::text::quote;
-use crate::model::url::Url;
 use anyhow::{Context, Result, bail, ensure};
 use std::time::Duration;
 
@@ -31,6 +31,12 @@ pub enum Key {
     AssumeDoneAfter,
     ClusterScoped,
     Url,
+    Header,
+    FollowRedirects,
+    CaFile,
+    CertFile,
+    PrivateKeyFile,
+    Insecure,
     Manifest,
     Recursive,
 }
@@ -51,14 +57,15 @@ pub struct Draft {
     pub min_replicas: Option<MinReplicas>,
     pub assume_done_after: Option<Duration>,
     pub cluster_scoped: bool,
-    pub url: Option<Url>,
+    pub url: Option<Probe>,
+    pub url_options: Options,
     pub manifests: Vec<String>,
     pub recursive: bool,
 }
 
 impl Key {
     pub fn takes_several(self) -> bool {
-        matches!(self, Key::Kind | Key::For | Key::ForAny | Key::FailOn | Key::Manifest)
+        matches!(self, Key::Kind | Key::For | Key::ForAny | Key::FailOn | Key::Manifest | Key::Header)
     }
 }
 
@@ -85,8 +92,8 @@ impl Draft {
                 check => self.any_of.push(check),
             },
             Key::FailOn => match check::parse(value)? {
-                check @ (Check::Condition { .. } | Check::JsonPath { .. }) => self.fail_on.push(check),
-                _ => bail!("it takes only condition= and jsonpath= checks"),
+                check @ (Check::Condition { .. } | Check::JsonPath { .. } | Check::Http(_)) => self.fail_on.push(check),
+                _ => bail!("it takes only condition= and jsonpath= checks, and for HTTP status=, body= and header="),
             },
             Key::SameNode => self.same_node = scalar::boolean(value)?,
             Key::MinObjects => self.min_objects = Some(scalar::positive(value)? as usize),
@@ -95,9 +102,16 @@ impl Draft {
             Key::ClusterScoped => self.cluster_scoped = scalar::boolean(value)?,
             Key::Manifest => self.manifests.push(value.to_owned()),
             Key::Recursive => self.recursive = scalar::boolean(value)?,
-            Key::Url => self.url = Some(Url::parse(value, &["tcp", "http", "https"])?),
+            Key::Url => self.url = Some(Probe::parse(value)?),
+            Key::Header => self.url_options.headers.push(Header::parse(value)?),
+            Key::FollowRedirects => self.url_options.follow_redirects = scalar::boolean(value)?,
+            Key::CaFile => self.url_options.tls.ca_file = Some(value.to_owned()),
+            Key::CertFile => self.url_options.tls.cert_file = Some(value.to_owned()),
+            Key::PrivateKeyFile => self.url_options.tls.key_file = Some(value.to_owned()),
+            Key::Insecure => self.url_options.tls.insecure = scalar::boolean(value)?,
         }
-        let longest = self.kinds.len().max(self.checks.len()).max(self.any_of.len()).max(self.fail_on.len());
+        let checks = self.checks.len().max(self.any_of.len()).max(self.fail_on.len());
+        let longest = checks.max(self.kinds.len()).max(self.url_options.headers.len());
         ensure!(longest <= MAX_LIST_LENGTH, "it has more entries than the limit of {MAX_LIST_LENGTH}");
         Ok(())
     }
@@ -126,8 +140,8 @@ impl Draft {
     pub fn finish(mut self) -> Result<Target> {
         self.expand_wait_for_alias()?;
         let criteria = self.criteria()?;
-        let subject = match &self.url {
-            Some(url) => Subject::Url(self.checked_url(url, &criteria)?),
+        let subject = match self.url.take() {
+            Some(probe) => Subject::Url(Box::new(self.checked_probe(probe, &criteria)?)),
             None => Subject::Objects(self.checked_query(&criteria)?),
         };
         let Draft { min_objects, assume_done_after, .. } = self;
@@ -165,22 +179,13 @@ impl Draft {
         Ok(())
     }
 
-    fn checked_url(&self, url: &Url, criteria: &Criteria) -> Result<Url> {
-        let rest = Draft { url: None, checks: Vec::new(), any_of: Vec::new(), fail_on: Vec::new(), ..self.clone() };
-        ensure!(
-            rest == Draft::default(),
-            "a url takes only for, forAny and failOn, and no kind, name, selector or namespace"
-        );
-        for check in criteria.all_checks() {
-            match check {
-                Check::Ready => {}
-                Check::JsonPath { .. } => {
-                    ensure!(url.scheme != "tcp", "a tcp:// url has no body for jsonpath= to test")
-                }
-                _ => bail!("a url takes only the checks ready and jsonpath="),
-            }
-        }
-        Ok(url.clone())
+    /// Takes the keys that are the probe's.
+    fn checked_probe(&mut self, mut probe: Probe, criteria: &Criteria) -> Result<Probe> {
+        probe.options = Options { min_addresses: self.min_objects.take(), ..std::mem::take(&mut self.url_options) };
+        let rest = Draft { checks: Vec::new(), any_of: Vec::new(), fail_on: Vec::new(), ..self.clone() };
+        ensure!(rest == Draft::default(), "a url takes no kind, name, selector, namespace or other key of objects");
+        probe.check_suits(criteria)?;
+        Ok(probe)
     }
 
     /// The kinds as they were written, and with `all` expanded.
@@ -197,6 +202,10 @@ impl Draft {
 
     fn checked_query(&self, criteria: &Criteria) -> Result<Query> {
         ensure!(!self.kinds.is_empty(), "a target needs a kind or a url");
+        ensure!(
+            self.url_options == Options::default(),
+            "headers, followRedirects, caFile, certFile, keyFile and insecure are only for a url"
+        );
         let (kinds, expanded) = self.checked_kinds(criteria)?;
         ensure!(
             self.selector.to_string().len() <= MAX_SELECTOR_BYTES,
@@ -217,12 +226,18 @@ impl Draft {
             namespace,
             same_node: self.same_node,
             cluster_scoped: self.cluster_scoped,
+            daemon_set: None,
         })
     }
 
     /// Refuses what could never hold for `kind`.
     fn check_suits(&self, kind: &Kind, criteria: &Criteria, among_all: bool) -> Result<()> {
         ensure!(!self.same_node || kind.is("Pod"), "sameNode is only for Pods, not {kind}");
+        if let Some(check) = criteria.all_checks().find(|check| check.is_only_for_urls()) {
+            bail!("{} is only for a url", check.spelling(false).split('=').next().unwrap_or_default());
+        }
+        let has_webhooks = kind.is("ValidatingWebhookConfiguration") || kind.is("MutatingWebhookConfiguration");
+        ensure!(has_webhooks || !criteria.wants(&Check::Serving), "serving is for webhook configurations, not {kind}");
         if let Some(name) = &self.name {
             check_name(name, kind).context("name")?;
         }

@@ -29,8 +29,13 @@ pub const TAKE_TARGETS: &[&str] = &["wait", "validate", "rbac"];
 const ANY_COMMAND: &[&str] = &["wait", "validate", "rbac", "judge"];
 
 /// In the order of the help, under its headings.
-pub const SECTIONS: &[(&str, &[Flag])] =
-    &[("Which objects", OBJECTS), ("What must hold", CHECKS), ("Settings", SETTINGS), ("Options", OPTIONS)];
+pub const SECTIONS: &[(&str, &[Flag])] = &[
+    ("Which objects", OBJECTS),
+    ("What must hold", CHECKS),
+    ("For a URL", URLS),
+    ("Settings", SETTINGS),
+    ("Options", OPTIONS),
+];
 
 const OBJECTS: &[Flag] = &[
     key("--filename", "PATH", Key::Manifest, "The objects in a manifest: a file, a folder, or - for standard input")
@@ -49,10 +54,19 @@ const OBJECTS: &[Flag] = &[
 const CHECKS: &[Flag] = &[
     key("--for", "CHECK", Key::For, "What to wait for, by default ready. Repeat it for checks that must all hold"),
     key("--for-any", "CHECK", Key::ForAny, "Repeat it for checks of which one must hold"),
-    key("--fail-on", "CHECK", Key::FailOn, "A condition= or jsonpath= that makes an object failed"),
+    key("--fail-on", "CHECK", Key::FailOn, "A check that makes an object or a URL failed"),
     key("--min-objects", "N", Key::MinObjects, "This many ready objects are enough"),
     key("--min-replicas", "N[%]", Key::MinReplicas, "This many available replicas are enough"),
     key("--assume-done-after", "DURATION", Key::AssumeDoneAfter, "Hold once nothing has matched for this long"),
+];
+
+const URLS: &[Flag] = &[
+    key("--header", "'NAME: VALUE'", Key::Header, "Send this header. Its value is never printed"),
+    key("--follow-redirects", "", Key::FollowRedirects, "Follow at most 10"),
+    key("--ca-file", "FILE", Key::CaFile, "Trust only these authorities"),
+    key("--cert-file", "FILE", Key::CertFile, "Show this client certificate"),
+    key("--key-file", "FILE", Key::PrivateKeyFile, "Its key, if that is in a file of its own"),
+    key("--insecure", "", Key::Insecure, "Do not verify the server's certificate"),
 ];
 
 const SETTINGS: &[Flag] = &[
@@ -73,6 +87,7 @@ const SETTINGS: &[Flag] = &[
     setting("--report", "FILE", "WAIT_REPORT", None, "Where to write the JSON report; - is standard output"),
     setting("--log-format", "text|json", "WAIT_LOG_FORMAT", Some("text"), "The form of log lines"),
     setting("--log-level", "error|warn|info|debug|trace", "WAIT_LOG_LEVEL", Some("info"), "How much to log"),
+    setting("--probe-interval", "DURATION", "WAIT_PROBE_INTERVAL", Some("1s"), "How often each URL is tried"),
     setting("--watch-timeout", "DURATION", "WAIT_WATCH_TIMEOUT", Some("30s"), "The bound on each watch request"),
 ];
 
@@ -80,6 +95,7 @@ const OPTIONS: &[Flag] = &[
     flag("--service-account", "[NAMESPACE/]NAME", Sets::Argument(&["rbac"]), "The account that the gate runs as"),
     flag("--output", "text|json", Sets::Argument(&["judge"]), "With json, print one object a line").or('o'),
     flag("--kubeconfig", "FILE", Sets::Argument(ANY_COMMAND), "The kubeconfig to use, in place of KUBECONFIG"),
+    flag("--exec", "COMMAND...", Sets::Argument(TAKE_TARGETS), "On a pass, become the rest of the command line"),
     flag("--context", "NAME", Sets::Argument(ANY_COMMAND), "The kubeconfig's context to use"),
 ];
 

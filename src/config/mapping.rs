@@ -7,7 +7,7 @@ use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-const KEYS: [(&str, Key); 17] = [
+const KEYS: [(&str, Key); 23] = [
     ("kind", Key::Kind),
     ("apiVersion", Key::ApiVersion),
     ("name", Key::Name),
@@ -23,6 +23,12 @@ const KEYS: [(&str, Key); 17] = [
     ("assumeDoneAfter", Key::AssumeDoneAfter),
     ("clusterScoped", Key::ClusterScoped),
     ("url", Key::Url),
+    ("headers", Key::Header),
+    ("followRedirects", Key::FollowRedirects),
+    ("caFile", Key::CaFile),
+    ("certFile", Key::CertFile),
+    ("keyFile", Key::PrivateKeyFile),
+    ("insecure", Key::Insecure),
     ("manifest", Key::Manifest),
     ("recursive", Key::Recursive),
 ];
@@ -38,6 +44,8 @@ pub fn read(entries: &Map<String, Value>, is_allowed: fn(Key) -> bool) -> Result
     let mut seen = Vec::new();
     for (written, value) in entries {
         let Some(&(name, key)) = keys().find(|(name, _)| name.eq_ignore_ascii_case(written)) else {
+            // YAML has taken the colon of a header for its own.
+            ensure!(!written.contains(" -"), "this short form has \": \" in it, so the whole item needs quotes");
             bail!(
                 "unknown key {}: {}",
                 quote(written),
@@ -68,6 +76,13 @@ fn set(draft: &mut Draft, key: Key, value: &Value) -> Result<()> {
     match value {
         Value::String(text) => draft.set(key, text),
         Value::Object(_) if key == Key::Selector => Selector::from_mapping(value).map(|parsed| draft.selector = parsed),
+        Value::Object(headers) if key == Key::Header && !headers.is_empty() => {
+            headers.iter().try_for_each(|(name, value)| {
+                ensure!(!name.contains(':'), "a header's name has no colon: write NAME: VALUE, with the space");
+                ensure!(value.is_string() || value.is_null(), "a header takes text, not a list or a mapping");
+                draft.set(key, &format!("{name}: {}", value.as_str().unwrap_or_default()))
+            })
+        }
         Value::Array(items) if key.takes_several() && !items.is_empty() => {
             items.iter().try_for_each(|item| set(draft, key, item))
         }

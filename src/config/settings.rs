@@ -22,6 +22,7 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub namespace: Option<String>,
     pub watch_timeout: Duration,
+    pub probe_interval: Duration,
     pub stable_for: Duration,
     pub fail_fast: bool,
     pub fail_stuck_after: Option<Duration>,
@@ -80,6 +81,7 @@ impl Variables {
             timeout: self.value("WAIT_TIMEOUT", scalar::timeout)?,
             namespace: self.optional("WAIT_NAMESPACE", scalar::namespace)?,
             watch_timeout: self.value("WAIT_WATCH_TIMEOUT", scalar::duration)?,
+            probe_interval: self.value("WAIT_PROBE_INTERVAL", scalar::duration)?,
             stable_for: self.value("WAIT_STABLE_FOR", scalar::duration)?,
             fail_fast: self.value("WAIT_FAIL_FAST", scalar::boolean)?,
             fail_stuck_after: self.optional("WAIT_FAIL_STUCK_AFTER", scalar::duration)?,
@@ -90,6 +92,11 @@ impl Variables {
             settings.watch_timeout >= Duration::from_secs(1),
             "{}: it must be at least 1s",
             self.source("WAIT_WATCH_TIMEOUT")
+        );
+        ensure!(
+            settings.probe_interval >= Duration::from_millis(10),
+            "{}: it must be at least 10ms",
+            self.source("WAIT_PROBE_INTERVAL")
         );
         ensure!(
             settings.stable_for.is_zero() || settings.timeout.is_none_or(|timeout| settings.stable_for < timeout),

@@ -74,6 +74,11 @@ impl ShortForm {
 
     pub fn items(&self) -> Result<Vec<Item>> {
         let mut gathered = Gathered::default();
+        // No error may quote the stray word, which would be a part of the value.
+        ensure!(
+            self.flags.url_options.headers.is_empty() || self.words.iter().all(|word| is_url(word)),
+            "--header is only for URLs, and takes 'NAME: VALUE' in quotes"
+        );
         if !self.flags.manifests.is_empty() {
             ensure!(!self.all, "a manifest takes no --all");
             // This is what a shell makes of `-f *.yaml`.
@@ -83,17 +88,17 @@ impl ShortForm {
             gathered.add([Item::of(self.flags.clone())])?;
         }
         match &self.words[..] {
-            [kind] if !kind.contains('/') => {
+            [kind] if !is_whole_target(kind) => {
                 ensure!(!kind.contains(' '), "{} is one argument: give each word as its own", quote(kind));
                 let flags = &self.flags;
                 ensure!(
                     self.all || !flags.selector.is_empty() || flags.field_selector.is_some() || flags.same_node,
-                    "{} needs a name, -l SELECTOR or --all (a URL starts with tcp://, http:// or https://)",
+                    "{} needs a name, -l SELECTOR or --all (a URL starts with a scheme, such as tcp://)",
                     quote(kind)
                 );
                 gathered.add([self.objects(kind, None)])?
             }
-            [kind, names @ ..] if !kind.contains('/') => {
+            [kind, names @ ..] if !is_whole_target(kind) => {
                 gathered.add(names.iter().map(|name| self.objects(kind, Some(name))))?
             }
             words => gathered.add(words.iter().map(|word| self.slashed(word)))?,
@@ -102,11 +107,10 @@ impl ShortForm {
     }
 
     fn slashed(&self, word: &str) -> Result<Item> {
-        if word.contains("://") {
+        if is_url(word) {
             ensure!(!self.all, "a URL takes no --all");
             // Beside objects, a namespace is meant for them.
-            let beside_objects =
-                !self.flags.manifests.is_empty() || self.words.iter().any(|other| !other.contains("://"));
+            let beside_objects = !self.flags.manifests.is_empty() || self.words.iter().any(|other| !is_url(other));
             let mut draft = self.flags_for_a_word();
             if beside_objects {
                 draft.namespace = None;
@@ -135,4 +139,13 @@ impl ShortForm {
         let recursive = self.flags.recursive && self.flags.manifests.is_empty();
         Draft { manifests: Vec::new(), recursive, ..self.flags.clone() }
     }
+}
+
+fn is_url(word: &str) -> bool {
+    word.contains("://") || word.starts_with("${")
+}
+
+/// As against a kind, which names may follow.
+fn is_whole_target(word: &str) -> bool {
+    word.contains('/') || is_url(word)
 }

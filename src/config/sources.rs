@@ -41,6 +41,10 @@ pub struct Sources {
 }
 
 impl Sources {
+    pub fn are_none(&self) -> bool {
+        self.inline.is_none() && self.file.is_none() && self.command_line.is_empty()
+    }
+
     pub fn load(self) -> Result<Vec<Item>> {
         let mut targets = Vec::new();
         if let Some(text) = &self.inline {

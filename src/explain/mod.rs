@@ -20,7 +20,6 @@ use crate::cluster::client::Client;
 use crate::config::settings::Explain;
 use crate::gate::Blocked;
 use crate::model::resource::Resource;
-use crate::model::target::Subject;
 use crate::plan::{Plan, permission::Permission};
 use crate::probe;
 use crate::readiness::own_pod::PodName;
@@ -99,8 +98,8 @@ impl Explainer {
     /// A body may hold anything, as a log may, so it takes the same level.
     async fn explain_urls(&self, blocked: &[Blocked], causes: &Causes) {
         let show_body = async |blocked: &Blocked| {
-            if let Subject::Url(url) = &self.plan.targets[blocked.target].subject
-                && let Some(body) = self.prober.error_body(url).await
+            if let Some(probe) = self.plan.targets[blocked.target].probe()
+                && let Some(body) = self.prober.error_body(probe).await
             {
                 causes.add(blocked.target, 0, &format!("its body: {body}"));
             }

@@ -1,6 +1,7 @@
 //! The one way that a target is printed: a short form that reads back as the same target.
 
 use super::check::{Check, Criteria, MinReplicas};
+use super::probe::{Options, Probe};
 use super::target::{Namespace, Query, Subject, Target};
 use super::{kind::KindRef, text};
 use std::fmt::{Display, Formatter, Result};
@@ -9,7 +10,7 @@ impl Display for Target {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let mut words = match &self.subject {
             Subject::Objects(query) => query_words(query, self.criteria.wants(&Check::ReadyOrFinished)),
-            Subject::Url(url) => vec![shell_word(&url.to_string())],
+            Subject::Url(probe) => probe_words(probe),
         };
         let mut flag = |name: &str, value: String| words.push(format!("--{name}={}", shell_word(&value)));
         let mut kinds = self.query().into_iter().flat_map(|query| &query.kinds).flat_map(KindRef::expand);
@@ -58,6 +59,21 @@ fn query_words(query: &Query, accepts_errors: bool) -> Vec<String> {
     }
     words.extend(query.same_node.then(|| "--same-node".into()));
     words.extend(query.cluster_scoped.then(|| "--cluster-scoped".into()));
+    words
+}
+
+fn probe_words(probe: &Probe) -> Vec<String> {
+    let Options { headers, follow_redirects, tls, min_addresses } = &probe.options;
+    let valued = headers.iter().map(|header| ("header", Some(header.to_string()))).chain([
+        ("ca-file", tls.ca_file.clone()),
+        ("cert-file", tls.cert_file.clone()),
+        ("key-file", tls.key_file.clone()),
+        ("min-objects", min_addresses.map(|count| count.to_string())),
+    ]);
+    let mut words = vec![shell_word(&probe.to_string())];
+    words.extend(valued.filter_map(|(name, value)| Some(format!("--{name}={}", shell_word(&value?)))));
+    words.extend(follow_redirects.then(|| "--follow-redirects".into()));
+    words.extend(tls.insecure.then(|| "--insecure".into()));
     words
 }
 

@@ -33,6 +33,22 @@ pub enum Check {
         path: JsonPath,
         comparison: Option<Comparison>,
     },
+    Http(HttpCheck),
+    /// The peer of a `tcp://` target does not hang up at once.
+    Alive,
+    /// Each webhook of a configuration can be called.
+    Serving,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum HttpCheck {
+    /// Each is three characters, such as `200` or `3xx`.
+    Status(Vec<String>),
+    Body(String),
+    Header {
+        name: String,
+        value: Option<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,6 +101,10 @@ impl MinReplicas {
 }
 
 impl Check {
+    pub fn is_only_for_urls(&self) -> bool {
+        matches!(self, Check::Http(_) | Check::Alive)
+    }
+
     /// The paths on both sides of a `jsonpath=` check.
     pub fn paths(&self) -> impl Iterator<Item = &JsonPath> {
         let paths = match self {
@@ -102,6 +122,12 @@ impl Check {
             Check::Exists => "exists".into(),
             Check::Deleted => "deleted".into(),
             Check::Finished => "finished".into(),
+            Check::Alive => "alive".into(),
+            Check::Serving => "serving".into(),
+            Check::Http(HttpCheck::Status(codes)) => format!("status={}", codes.join(",")),
+            Check::Http(HttpCheck::Body(text)) => format!("body={text}"),
+            Check::Http(HttpCheck::Header { name, value: None }) => format!("header={name}"),
+            Check::Http(HttpCheck::Header { name, value: Some(value) }) => format!("header={name}={value}"),
             Check::Condition { kind, status } if status == "True" => format!("condition={kind}"),
             Check::Condition { kind, status } => format!("condition={kind}={status}"),
             Check::JsonPath { path, comparison } => {

@@ -13,6 +13,7 @@ pub mod names;
 pub mod number;
 pub mod object;
 pub mod password;
+pub mod probe;
 pub mod resource;
 pub mod rule;
 pub mod selector;

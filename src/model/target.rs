@@ -1,7 +1,7 @@
 //! What to wait for. Every way to write a target ends as these types.
 
 use super::check::Criteria;
-use super::{kind::KindRef, selector::Selector, url::Url};
+use super::{kind::KindRef, probe::Probe, selector::Selector};
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +27,7 @@ pub struct FromManifest {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
     Objects(Query),
-    Url(Url),
+    Url(Box<Probe>),
 }
 
 /// Which objects a target is about.
@@ -40,6 +40,8 @@ pub struct Query {
     pub namespace: Namespace,
     pub same_node: bool,
     pub cluster_scoped: bool,
+    /// Only the Pods of the DaemonSet of this name count.
+    pub daemon_set: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +57,10 @@ impl Target {
             Subject::Objects(query) => Some(query),
             Subject::Url(_) => None,
         }
+    }
+
+    pub fn probe(&self) -> Option<&Probe> {
+        if let Subject::Url(probe) = &self.subject { Some(probe) } else { None }
     }
 
     pub fn may_be_absent(&self) -> bool {

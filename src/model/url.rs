@@ -7,7 +7,7 @@ use http::Uri;
 use percent_encoding::percent_decode_str;
 use std::{fmt, net::IpAddr};
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Url {
     pub scheme: &'static str,
     /// Without the brackets of an IPv6 address.
@@ -23,22 +23,64 @@ pub struct Url {
     after_stray_at: Option<String>,
 }
 
+/// A URL's text, cut up but not checked.
+#[derive(Clone, Copy)]
+pub struct Parts<'a> {
+    pub scheme: &'a str,
+    pub user_info: Option<&'a str>,
+    pub authority: &'a str,
+    /// The path, the query and the fragment.
+    pub rest: &'a str,
+}
+
+impl<'a> Parts<'a> {
+    pub fn of(text: &'a str) -> Option<Self> {
+        let (scheme, rest) = text.split_once("://")?;
+        let (authority, rest) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        let (user_info, authority) = authority.rsplit_once('@').map_or((None, authority), |(u, host)| (Some(u), host));
+        Some(Parts { scheme, user_info, authority, rest })
+    }
+}
+
+fn usual_port(scheme: &str) -> Option<u16> {
+    Some(match scheme {
+        "http" => 80,
+        "https" | "grpcs" => 443,
+        "socks5" | "socks5h" => 1080,
+        "postgres" | "postgresql" => 5432,
+        "mysql" => 3306,
+        "redis" | "rediss" => 6379,
+        "mongodb" => 27017,
+        "amqp" => 5672,
+        "amqps" => 5671,
+        "dns" => 0,
+        _ => return None,
+    })
+}
+
+pub fn decode(part: &str) -> String {
+    percent_decode_str(part).decode_utf8_lossy().into_owned()
+}
+
 impl Url {
     pub fn parse(text: &str, schemes: &[&'static str]) -> Result<Self> {
         let shown = quote(text);
-        let Some((scheme, rest)) = text.split_once("://") else {
+        let Some(parts) = Parts::of(text) else {
             bail!("{shown} is not a URL: start it with one of {}://", schemes.join("://, "));
         };
-        let Some(&scheme) = schemes.iter().find(|known| known.eq_ignore_ascii_case(scheme)) else {
-            bail!("{shown} has an unknown scheme: {}", crate::model::text::suggest(scheme, schemes));
+        let Some(&scheme) = schemes.iter().find(|known| known.eq_ignore_ascii_case(parts.scheme)) else {
+            bail!("{shown} has an unknown scheme: {}", crate::model::text::suggest(parts.scheme, schemes));
         };
-        let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
-        let (user_info, authority) = authority.rsplit_once('@').map_or((None, authority), |(u, host)| (Some(u), host));
+        Url::of(scheme, parts, &shown)
+    }
+
+    /// An error calls it `shown`, and repeats no part of it.
+    pub fn of(scheme: &'static str, Parts { user_info, authority, rest, .. }: Parts, shown: &str) -> Result<Self> {
         // In `?to=me@example.com`, the @ is plainly part of a value.
         let may_end_a_password =
-            path.starts_with(['?', '#']) && path.split('=').next().unwrap_or_default().contains('@');
-        let after_stray_at = path.rsplit_once('@').filter(|_| may_end_a_password).map(|(_, after)| after.to_owned());
-        let path = path.split('#').next().unwrap_or_default();
+            rest.starts_with(['?', '#']) && rest.split('=').next().unwrap_or_default().contains('@');
+        let after_stray_at = rest.rsplit_once('@').filter(|_| may_end_a_password).map(|(_, after)| after.to_owned());
+        let path = rest.split('#').next().unwrap_or_default();
         let malformed = || format!("{shown} is not a valid URL (spaces, and / ? # in a password, need %-escapes)");
         // What looks like the end of a password would be printed as part of the path.
         let before_query = path.split('?').next().unwrap_or_default();
@@ -48,15 +90,10 @@ impl Url {
         );
         let uri: Uri = format!("http://{authority}{path}").parse().ok().with_context(malformed)?;
         let host = uri.host().filter(|host| !host.is_empty()).with_context(|| format!("{shown} has no host"))?;
-        let port = match (authority.get(host.len()..).unwrap_or_default(), scheme) {
-            ("", "http") => 80,
-            ("", "https") => 443,
-            ("", "socks5" | "socks5h") => 1080,
-            ("", _) => bail!("{shown} needs a port, as in {scheme}://{host}:5432"),
+        let port = match authority.get(host.len()..).unwrap_or_default() {
+            "" => usual_port(scheme).with_context(|| format!("{shown} needs a port, as in {scheme}://HOST:5432"))?,
             _ => uri.port_u16().filter(|port| *port > 0).with_context(|| format!("{shown} has no valid port"))?,
         };
-        ensure!(scheme != "tcp" || matches!(path, "" | "/"), "{shown} takes only a host and a port");
-        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let credentials = user_info.map(|info| info.split_once(':').unwrap_or((info, "")));
         Ok(Url {
             scheme,
@@ -68,6 +105,34 @@ impl Url {
             // With no colon before it, it ends no password.
             after_stray_at: after_stray_at.filter(|_| user_info.is_some() || authority != host),
         })
+    }
+
+    /// A file or a socket on this machine.
+    pub fn local(scheme: &'static str, path: String) -> Self {
+        Url { scheme, path, ..Url::default() }
+    }
+
+    pub fn may_hold_a_stray_password(&self) -> bool {
+        self.after_stray_at.is_some()
+    }
+
+    /// The path as a name, such as a database's: decoded, and without its first slash or the query.
+    pub fn name(&self) -> String {
+        decode(self.path.split('?').next().unwrap_or_default().trim_start_matches('/'))
+    }
+
+    /// The last value that the query gives `name`, in any letter case.
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        let mut pairs = self.path.split_once('?')?.1.split('&').filter_map(|pair| pair.split_once('='));
+        pairs.rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| decode(value))
+    }
+
+    pub fn user(&self) -> Option<&str> {
+        self.credentials.as_ref().map(|(user, _)| user.as_str()).filter(|user| !user.is_empty())
+    }
+
+    pub fn password(&self) -> Option<&str> {
+        self.credentials.as_ref().map(|(_, password)| password.as_str()).filter(|password| !password.is_empty())
     }
 
     /// What to request. It is not to be printed.
@@ -140,7 +205,6 @@ mod tests {
             "http://me:12/hunter2@db",
             "http://me:hunter2@db:99999",
             "http://me:x?hunter2@db",
-            "tcp://me:12?hunter2@db",
         ] {
             assert!(!format!("{:#}", Url::parse(text, &SCHEMES).unwrap_err()).contains("hunter2"), "{text}");
         }

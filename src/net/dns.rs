@@ -31,17 +31,25 @@ struct Answer {
 }
 
 pub async fn resolve(host: String, timeout: Duration) -> Result<Vec<SocketAddr>, Error> {
-    let mut name = look_up(&host);
+    let name = look_up(&host);
     let last = name.borrow().last.clone();
     let slow = last.filter(|last| last.took > SLOW && last.came_at.elapsed() < KEEP_SLOW).map(|last| last.addresses);
-    if let Some(Ok(addresses)) = slow {
-        return Ok(addresses);
-    }
-    let answer = match tokio::time::timeout(timeout, name.wait_for(|name| !name.is_being_looked_up)).await {
-        Ok(Ok(name)) => name.last.clone().map(|last| last.addresses),
-        _ => slow,
+    let answer = match slow {
+        Some(Ok(addresses)) => return Ok(addresses),
+        slow => next_answer(name, timeout).await.or(slow),
     };
     answer.unwrap_or(Err(NO_ANSWER.into())).map_err(|cause| Error::Resolve { host, cause })
+}
+
+/// For where the answer itself is the evidence, so that no earlier one will do.
+pub async fn resolve_afresh(host: String, timeout: Duration) -> Result<Vec<SocketAddr>, Error> {
+    let answer = next_answer(look_up(&host), timeout).await;
+    answer.unwrap_or(Err(NO_ANSWER.into())).map_err(|cause| Error::Resolve { host, cause })
+}
+
+async fn next_answer(mut name: watch::Receiver<Name>, timeout: Duration) -> Option<Result<Vec<SocketAddr>, String>> {
+    let name = tokio::time::timeout(timeout, name.wait_for(|name| !name.is_being_looked_up)).await.ok()?.ok()?;
+    name.last.clone().map(|last| last.addresses)
 }
 
 /// Why `host` cannot be reached yet, if its first look-up is still under way.

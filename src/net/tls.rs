@@ -12,7 +12,9 @@ pub type Certificate = CertificateDer<'static>;
 #[derive(Clone)]
 pub enum Trust {
     Roots(Vec<Certificate>),
-    /// A kubeconfig's `insecure-skip-tls-verify`.
+    /// The same, whatever name the certificate bears: PostgreSQL's `verify-ca`.
+    Issuers(Vec<Certificate>),
+    /// A kubeconfig's `insecure-skip-tls-verify`, or a target's `insecure`.
     Anyone,
 }
 
@@ -38,11 +40,7 @@ pub fn certificates(pem: &[u8]) -> Result<Vec<Certificate>> {
 pub fn client(trust: Trust, identity: Option<&Identity>) -> Result<ClientConfig> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc-rs is 0.7 MB larger")]
     let provider = Arc::new(ring::default_provider());
-    let roots = match trust {
-        Trust::Roots(roots) => Some(roots),
-        Trust::Anyone => None,
-    };
-    let verifier = Verifier::new(roots, provider.signature_verification_algorithms);
+    let verifier = Verifier::new(trust, provider.signature_verification_algorithms);
     let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
     let Some(identity) = identity else { return Ok(builder.with_no_client_auth()) };

@@ -1,5 +1,6 @@
 //! Verifies a server's certificate as kubectl does. That differs from rustls in what it takes for a trusted one.
 
+use super::tls::Trust;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
@@ -15,14 +16,20 @@ pub struct Verifier {
     /// `None` trusts anyone.
     roots: Option<Vec<CertificateDer<'static>>>,
     anchors: RootCertStore,
+    checks_name: bool,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl Verifier {
-    pub fn new(roots: Option<Vec<CertificateDer<'static>>>, algorithms: WebPkiSupportedAlgorithms) -> Self {
+    pub fn new(trust: Trust, algorithms: WebPkiSupportedAlgorithms) -> Self {
+        let (roots, checks_name) = match trust {
+            Trust::Roots(roots) => (Some(roots), true),
+            Trust::Issuers(roots) => (Some(roots), false),
+            Trust::Anyone => (None, false),
+        };
         let mut anchors = RootCertStore::empty();
         anchors.add_parsable_certificates(roots.iter().flatten().cloned());
-        Verifier { roots, anchors, algorithms }
+        Verifier { roots, anchors, checks_name, algorithms }
     }
 
     fn verify_signature(
@@ -73,7 +80,9 @@ impl ServerCertVerifier for Verifier {
             Err(Error::InvalidCertificate(error)) if is_about_issuer(&error) && roots.contains(leaf) => {}
             chain => chain?,
         }
-        verify_server_name(&parsed, name)?;
+        if self.checks_name {
+            verify_server_name(&parsed, name)?;
+        }
         Ok(ServerCertVerified::assertion())
     }
 

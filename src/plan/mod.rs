@@ -5,10 +5,10 @@ pub mod scope;
 
 use crate::model::check::Check;
 use crate::model::kind::{Kind, KindRef, builtin_kind};
+use crate::model::probe::Probe;
 use crate::model::resource::Resource;
 use crate::model::selector::{Requirement, Selector, Test};
 use crate::model::target::{Namespace, Query, Subject, Target};
-use crate::model::url::Url;
 use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 
@@ -28,7 +28,7 @@ pub struct View {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Cluster(Read),
-    Url(Url),
+    Url(Box<Probe>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +94,12 @@ impl Plan {
                 .any(|query| query.name.is_none() && !query.cluster_scoped)
     }
 
+    /// Whether the objects of `view` have webhooks that must be seen to serve. That takes polls, as no watch tells of it.
+    pub fn checks_webhooks(&self, view: &View) -> bool {
+        let Source::Cluster(read) = &view.source else { return false };
+        self.targets_of(view).flat_map(|target| target.criteria.checks_on(&read.kind)).any(|it| *it == Check::Serving)
+    }
+
     /// Whether every check on `view` can do without specs, statuses and data.
     pub fn needs_only_metadata(&self, view: &View) -> bool {
         let Source::Cluster(Read { kind, name, .. }) = &view.source else { return false };
@@ -110,8 +116,8 @@ impl Plan {
 
 fn sources(target: &Target, location: &Location) -> Result<Vec<(Source, Purpose)>> {
     let query = match &target.subject {
-        Subject::Url(url) => {
-            return Ok(vec![(Source::Url(url.clone()), Purpose::Objects { entry: 0, among_all: false })]);
+        Subject::Url(probe) => {
+            return Ok(vec![(Source::Url(probe.clone()), Purpose::Objects { entry: 0, among_all: false })]);
         }
         Subject::Objects(query) => query,
     };

@@ -30,6 +30,11 @@ impl Permission {
         Permission::new(&Resource::builtin("Pod"), Some(namespace), &["get"])
     }
 
+    /// Nor is the namespace of a webhook's Service.
+    pub fn on_webhook_endpoints() -> Self {
+        Permission::new(&Resource::builtin("EndpointSlice"), None, &["list"])
+    }
+
     pub fn on_logs(namespace: Option<&str>) -> Self {
         Permission { resource: "pods/log".into(), ..Permission::new(&Resource::builtin("Pod"), namespace, &["get"]) }
     }

@@ -61,7 +61,8 @@ impl Plan {
         if read.kind.holds_data() && !self.needs_only_metadata(view) {
             return None;
         }
-        if let Some(name) = &read.name {
+        // Nor do we call the webhooks of other configurations.
+        if let Some(name) = read.name.as_ref().filter(|_| !self.checks_webhooks(view)) {
             return Some((Read { name: None, ..read.clone() }, SortBy::Name, name.clone()));
         }
         let usage = view.uses.iter().find(|usage| usage.purpose == Purpose::Endpoints)?;

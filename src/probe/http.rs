@@ -1,78 +1,108 @@
-//! `http://` and `https://`: hold on a 2xx answer to GET whose JSON body passes the checks.
+//! `http://` and `https://`: sends GET, and follows redirects if it is told to. `response` judges the answer.
 
-use super::{body, in_time};
-use crate::model::check::{Check, Criteria};
-use crate::model::{json, jsonpath::Reach, text::shorten, url::Url, verdict::Verdict};
-use crate::net::{self, http::Client};
-use crate::readiness::check;
-use anyhow::{Context, Result, anyhow, ensure};
-use http::{Request, Response, StatusCode, header};
+use super::response::{self, Response};
+use super::{CONNECT_TIMEOUT, attempt::Attempt, body, in_time};
+use crate::model::check::Criteria;
+use crate::model::probe::{Secrets, TlsOptions};
+use crate::model::{text::shorten, url::Url, verdict::Verdict};
+use crate::net::{self, dial};
+use anyhow::{Context, Result, bail};
+use http::{HeaderValue, Request, header};
 use http_body_util::Empty;
 use hyper::body::Incoming;
-use serde_json::Value;
-use tokio::time::Instant;
+use iri_string::types::{UriAbsoluteStr, UriReferenceStr};
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
+const MAX_REDIRECTS: usize = 10;
 const SHOWN_BODY_BYTES: usize = 400;
 
-pub async fn probe(client: &Client, url: &Url, criteria: &[&Criteria], deadline: Instant) -> Result<Vec<Verdict>> {
-    let needs_body = criteria.iter().any(|criteria| reads_body(criteria));
-    let (head, body) = in_time(deadline, get(client, url, needs_body)).await??.into_parts();
-    ensure!(!head.status.is_redirection(), "HTTP {}; redirects are not followed", head.status);
-    ensure!(head.status.is_success(), "HTTP {}", head.status);
-    let body = if needs_body { read_json(body, criteria, deadline).await } else { Ok(Value::Null) };
-    Ok(criteria.iter().map(|criteria| judge(head.status, &body, criteria)).collect())
+pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
+    let wants_json = criteria.iter().any(|criteria| response::reads_json(criteria));
+    let answer = in_time(attempt.deadline, follow(attempt, wants_json)).await??;
+    let response = Response::read(answer, criteria, &secrets(attempt), attempt.deadline).await;
+    Ok(criteria.iter().map(|criteria| response.judge(criteria)).collect())
 }
 
 /// The start of the body, if the answer is an error.
-pub async fn error_body(client: &Client, url: &Url, deadline: Instant) -> Option<String> {
-    let (head, body) = get(client, url, true).await.ok()?.into_parts();
-    let body = body::read(Some(body).filter(|_| !head.status.is_success())?, deadline).await.ok()?;
-    let mut text = String::from_utf8_lossy(&body.bytes).split_whitespace().collect::<Vec<&str>>().join(" ");
-    // An error page may repeat the request.
-    for secret in url.basic_authorization().iter().chain(url.credentials.iter().map(|(_, password)| password)) {
-        text =
-            text.replace(Some(secret.trim_start_matches("Basic ")).filter(|it| !it.is_empty()).unwrap_or("***"), "***");
-    }
-    Some(shorten(&text, SHOWN_BODY_BYTES)).filter(|text| !text.is_empty())
+pub async fn error_body(attempt: &Attempt<'_>) -> Option<String> {
+    let (head, body) = follow(attempt, true).await.ok()?.into_parts();
+    let body = body::read(Some(body).filter(|_| !head.status.is_success())?, attempt.deadline).await.ok()?;
+    let text = secrets(attempt).hide(&String::from_utf8_lossy(&body.bytes));
+    Some(shorten(&text.split_whitespace().collect::<Vec<&str>>().join(" "), SHOWN_BODY_BYTES))
+        .filter(|it| !it.is_empty())
 }
 
-async fn get(client: &Client, url: &Url, wants_json: bool) -> Result<Response<Incoming>> {
+/// A page may repeat the request, headers and all.
+fn secrets(attempt: &Attempt) -> Secrets {
+    let mut secrets = attempt.request.secrets.clone();
+    attempt.request.headers.values().for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
+    secrets
+}
+
+async fn follow(attempt: &Attempt<'_>, wants_json: bool) -> Result<http::Response<Incoming>> {
+    let mut url = attempt.url.clone();
+    for _ in 0..=MAX_REDIRECTS {
+        let answer = get(attempt, &url, wants_json).await?;
+        let is_followed = attempt.options.follow_redirects && matches!(answer.status().as_u16(), 301..=303 | 307 | 308);
+        match answer.headers().get(header::LOCATION).filter(|_| is_followed) {
+            Some(location) => url = resolve(&url, location).context("a redirect leads to no HTTP URL")?,
+            None => return Ok(answer),
+        }
+    }
+    bail!("more than {MAX_REDIRECTS} redirects")
+}
+
+async fn get(attempt: &Attempt<'_>, url: &Url, wants_json: bool) -> Result<http::Response<Incoming>> {
     let mut request = Request::get(url.address())
         .header(header::USER_AGENT, net::http::USER_AGENT)
-        .header(header::ACCEPT, if wants_json { "application/json, */*" } else { "*/*" });
-    if let Some(authorization) = url.basic_authorization() {
-        request = request.header(header::AUTHORIZATION, authorization);
+        .header(header::ACCEPT, if wants_json { "application/json, */*" } else { "*/*" })
+        .body(Empty::new())?;
+    let mut tls = attempt.options.tls.clone();
+    // Credentials, headers and our certificate are for the origin that the user named, and no other.
+    if url.uri() == attempt.url.uri() {
+        if let Some(authorization) = attempt.url.basic_authorization() {
+            request.headers_mut().insert(header::AUTHORIZATION, authorization.try_into()?);
+        }
+        request.headers_mut().extend(attempt.request.headers.clone());
+    } else {
+        tls = TlsOptions { cert_file: None, key_file: None, ..tls };
     }
-    Ok(client.request(request.body(Empty::new())?).await.map_err(|error| net::Error::root_of(&error))?)
+    let connector = net::http::connector(dial::direct(CONNECT_TIMEOUT), attempt.tls(&tls).await?, None);
+    Ok(net::http::client(connector, None).request(request).await.map_err(|error| net::Error::root_of(&error))?)
 }
 
-fn reads_body(criteria: &Criteria) -> bool {
-    criteria.all_checks().any(|check| *check != Check::Ready)
+fn resolve(base: &Url, location: &HeaderValue) -> Option<Url> {
+    // Browsers take these as they are, so servers send them so.
+    const LAX: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'^').add(b'{').add(b'|').add(b'}');
+    let [base, location] = [base.address().as_bytes(), location.as_bytes()].map(|text| {
+        // Only the path and the query: brackets in a host are IPv6's, and an @ there ends the credentials.
+        let text = percent_encode(text, LAX).to_string();
+        let host_at = text.find("//").filter(|at| !text[..*at].contains(['/', '?'])).map(|at| at + 2);
+        let path_at = host_at.map_or(0, |at| text[at..].find(['/', '?']).map_or(text.len(), |length| at + length));
+        let (origin, path) = text.split_at(path_at);
+        origin.to_owned() + &path.replace('[', "%5B").replace(']', "%5D").replace('@', "%40")
+    });
+    let resolved = UriReferenceStr::new(&location).ok()?.resolve_against(UriAbsoluteStr::new(&base).ok()?).to_string();
+    Url::parse(&resolved, &["http", "https"]).ok()
 }
 
-/// Of the body, only what the checks read is decoded. On a URL they are all paths.
-async fn read_json(body: Incoming, criteria: &[&Criteria], deadline: Instant) -> Result<Value> {
-    const NOT_JSON: &str = "the body is not JSON";
-    let body = body::read(body, deadline).await?;
-    let text = str::from_utf8(&body.bytes).ok().context(NOT_JSON)?;
-    let reach = Reach::of(criteria.iter().flat_map(|criteria| criteria.all_checks()).flat_map(Check::paths));
-    let read = json::excerpt(text, &reach).and_then(|kept| json::document(&kept, json::MAX_BYTES - text.len()));
-    read.map_err(|error| match error {
-        json::Error::Invalid(_) => anyhow!(NOT_JSON),
-        json::Error::TooLarge => anyhow!(json::too_large("the body")),
-    })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn judge(status: StatusCode, body: &Result<Value>, criteria: &Criteria) -> Verdict {
-    let body = match body {
-        Ok(body) => body,
-        Err(error) if reads_body(criteria) => return Verdict::pending(format!("HTTP {status}, but {error:#}")),
-        Err(_) => &Value::Null,
-    };
-    let evaluate = |check: &Check| match check {
-        Check::Ready => Verdict::ready(format!("HTTP {status}")),
-        _ => check::evaluate(check, body, false),
-    };
-    check::combine(criteria, |check| check::test(check, body, false), |check| Some(evaluate(check)))
-        .unwrap_or_else(|| evaluate(&Check::Ready))
+    #[test]
+    fn a_location_is_resolved_as_a_browser_does() {
+        let base = Url::parse("http://me:pw@[::1]:8/a/b?c", &["http"]).unwrap();
+        for (location, resolved) in [
+            ("/x y?z[]=1#top", Some("http://[::1]:8/x%20y?z%5B%5D=1")),
+            ("../x", Some("http://[::1]:8/x")),
+            ("?next=//x", Some("http://[::1]:8/a/b?next=//x")),
+            ("//other/x", Some("http://other/x")),
+            ("https://[::2]", Some("https://[::2]")),
+            ("file:///etc/passwd", None),
+        ] {
+            let url = resolve(&base, &HeaderValue::from_static(location));
+            assert_eq!(url.map(|url| url.address()).as_deref(), resolved);
+        }
+    }
 }

@@ -1,29 +1,55 @@
-//! URL targets: one bounded try a second, for the whole run.
+//! URL targets: one bounded try at a time, for the whole run.
+//!
+//! Each protocol is one file with a function `probe`, which is given an `Attempt`. That does the dialling and the TLS,
+//! and `wire` bounds what is read.
 
+mod amqp;
+mod attempt;
 mod body;
+mod dns;
+mod grpc;
 mod http;
+mod local;
+mod mongodb;
+mod mysql;
+mod network;
+mod postgres;
+pub mod properties;
+mod redis;
+mod response;
 mod tcp;
+mod wire;
+
+pub use network::{Network, handshake};
 
 use crate::model::check::Criteria;
 use crate::model::fact::{Details, Fact, Judgement, Key};
 use crate::model::update::{Change, Continuity};
-use crate::model::{feed::Feed, url::Url, verdict::Verdict};
-use crate::net::{self, connections::Connections, dial, tls};
+use crate::model::{feed::Feed, probe::Probe, verdict::Verdict};
+use crate::net::connections::Connections;
 use crate::plan::{Plan, Source};
 use anyhow::{Result, anyhow};
 use std::{rc::Rc, time::Duration};
 use tokio::time::{Instant, timeout_at};
 
-const INTERVAL: Duration = Duration::from_secs(1);
 const TRY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Within the try, so that the reason can say that it was connecting which took too long.
 const CONNECT_TIMEOUT: Duration = Duration::from_millis(4500);
+/// While tries leave lines in the server's log, the pause grows by an interval for each three, up to ten intervals.
+const TRIES_A_STEP: u32 = 3;
+const MOST_INTERVALS: u32 = 10;
 
 /// One try at a URL. The simulation has its own.
 pub trait Prober {
-    /// A verdict for each of `criteria`. An error is pending for them all. The server has until `deadline`.
-    fn probe(&self, url: &Url, criteria: &[&Criteria], deadline: Instant)
-    -> impl Future<Output = Result<Vec<Verdict>>>;
+    /// An error is pending for all of `criteria`. The server has until `deadline`.
+    fn probe(&self, probe: &Probe, criteria: &[&Criteria], deadline: Instant) -> impl Future<Output = Result<Answer>>;
+}
+
+pub struct Answer {
+    /// One for each of the criteria.
+    pub verdicts: Vec<Verdict>,
+    /// Whether the server will have logged this try, as it does a refused login.
+    pub is_logged: bool,
 }
 
 /// Waits for a step of a try.
@@ -31,47 +57,35 @@ pub async fn in_time<T>(deadline: Instant, step: impl Future<Output = T>) -> Res
     timeout_at(deadline, step).await.map_err(|_| anyhow!("no answer within {}s", TRY_TIMEOUT.as_secs()))
 }
 
-/// Probes over the real network, each try on a new connection.
-pub struct Network {
-    http: net::http::Client,
-}
-
-impl Network {
-    pub fn new(roots: Vec<tls::Certificate>) -> Result<Self> {
-        let tls = tls::client(tls::Trust::Roots(roots), None)?;
-        Ok(Network { http: net::http::client(net::http::connector(dial::direct(CONNECT_TIMEOUT), tls, None), None) })
-    }
-
-    /// Asks once more, for the text of an HTTP error.
-    pub async fn error_body(&self, url: &Url) -> Option<String> {
-        http::error_body(&self.http, Some(url).filter(|url| url.scheme != "tcp")?, Instant::now() + TRY_TIMEOUT).await
-    }
-}
-
-impl Prober for Network {
-    async fn probe(&self, url: &Url, criteria: &[&Criteria], deadline: Instant) -> Result<Vec<Verdict>> {
-        match url.scheme {
-            "tcp" => Ok(vec![in_time(deadline, tcp::probe(url, CONNECT_TIMEOUT)).await??; criteria.len()]),
-            _ => http::probe(&self.http, url, criteria, deadline).await,
-        }
-    }
+/// What the probes of one run have in common.
+#[derive(Clone)]
+pub struct Shared {
+    pub plan: Rc<Plan>,
+    pub connections: Rc<Connections>,
+    pub interval: Duration,
 }
 
 /// Probes the URL that is `view`, until the run ends.
-pub async fn run(prober: Rc<impl Prober>, connections: Rc<Connections>, plan: Rc<Plan>, view: usize, feed: Feed) {
-    let Source::Url(url) = &plan.views[view].source else { return };
+pub async fn run(prober: Rc<impl Prober>, Shared { plan, connections, interval }: Shared, view: usize, feed: Feed) {
+    let Source::Url(probe) = &plan.views[view].source else { return };
     let criteria: Vec<&Criteria> = plan.targets_of(&plan.views[view]).map(|target| &target.criteria).collect();
+    let mut logged_tries: u32 = 0;
     loop {
         let connection = connections.take().await;
         let started = Instant::now();
-        let verdicts = prober.probe(url, &criteria, started + TRY_TIMEOUT).await;
-        let pending = |error| vec![Verdict::pending(url.hide_port_in(&format!("{error:#}"))); criteria.len()];
-        let verdicts = verdicts.unwrap_or_else(pending);
+        let answer = prober.probe(probe, &criteria, started + TRY_TIMEOUT).await;
+        let Answer { verdicts, is_logged } = answer.unwrap_or_else(|error| Answer {
+            verdicts: vec![Verdict::pending(format!("{error:#}")); criteria.len()],
+            is_logged: false,
+        });
         drop(connection);
         let objects = vec![Rc::new(fact(verdicts))];
         // The server may have made up its answer at once, however late it arrived.
         feed.send_for_all(Change::Listed { resource: None, objects, continuity: Continuity::Polled }, started).await;
-        let _ = timeout_at(started + INTERVAL, feed.list_requested()).await;
+        logged_tries = if is_logged { logged_tries.saturating_add(1) } else { 0 };
+        let pause = interval * (logged_tries / TRIES_A_STEP).clamp(1, MOST_INTERVALS);
+        // However long the pause, the gate asks for another try before it passes on an old one.
+        let _ = timeout_at(started + pause, feed.list_requested()).await;
     }
 }
 

@@ -1,11 +1,28 @@
-//! `tcp://`: holds when a connection opens.
+//! `tcp://`: holds when a connection opens. `alive` also asks that the peer does not hang up at once.
 
-use crate::model::{url::Url, verdict::Verdict};
-use crate::net::dial;
+use super::attempt::Attempt;
+use crate::model::check::{Check, Criteria};
+use crate::model::verdict::Verdict;
+use crate::readiness::check::{self, Outcome};
 use anyhow::Result;
 use std::time::Duration;
 
-pub async fn probe(url: &Url, timeout: Duration) -> Result<Verdict> {
-    dial::connect(url.uri(), timeout).await?;
-    Ok(Verdict::ready("connected"))
+/// A proxy accepts at once, and hangs up as soon as it finds that it has no backend.
+const STAYS_OPEN_FOR: Duration = Duration::from_millis(250);
+
+pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
+    let mut wire = attempt.connect().await?;
+    let connected = Verdict::ready("connected");
+    if !criteria.iter().any(|criteria| criteria.wants(&Check::Alive)) {
+        return Ok(vec![connected; criteria.len()]);
+    }
+    let any_byte = wire.receive(|bytes| Ok(bytes.first().copied()));
+    let alive = match tokio::time::timeout(STAYS_OPEN_FOR, any_byte).await {
+        Ok(Ok(_)) => Verdict::ready("connected, and the peer speaks"),
+        Ok(Err(_)) => Verdict::pending("connected, but the peer hung up at once, as a proxy with no backend does"),
+        Err(_) => Verdict::ready("connected, and the connection stays open"),
+    };
+    let evaluate = |check: &Check| Some(if *check == Check::Alive { &alive } else { &connected }.clone());
+    let judge = |criteria: &&Criteria| check::combine(criteria, |_| Outcome::Unmet(String::new()), evaluate);
+    Ok(criteria.iter().filter_map(judge).collect())
 }

@@ -54,7 +54,8 @@ impl Case<'_> {
             Check::ReadyOrFinished => Some(finished()).filter(Verdict::is_ready).or_else(ready),
             Check::Exists | Check::Deleted => Some(Verdict::ready("exists")),
             Check::Finished => Some(finished()),
-            Check::Condition { .. } | Check::JsonPath { .. } => {
+            Check::Serving => Some(super::webhooks::serving(object)),
+            Check::Condition { .. } | Check::JsonPath { .. } | Check::Http(_) | Check::Alive => {
                 let verdict = self.if_stale().unwrap_or_else(|| check::evaluate(check, object, resource.holds_data()));
                 // A Job shows FailureTarget before Failed; who waits for Failed is about to get it.
                 let awaits_failure = resource.is("Job") && check::awaits_condition(check, "Failed");

@@ -15,6 +15,7 @@ pub mod reduce;
 #[cfg(test)]
 mod tests;
 pub mod trouble;
+pub mod webhooks;
 mod workloads;
 
 use crate::model::check::{Criteria, MinReplicas};

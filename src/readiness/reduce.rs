@@ -44,6 +44,11 @@ impl Reducer<'_> {
         if let Some(claim) = own_pod.and_then(|own| own.claim(self.resource, object, target.criteria.is_deletion())) {
             return Judgement::Unrelated(claim);
         }
+        if let Some(name) = target.query().and_then(|query| query.daemon_set.as_ref())
+            && controller_of_kind(object, "DaemonSet").is_none_or(|owner| owner.text("name") != name)
+        {
+            return Judgement::Unrelated("it is not that DaemonSet's");
+        }
         if among_all && let Some(why) = Bystander::of(self.resource, object).and_then(|it| it.why_left_out(target)) {
             return Judgement::Unrelated(why);
         }

@@ -33,6 +33,8 @@ pub struct Outputs {
     is_wait: bool,
     /// Set as the telling begins.
     outcome: Arc<OnceLock<Outcome>>,
+    /// Set if a command is to follow a pass, so that an exit before it is no success.
+    awaits_exec: Arc<OnceLock<()>>,
 }
 
 pub struct Ending<'a> {
@@ -46,7 +48,11 @@ pub struct Ending<'a> {
 impl Outputs {
     pub fn new(started: Instant, report_path: Option<&str>, is_wait: bool) -> Self {
         let report_path = report_path.filter(|_| is_wait).map(|path| path.trim().to_owned());
-        Outputs { started, report_path, is_wait, outcome: Arc::default() }
+        Outputs { started, report_path, is_wait, outcome: Arc::default(), awaits_exec: Arc::default() }
+    }
+
+    pub fn expect_exec(&self) {
+        let _ = self.awaits_exec.set(());
     }
 
     /// Done as a wait begins, since a run that is killed cannot say that an earlier "ready" no longer holds.
@@ -69,10 +75,10 @@ impl Outputs {
         };
         // Not `flush`: a reader that trickles may be why we are here.
         std::thread::sleep(Duration::from_millis(200));
-        std::process::exit(i32::from(!is_ready))
+        std::process::exit(i32::from(!is_ready || self.awaits_exec.get().is_some()))
     }
 
-    /// Tells of an end that came before the wait began. Returns false, as nothing held.
+    /// Tells of an end that came before the wait began. Returns whether that is a pass.
     pub fn abort(&self, outcome: Outcome, message: &str) -> bool {
         self.finish(&Ending { outcome, headline: message.to_owned(), gate: None, causes: Causes::default() })
     }

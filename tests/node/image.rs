@@ -45,7 +45,10 @@ fn holds_the_binary_its_licence_and_ca_roots_and_nothing_else() {
     let listings = layers.iter().map(|layer| read_archive(&format!("member {layer} | tar --list"))).collect::<String>();
     let mut files: Vec<_> = listings.lines().filter(|path| !path.ends_with('/')).collect();
     files.sort_unstable();
-    assert_eq!(files, ["LICENSE", "etc/ssl/certs/ca-certificates.crt", "readygate"]);
+    assert_eq!(
+        files,
+        ["LICENSE", "etc/ssl/certs/ca-certificates.crt", "readygate", "usr/local/bin/kubernetes-entrypoint"]
+    );
 
     let config = &archived_json(manifest["Config"].as_str().unwrap())["config"];
     assert_eq!(config["User"], "65532:65532");
@@ -90,21 +93,20 @@ fn as_pid_1_ends_at_once_on_sigterm_with_its_summary() {
     assert!(took < Duration::from_secs(20), "it took {took:?}");
 }
 
+/// The name goes by the search list of the Pod's resolv.conf to cluster DNS, and the address through kube-proxy.
 #[test]
-fn takes_its_target_from_args_and_probes_a_pod() {
+fn takes_its_target_from_args_and_reaches_a_service_by_name() {
     let namespace = Namespace::restricted("args-and-url");
-    let serving = json!({"command": ["httpd", "-f", "-p", "8080", "-h", "/etc"]});
-    namespace.apply(&[deployment("web", pod_spec(serving))]);
-    let web = namespace.pod_with("app=web", "/status/podIP");
-    // With no cluster DNS on this node, a host alias stands in for the Service's name.
-    let spec = json!({
-        "serviceAccountName": "default",
-        "automountServiceAccountToken": false,
-        "hostAliases": [{"ip": web["status"]["podIP"], "hostnames": ["web"]}],
-    });
-    let gate = with(gate_container(&[]), json!({"args": ["http://web:8080/hostname", "--timeout=2m"]}));
+    let spec = json!({"serviceAccountName": "default", "automountServiceAccountToken": false});
+    let gate = with(gate_container(&[]), json!({"args": ["http://web/hostname", "--timeout=2m"]}));
     namespace.apply(&[with(gate_pod(gate), json!({"spec": spec}))]);
+    namespace.await_log("app=gate", &["pending", "cannot resolve web"]);
 
+    let ports = json!({"spec": {"ports": [{"port": 80, "targetPort": 8080}]}});
+    namespace.apply(&[with(service("web", json!({"app": "web"})), ports)]);
+    namespace.await_log("app=gate", &["pending", "cannot connect to web"]);
+
+    namespace.apply(&[deployment("web", pod_spec(json!({"command": ["httpd", "-f", "-p", "8080", "-h", "/etc"]})))]);
     let pod = namespace.pod_with("app=gate", TERMINATED);
     assert_eq!(pod.pointer(TERMINATED).unwrap()["exitCode"], 0);
 }

@@ -7,6 +7,8 @@ mod argo_cd;
 mod causes;
 mod deadlocks;
 mod diagnosis;
+mod entrypoint;
+mod exec;
 mod harness;
 mod image;
 mod manifests;
@@ -14,3 +16,6 @@ mod mistakes;
 mod pipelines;
 mod releases;
 mod stuck;
+#[path = "../support/mod.rs"]
+mod support;
+mod webhooks;

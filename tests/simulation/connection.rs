@@ -9,8 +9,8 @@ use fastrand::Rng;
 use http::Response;
 use readygate::cluster::api::{self, Api};
 use readygate::cluster::error::Error;
-use readygate::model::{check::Criteria, url::Url, verdict::Verdict};
-use readygate::probe::{Prober, in_time};
+use readygate::model::{check::Criteria, probe::Probe, verdict::Verdict};
+use readygate::probe::{Answer as Probed, Prober, in_time};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::{future::pending, rc::Rc, time::Duration};
@@ -196,9 +196,10 @@ impl Api for Client {
 
 /// To the server, a probe is a get of the URL's object.
 impl Prober for Client {
-    async fn probe(&self, url: &Url, criteria: &[&Criteria], deadline: Instant) -> anyhow::Result<Vec<Verdict>> {
-        let query = Query { kind: Kind::Url, name: Some(wire::number_of(&url.host)), labelled: false };
-        let mut answer = self.ask(Request::Get(query), &url.host);
+    async fn probe(&self, probe: &Probe, criteria: &[&Criteria], deadline: Instant) -> anyhow::Result<Probed> {
+        let host = probe.host().unwrap();
+        let query = Query { kind: Kind::Url, name: Some(wire::number_of(host)), labelled: false };
+        let mut answer = self.ask(Request::Get(query), host);
         let writes = loop {
             match in_time(deadline, answer.next()).await? {
                 Piece { news: Some(News::Listed(writes)), .. } => break writes,
@@ -208,6 +209,6 @@ impl Prober for Client {
         };
         let mut objects = writes.iter().map(|write| self.network.history.writes[*write].object);
         anyhow::ensure!(objects.any(|object| object.health == Health::Ready && !object.terminating), "503");
-        Ok(vec![Verdict::ready("200"); criteria.len()])
+        Ok(Probed { verdicts: vec![Verdict::ready("200"); criteria.len()], is_logged: false })
     }
 }

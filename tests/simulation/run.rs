@@ -33,7 +33,8 @@ pub fn run(history: &Rc<History>, seed: u64) -> Run {
         let network = Rc::new(Network { history: history.clone(), started, dice, record: Default::default() });
         let plan = plan_of(&history.wait_for());
         let (watch_timeout, lists_once) = (Duration::from_millis(history.watch_timeout), history.timeout == Some(0));
-        let options = watcher::Options { watch_timeout, lists_once, keep_labels: false, own_pod: None };
+        let options =
+            watcher::Options { watch_timeout, lists_once, keep_labels: false, own_pod: None, is_inside: false };
         let connections = Rc::new(Connections::new(history.connections.unwrap_or(4 * plan.views.len())));
         let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
         let (feed, inbox) = readygate::model::feed::channel(plan.views.len());
@@ -44,7 +45,9 @@ pub fn run(history: &Rc<History>, seed: u64) -> Run {
         }
         for view in plan.url_views() {
             let (client, feed) = (Client::new(network.clone(), false), feed.for_views(&[view]));
-            tasks.push(probe::run(client, connections.clone(), plan.clone(), view, feed).boxed_local());
+            let interval = Duration::from_secs(1);
+            let shared = probe::Shared { plan: plan.clone(), connections: connections.clone(), interval };
+            tasks.push(probe::run(client, shared, view, feed).boxed_local());
         }
         // One task polls them in order. A `watch` channel would wake separate tasks in an order that no seed fixes.
         let watchers = spawn_local(join_all(tasks));

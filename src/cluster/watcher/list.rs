@@ -1,6 +1,6 @@
 //! `State::List`: one complete read of a scope, by whatever means the server serves and our Role allows.
 
-use super::{Shared, State, Watcher, sorter::Sorter};
+use super::{Shared, State, Watcher, sorter::Sorter, webhooks};
 use crate::cluster::{api::Api, discovery::Lookup, error::Error, reader::Selection};
 use crate::model::fact::{Fact, check_pairs};
 use crate::model::kind::{CustomKind, Kind};
@@ -129,7 +129,11 @@ impl<'a, A: Api> Watcher<'a, A> {
                 objects.entry(view).or_default().push(fact);
             }
         };
-        let read = self.list_or_get(sorter.selection(), &mut keep).await;
+        let read = if views.iter().any(|view| plan.checks_webhooks(&plan.views[*view])) {
+            Box::pin(self.list_with_webhooks(sorter.selection(), &mut keep)).await
+        } else {
+            self.list_or_get(sorter.selection(), &mut keep).await
+        };
         check_pairs(pairs).map_err(Error::Fatal)?;
         self.fallback.read_ended(read.as_ref().err());
         match read {
@@ -141,6 +145,21 @@ impl<'a, A: Api> Watcher<'a, A> {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Returns no version, since a watch would not tell when a webhook begins or ceases to serve.
+    async fn list_with_webhooks(
+        &mut self,
+        selection: Selection<'_>,
+        each: &mut dyn FnMut(Value),
+    ) -> Result<String, Error> {
+        let mut configurations = Vec::new();
+        self.list_or_get(selection, &mut |object| configurations.push(object)).await?;
+        for mut configuration in configurations {
+            webhooks::examine(&mut configuration, &self.reader, self.shared.options.is_inside).await?;
+            each(configuration);
+        }
+        Ok(String::new())
     }
 
     /// Returns the version to watch from, which a get does not give.

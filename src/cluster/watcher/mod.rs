@@ -10,6 +10,7 @@ mod own_pod;
 mod sorter;
 mod split;
 mod watch;
+mod webhooks;
 
 use super::reader::Reader;
 use super::{api::Api, discovery::Discovery, error::Error};
@@ -32,6 +33,8 @@ pub struct Options {
     pub lists_once: bool,
     pub keep_labels: bool,
     pub own_pod: Option<PodName>,
+    /// Whether we run in a Pod of this very cluster, where its Services can be reached.
+    pub is_inside: bool,
 }
 
 /// What the watchers of one run have in common.

@@ -88,3 +88,13 @@ pub fn gate_pod(container: Value) -> Value {
     let spec = json!({"serviceAccountName": "gate", "restartPolicy": "Never", "containers": [container]});
     object("v1", "Pod", "gate", json!({"spec": spec}))
 }
+
+/// Waits for the Pod's first container to end, and returns its log.
+#[track_caller]
+pub fn await_exit(namespace: &Namespace, selector: &str, code: u8) -> String {
+    let terminated = "/status/containerStatuses/0/state/terminated";
+    let pod = namespace.pod_with(selector, terminated);
+    let log = namespace.kubectl(&["logs", name_of(&pod)]);
+    assert_eq!(pod.pointer(terminated).unwrap()["exitCode"], code, "{log}");
+    log
+}

@@ -1,0 +1,63 @@
+//! `--exec`: the command after the wait.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+
+use crate::support::*;
+
+fn run(target: &str, exec: &[&str]) -> Outcome {
+    Gate::waiting_for(target).args(&["--timeout=0"]).args(exec).run()
+}
+
+#[test]
+fn the_process_becomes_the_command_once_the_report_is_written() {
+    let script = r#"echo $$ "$@"; cat report.json -; grep SigIgn /proc/$$/status; ls /proc/$$/fd"#;
+    let gate = Gate::waiting_for("file:///etc").args(&["--exec", "sh", "-c", script, "sh", "--help", "--exec", "a b"]);
+    let gate = gate.stdin("input\n").start();
+    let pid = gate.pid();
+    let shown = gate.assert_passes().stdout;
+    assert_contains(&shown, &[&format!("{pid} --help --exec a b\n"), r#""outcome":"ready""#, "input\n"]);
+    assert!(shown.ends_with("\n0\n1\n2\n"), "a descriptor was left open: {shown}");
+    let ignored = u64::from_str_radix(&shown.split("SigIgn:\t").nth(1).unwrap()[..16], 16).unwrap();
+    assert_eq!(ignored & 1 << 12, 0, "SIGPIPE is still ignored");
+}
+
+#[test]
+fn the_exit_code_and_signals_are_the_commands_own() {
+    let status =
+        |script| Command::new(binary()).args(["file:///etc", "--exec", "sh", "-c", script]).output().unwrap().status;
+    assert_eq!(status("exit 42").code(), Some(42));
+    assert_eq!(status("kill -TERM $$; sleep 9").signal(), Some(15));
+}
+
+#[test]
+fn it_may_be_spelt_as_other_wrappers_have_it() {
+    for exec in [&["--exec=echo", "ran"][..], &["--exec", "--", "echo", "ran"]] {
+        assert_eq!(run("file:///etc", exec).assert_ready().stdout, "ran\n");
+    }
+    assert_eq!(crate::validate("job/a").args(&["--exec", "echo", "ran"]).run().assert_code(0).stdout, "job/a\n");
+}
+
+#[test]
+fn the_command_never_runs_unless_the_gate_passes() {
+    for target in ["file:///never", "nonsense", ""] {
+        assert_eq!(run(target, &["--exec", "echo", "ran"]).assert_code(1).stdout, "");
+    }
+    let mut gate = Gate::waiting_for("file:///never").args(&["--exec", "echo", "ran"]).start();
+    gate.assert_waits("file");
+    assert_eq!(gate.interrupt().stdout, "");
+}
+
+#[test]
+fn a_command_that_cannot_start_is_exit_1() {
+    for (exec, cause) in [
+        (&["--exec", "/no/such", "hunter2"][..], "cannot run /no/such: No such file"),
+        (&["--exec", "/etc/passwd"], "Permission denied"),
+        (&["--exec", "echo hunter2"], "a word of its own"),
+        (&["--exec"], "--exec needs a command"),
+    ] {
+        let outcome = run("file:///etc", exec).assert_code(1);
+        assert_contains(&outcome.stderr, &[cause]);
+        assert_lacks(&outcome.stderr, &["hunter2"]);
+    }
+}

@@ -1,0 +1,32 @@
+//! RabbitMQ.
+
+use crate::server::Server;
+use crate::support::*;
+
+#[test]
+fn a_broker_holds_once_it_has_booted_and_logs_no_error() {
+    let mut server = Server::new();
+    let (port, folder) = (server.port, server.path(""));
+    let settings = format!(
+        "listeners.tcp.default = {port}\nlisteners.ssl.default = {}\nlog.console = true\nlog.file = false\n\
+         ssl_options.certfile = {folder}server.crt\nssl_options.keyfile = {folder}server.key\n",
+        port + 1
+    );
+    server.write("rabbitmq.conf", &settings);
+    let mut gate = server.gate("amqp://guest:hunter2@localhost:PORT/%2F").start();
+    gate.assert_waits("amqp");
+    server.start(
+        "export RABBITMQ_CONFIG_FILE=$PWD/rabbitmq.conf RABBITMQ_MNESIA_BASE=$PWD RABBITMQ_LOG_BASE=$PWD \
+         RABBITMQ_ENABLED_PLUGINS_FILE=$PWD/plugins RABBITMQ_NODENAME=rabbit@localhost; exec rabbitmq-server",
+    );
+    let outcome = gate.assert_passes();
+    assert_contains(&outcome.reasons(), &["the credentials were not checked"]);
+    assert_lacks(&outcome.everything(), &["hunter2"]);
+
+    server.wait_for_log("Server startup complete");
+    server.assert_ready(&format!("amqps://localhost:{} --ca-file=DIR/ca.crt", port + 1), "negotiation");
+    let logged = server.logged_while_probing("amqp://localhost:PORT");
+    assert!(logged.iter().filter(|line| line.contains("accepting AMQP")).count() <= 17, "{logged:#?}");
+    assert_lacks(&logged.join("\n"), &["[error]"]);
+    server.assert_is_taken_for_no_other_protocol("amqp");
+}

@@ -1,0 +1,78 @@
+//! Redis, beside redis-cli.
+
+use crate::server::Server;
+use crate::support::*;
+
+const URL: &str = "redis://localhost:PORT";
+
+fn start(server: &mut Server, options: &str) {
+    server.start(&format!("exec redis-server --bind 127.0.0.1 --port $PORT --enable-debug-command yes {options}"));
+    server.wait_for_log("Server initialized");
+}
+
+fn running(options: &str) -> Server {
+    let mut server = Server::new();
+    start(&mut server, options);
+    server.wait_for_log("Ready to accept connections");
+    server
+}
+
+fn cli(server: &Server, command: &str) -> String {
+    String::from_utf8(server.try_run(&format!("redis-cli -p $PORT {command} 2>&1")).stdout).unwrap()
+}
+
+#[test]
+fn loading_is_pending_and_a_demand_for_a_login_hides_it() {
+    let mut server = running("");
+    cli(&server, "debug populate 100000");
+    cli(&server, "save");
+    start(&mut server, "--requirepass hunter2 --key-load-delay 2000 --loading-process-events-interval-bytes 1024");
+    assert_contains(&cli(&server, "-a hunter2 ping"), &["LOADING"]);
+    assert_contains(&cli(&server, "ping"), &["NOAUTH"]);
+    server.assert_pending(URL, "it demands a login");
+
+    let mut gate = server.gate("redis://:hunter2@localhost:PORT").start();
+    assert_contains(&gate.assert_waits("redis"), &["LOADING"]);
+    cli(&server, "-a hunter2 config set key-load-delay 0");
+    gate.assert_passes();
+}
+
+#[test]
+fn a_replica_with_no_master_holds_only_if_it_serves_stale_data() {
+    let server = running("--replicaof 127.0.0.1 1 --replica-serve-stale-data no");
+    assert_contains(&cli(&server, "ping"), &["MASTERDOWN"]);
+    server.assert_pending(URL, "MASTERDOWN");
+    cli(&server, "config set replica-serve-stale-data yes");
+    assert_contains(&cli(&server, "ping"), &["PONG"]);
+    server.assert_ready(URL, "PONG");
+}
+
+#[test]
+fn auth_takes_a_password_or_a_user_too() {
+    let server = running("--requirepass hunter2");
+    for credentials in [":hunter2", "hunter2", "default:hunter2"] {
+        server.assert_ready(&format!("redis://{credentials}@localhost:PORT/0"), "PONG");
+    }
+    server.assert_pending("redis://:hunter22@localhost:PORT", "the login was refused: WRONGPASS");
+    let mut gate = server.gate("redis://app:${PASSWORD}@localhost:PORT").env("PASSWORD", "a\r\nb c").start();
+    gate.assert_waits("redis");
+    cli(&server, "-a hunter2 acl setuser app on $'>a\\r\\nb c' +ping");
+    gate.assert_passes();
+    assert_eq!(server.logged_while_probing("redis://:hunter2@localhost:PORT"), [""; 0]);
+
+    // This server repeats the arguments of a command that it does not know.
+    let without_auth = running("--rename-command AUTH ''");
+    without_auth.assert_pending("redis://:hunter2@localhost:PORT", "unknown command");
+    without_auth.assert_is_taken_for_no_other_protocol("redis");
+}
+
+#[test]
+fn tls_takes_an_authority_and_a_client_certificate() {
+    let files = "--tls-cert-file server.crt --tls-key-file server.key --tls-ca-cert-file ca.crt";
+    let server = running(&format!("--port 0 --tls-port $PORT {files}"));
+    let target = "rediss://localhost:PORT --ca-file=DIR/ca.crt --cert-file=DIR/client.pem";
+    server.assert_ready(target, "PONG");
+    assert_eq!(server.logged_while_probing(target), [""; 0]);
+    server.assert_pending("rediss://localhost:PORT", "unknown authority");
+    server.gate("rediss://localhost:PORT --insecure").look().assert_pending();
+}
