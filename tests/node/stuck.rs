@@ -63,8 +63,8 @@ fn an_upgrade_that_repairs_a_crash_loop_is_not_failed_by_the_old_pod() {
     start_gate(&namespace, "[deploy/web, all -l app=web]");
     namespace.await_log("app=gate", &["pending"]);
     // The old Pod goes on crashing, for far longer than the gate's limit.
-    std::thread::sleep(std::time::Duration::from_secs(15));
-    assert!(restarts(&namespace.get(&format!("pod/{}", name_of(&old)))) >= 2);
+    std::thread::sleep(std::time::Duration::from_secs(10));
+    namespace.pod_where("app=web", "another restart", |pod| restarts(pod) > restarts(&old));
 
     namespace.let_go("version=2");
     assert_eq!(namespace.pod_with("app=gate", GATE_ENDED).pointer(GATE_ENDED).unwrap()["exitCode"], 0);
