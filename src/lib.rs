@@ -8,6 +8,7 @@
 //! |---|---|
 //! | [`command`] | Arguments, signals and the commands; the only wiring |
 //! | `report` | Logs, live lines, the summary and the JSON report |
+//! | `lint` | Finds the gates in a rendered manifest, and their mistakes |
 //! | `explain` | A separate, bounded reader of causes |
 //! | `stuck` | Finds Pods that are stuck, to fail early |
 //! | [`gate`] | Facts and time to a decision, and the waiter that feeds it |
@@ -24,6 +25,7 @@ pub mod command;
 pub mod config;
 mod explain;
 pub mod gate;
+mod lint;
 pub mod model;
 pub mod net;
 pub mod plan;

@@ -21,6 +21,7 @@ _conda_package_of() {
     kubelet | kube-proxy) echo "kubernetes-node=$servers" ;;
     coredns) echo coredns=1.8.4 ;;
     kubectl) echo "kubernetes-client=$_pinned_kubernetes" ;;
+    helm-oldest) echo kubernetes-helm=3.14.4 ;;
     helm3) echo kubernetes-helm=3.19.0 ;;
     helm4) echo kubernetes-helm=4.2.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
@@ -92,7 +93,7 @@ need_tools() {
     if ! program=$(_existing_tool "$name"); then
       prefix=$_tools_dir/${package/=/-}
       _install_conda_package "$package" "$prefix" "$name" || return 1
-      program=$prefix/bin/${name%[34]}
+      program=$prefix/bin/${name/#helm*/helm}
     fi
     _put_on_path "$name" "$program" || return 1
   done

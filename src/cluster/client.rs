@@ -5,7 +5,7 @@ use super::auth::Authenticator;
 use super::{config::Cluster, error::Error};
 use crate::config::files;
 use crate::net::tls::{self, Identity, Trust};
-use crate::net::{self, dial, dns, http::Connector};
+use crate::net::{self, dial, dns, gzip::Inflater, http::Connector};
 use anyhow::{Context, Result};
 use bytes::Bytes;
 use http::{HeaderValue, Response, StatusCode, header};
@@ -138,8 +138,14 @@ fn build(cluster: &Cluster, identity: Option<&Identity>, progress: Progress) -> 
     Ok(kube::Client::new(service, &config.default_namespace))
 }
 
+pub struct ResponseBody {
+    bytes: Body,
+    /// Set while a compressed body lasts.
+    inflater: Option<Box<Inflater>>,
+}
+
 impl Api for Client {
-    type Body = Body;
+    type Body = ResponseBody;
 
     async fn authenticate(&self) -> Result<(), Error> {
         if self.authenticator.has_plugin() {
@@ -149,12 +155,18 @@ impl Api for Client {
         Ok(())
     }
 
-    async fn send(&self, mut request: Request) -> Result<Response<Body>, Error> {
+    async fn send(&self, mut request: Request) -> Result<Response<ResponseBody>, Error> {
         let credentials = self.authenticator.credentials().await?;
+        let path = request.uri().to_string();
+        // A proxy that compressed a watch would hold its events back.
+        let is_watch = path.contains("watch=true");
         let headers = request.headers_mut();
         headers.insert(header::USER_AGENT, HeaderValue::from_static(net::http::USER_AGENT));
         headers.extend(credentials.authorization.map(|value| (header::AUTHORIZATION, value)));
-        let path = request.uri().to_string();
+        // Inside a cluster the network is fast, and compressing would cost the server more than it saves.
+        if !self.cluster.is_service_account && !self.cluster.config.disable_compression && !is_watch {
+            headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
+        }
         // kube panics where the two together are too long for a `Uri`.
         if path.len() + self.cluster.server.path.len() >= usize::from(u16::MAX) - 1 {
             return Err(Error::Unreadable("a version that does not fit in a URL"));
@@ -168,13 +180,27 @@ impl Api for Client {
         if response.status() == StatusCode::UNAUTHORIZED {
             self.authenticator.expire();
         }
-        Ok(response)
+        let is_gzip = response.headers().get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip");
+        Ok(response.map(|bytes| ResponseBody { bytes, inflater: is_gzip.then(Box::default) }))
     }
 
-    async fn next_chunk(&self, body: &mut Body) -> Result<Option<Bytes>, Error> {
-        let chunk = net::http::next_chunk(body).await.map_err(|error| Error::CutOff(root_of(&error).to_string()))?;
-        self.progress.note();
-        Ok(chunk)
+    async fn next_chunk(&self, body: &mut ResponseBody) -> Result<Option<Bytes>, Error> {
+        let damaged = |_| Error::Unreadable("a compressed answer that is damaged");
+        loop {
+            if let Some(inflater) = &mut body.inflater
+                && let Some(inflated) = inflater.next_chunk().map_err(damaged)?
+            {
+                return Ok(Some(inflated));
+            }
+            let chunk = net::http::next_chunk(&mut body.bytes).await;
+            let chunk = chunk.map_err(|error| Error::CutOff(root_of(&error).to_string()))?;
+            self.progress.note();
+            match (chunk, &mut body.inflater) {
+                (Some(chunk), Some(inflater)) => inflater.feed(chunk),
+                (Some(chunk), None) => return Ok(Some(chunk)),
+                (None, inflater) => return inflater.take().map_or(Ok(None), |it| it.finish().map_err(damaged)),
+            }
+        }
     }
 }
 

@@ -30,6 +30,18 @@ const WAIT: Page = Page {
 const PAGES: &[Page] = &[
     WAIT,
     Page {
+        command: "diagnose",
+        usage: "readygate diagnose [TARGET] [FLAGS]",
+        about: "Look once and say what is not ready. It is no gate: it exits 0 whatever it finds",
+        examples: &["readygate diagnose all -l app.kubernetes.io/instance=shop --explain=logs"],
+    },
+    Page {
+        command: "lint",
+        usage: "readygate lint -f PATH [FLAGS]",
+        about: "Find the gates in a rendered manifest, and print their mistakes and deadlocks",
+        examples: &["helm template . | readygate lint -f -"],
+    },
+    Page {
         command: "validate",
         usage: "readygate validate [TARGET] [FLAGS]",
         about: "Check the configuration with no cluster, and print each target",

@@ -15,6 +15,7 @@ mod watchdog;
 use crate::config::command_line::{self, Command, CommandLine};
 use crate::config::{environment::Environment, settings::Variables};
 use crate::gate::waiter::Outcome;
+use crate::lint;
 use crate::report::{self, Outputs, print};
 use anyhow::Result;
 use exec::Exec;
@@ -42,6 +43,8 @@ pub fn main() -> bool {
         Ok(line) => (matches!(line.command, Command::Wait), line.settings.clone()),
         Err(_) => command_line::salvage(&arguments),
     };
+    // It runs as a hook before a rollback, which a failure would stop.
+    let never_fails = line.as_ref().is_ok_and(|line| matches!(line.command, Command::Diagnose));
     let (variables, environment) = (Variables::read().overridden_by(&flags), Environment::read());
     let level = variables.log_level().unwrap_or(tracing::Level::INFO);
     report::log::start(variables.log_format().unwrap_or_default(), level, &environment);
@@ -62,7 +65,7 @@ pub fn main() -> bool {
     let cannot_start = |error| (outputs.abort(Outcome::Error, &format!("cannot start: {error}")), None);
     let (succeeded, exec) = ran.unwrap_or_else(cannot_start);
     report::flush();
-    exec.filter(|_| succeeded).map_or(succeeded, Exec::run)
+    exec.filter(|_| succeeded).map_or(succeeded || never_fails, Exec::run)
 }
 
 /// Returns whether it succeeded, and what is to run if so.
@@ -119,7 +122,7 @@ async fn dispatch(
         watchdog.expect_end(started, variables.settings().ok().and_then(|settings| settings.timeout));
         outputs.clear_report();
     }
-    let rules = variables.rule_sources();
+    let (rules, namespace) = (variables.rule_sources(), line.namespace.clone());
     let configuration = configuration::read(variables, line, started);
     let text = match command {
         Command::Help(command) => help::text(command),
@@ -137,9 +140,16 @@ async fn dispatch(
             let succeeded = spawn_blocking(move || judge::run(&criteria, as_json)).await??;
             return Ok(Next::Exit { succeeded });
         }
-        Command::Wait => {
+        Command::Lint { paths, recursive } => {
+            let mistakes = spawn_blocking(move || lint::mistakes(&paths, recursive, namespace.as_deref())).await??;
+            let succeeded = mistakes.is_empty();
+            spawn_blocking(move || print(&mistakes.iter().map(|line| format!("{line}\n")).collect::<String>()))
+                .await??;
+            return Ok(Next::Exit { succeeded });
+        }
+        Command::Wait | Command::Diagnose => {
             let mut configuration = configuration.await?;
-            let exec = configuration.exec.take();
+            let exec = configuration.exec.take().filter(|_| matches!(command, Command::Wait));
             if configuration.targets.is_empty() {
                 return Ok(Next::Wait(None, exec));
             }

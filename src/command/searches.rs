@@ -2,7 +2,7 @@
 
 use super::signals::Signals;
 use crate::explain::{ASIDE, Causes, Explainer, SAMPLE};
-use crate::gate::Gate;
+use crate::{gate::Gate, model::verdict::Verdict};
 use std::{rc::Rc, time::Duration};
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::Instant;
@@ -10,6 +10,10 @@ use tokio::time::Instant;
 /// When the first reminder comes, and how often the others do. On a terminal, somebody is watching.
 const REMINDERS: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(30));
 const LIVE_REMINDERS: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(5));
+/// While no verdict changes, causes seldom do. The reminders that look for them anew come this many times further apart
+/// each time, up to every tenth.
+const SPACING: u32 = 4;
+const MOST_REMINDERS_APART: u32 = 10;
 /// The last search has under two seconds, which a struggling server may not meet. One that starts this long before
 /// the deadline is there to fall back on. A short run does without it.
 const HEAD_START: Duration = Duration::from_secs(4);
@@ -27,6 +31,11 @@ pub struct Searches {
     running: Option<(JoinHandle<()>, bool)>,
     /// What the latest search found, and when it began.
     latest: (Causes, Instant),
+    /// The verdicts at the latest search.
+    explained: Vec<Verdict>,
+    /// How many reminders there have been since then, and how many there are to be.
+    reminders: (u32, u32),
+    is_live: bool,
 }
 
 impl Searches {
@@ -40,6 +49,9 @@ impl Searches {
             deadline: timeout.filter(|timeout| !timeout.is_zero()).map(|timeout| started + timeout),
             running: None,
             latest: (Causes::default(), started),
+            explained: Vec::new(),
+            reminders: (0, 1),
+            is_live,
         }
     }
 
@@ -47,25 +59,38 @@ impl Searches {
         self.head_start.map_or(self.next_reminder, |at| at.min(self.next_reminder))
     }
 
-    pub fn start_if_due(&mut self, gate: &Gate) {
+    /// Returns whether a reminder is due now, with no new causes.
+    pub fn start_if_due(&mut self, gate: &Gate) -> bool {
         let now = Instant::now();
-        let is_head_start = self.head_start.is_some_and(|at| at <= now);
-        if is_head_start {
-            self.head_start = None;
-        }
+        let is_head_start = self.head_start.take_if(|at| *at <= now).is_some();
         let mut is_reminder = self.next_reminder <= now;
         if is_reminder {
             self.next_reminder = now + self.interval;
             // The summary is about to say the same.
             is_reminder = self.deadline.is_none_or(|deadline| now + Duration::from_secs(1) < deadline);
         }
-        if is_reminder || is_head_start && self.running.is_none() {
+        let looks_anew = is_reminder && self.is_worth_a_search(gate);
+        if looks_anew || is_head_start && self.running.is_none() {
             self.stop();
             let (explainer, blocked, causes) = (self.explainer.clone(), gate.blocked(SAMPLE), Causes::default());
             self.latest = (causes.clone(), now);
-            let search = spawn_local(async move { _ = explainer.explain(blocked, &causes, now + HEAD_START).await });
-            self.running = Some((search, is_reminder));
+            let search = async move { _ = explainer.explain(blocked, false, &causes, now + HEAD_START).await };
+            self.running = Some((spawn_local(search), looks_anew));
         }
+        is_reminder && !looks_anew
+    }
+
+    /// Thousands of gates may be waiting for the same thing.
+    fn is_worth_a_search(&mut self, gate: &Gate) -> bool {
+        let (since, apart) = (self.reminders.0 + 1, self.reminders.1);
+        let has_changed = self.explained != gate.verdicts();
+        if !has_changed && !self.is_live && since < apart {
+            self.reminders.0 = since;
+            return false;
+        }
+        self.explained = gate.verdicts().to_vec();
+        self.reminders = (0, if has_changed { SPACING } else { MOST_REMINDERS_APART.min(apart * SPACING) });
+        true
     }
 
     /// The causes for a reminder, once its search has ended. Safe to cancel.
@@ -86,11 +111,11 @@ impl Searches {
     }
 
     /// The causes for the summary. A signal cuts the search short.
-    pub async fn last(&mut self, gate: &Gate, until: Instant, signals: &mut Signals) -> Causes {
+    pub async fn last(&mut self, gate: &Gate, is_news: bool, until: Instant, signals: &mut Signals) -> Causes {
         self.stop();
         let (causes, (earlier, began)) = (Causes::default(), &self.latest);
         let is_whole = tokio::select! {
-            is_whole = self.explainer.explain(gate.blocked(SAMPLE), &causes, until) => is_whole,
+            is_whole = self.explainer.explain(gate.blocked(SAMPLE), is_news, &causes, until) => is_whole,
             _ = signals.next() => return causes,
         };
         for target in (0..gate.verdicts().len()).filter(|target| !is_whole && !gate.verdicts()[*target].is_ready()) {

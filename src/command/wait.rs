@@ -3,6 +3,7 @@
 use super::{searches::Searches, signals::Signals};
 use crate::cluster::client::Client;
 use crate::config::{files, settings::Settings};
+use crate::explain::Causes;
 use crate::gate::waiter::{Outcome, Waiter};
 use crate::model::text::{count, duration};
 use crate::model::verdict::State;
@@ -52,7 +53,8 @@ impl Wait {
                 (0..self.waiter.gate.plan().views.len()).map(|view| self.why_no_answer(view)).collect();
             self.waiter.gate.give_up(|view| reasons[view].clone(), now);
             let until = outputs.started + now + self.time_to_explain(outcome, now);
-            self.searches.last(&self.waiter.gate, until, signals).await
+            let is_news = outcome == Outcome::Failed || now < SLOW_START;
+            self.searches.last(&self.waiter.gate, is_news, until, signals).await
         };
         let headline = self.headline(outcome, signal, held_for);
         outputs.finish(&Ending { outcome, headline, gate: Some(&self.waiter.gate), causes })
@@ -75,7 +77,9 @@ impl Wait {
                         let verdicts = self.waiter.gate.verdicts();
                         self.awaited = (0..verdicts.len()).filter(|target| !verdicts[*target].is_ready()).collect();
                     }
-                    self.searches.start_if_due(&self.waiter.gate);
+                    if self.searches.start_if_due(&self.waiter.gate) {
+                        progress.remind(&self.waiter.gate, Causes::default(), self.waiter.now());
+                    }
                     self.stuck.start_if_due(&self.waiter.gate);
                 }
                 causes = self.searches.next_reminder() => progress.remind(&self.waiter.gate, causes, self.waiter.now()),

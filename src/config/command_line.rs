@@ -13,14 +13,21 @@ use clap_complete::Shell;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-const COMMANDS: [&str; 6] = ["wait", "validate", "rbac", "judge", "completion", "completions"];
+const COMMANDS: [&str; 8] = ["wait", "diagnose", "validate", "rbac", "lint", "judge", "completion", "completions"];
+const LINT_TAKES: [Key; 3] = [Key::Manifest, Key::Recursive, Key::Namespace];
 const JUDGE_TAKES: [Key; 4] = [Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas];
 
 #[derive(Default)]
 pub enum Command {
     #[default]
     Wait,
+    /// One look that says what is not ready, and never fails.
+    Diagnose,
     Validate,
+    Lint {
+        paths: Vec<String>,
+        recursive: bool,
+    },
     Rbac(RbacArguments),
     Judge {
         criteria: Criteria,
@@ -119,6 +126,12 @@ fn read(arguments: &[OsString]) -> Result<CommandLine> {
     };
     line.command = match command {
         None | Some("wait") => Command::Wait,
+        Some("diagnose") => {
+            let look = ["--timeout", "--stable-for"].map(|name| flags::all().find(|flag| flag.name == name));
+            line.settings.extend(look.into_iter().flatten().map(|flag| (flag, "0".to_owned())));
+            Command::Diagnose
+        }
+        Some("lint") => return Ok(CommandLine { command: lint(&form)?, namespace: named_namespace(&form), ..line }),
         Some("validate") => Command::Validate,
         Some("rbac") => {
             let account = last("--service-account").context("rbac needs --service-account NAME")?;
@@ -187,6 +200,7 @@ pub fn is_for(flag: &Flag, command: &str) -> bool {
     let is_judge = command == "judge";
     match flag.sets {
         Sets::Argument([only]) => *only == command,
+        Sets::Key(key) if command == "lint" => LINT_TAKES.contains(&key),
         Sets::Key(key) if is_judge => JUDGE_TAKES.contains(&key),
         Sets::Variable(variable, _) if is_judge => variable == "WAIT_RULES_FILE" || variable.starts_with("WAIT_LOG"),
         _ => flags::TAKE_TARGETS.contains(&command),
@@ -204,6 +218,14 @@ fn named_namespace(form: &ShortForm) -> Option<String> {
         Some(Namespace::Named(namespace)) => Some(namespace.clone()),
         _ => None,
     }
+}
+
+fn lint(form: &ShortForm) -> Result<Command> {
+    ensure!(
+        form.words.is_empty() && !form.flags.manifests.is_empty() && !form.has_flags_besides(&LINT_TAKES),
+        "lint takes a rendered manifest by -f, and besides that only -R and -n: helm template . | readygate lint -f -"
+    );
+    Ok(Command::Lint { paths: form.flags.manifests.clone(), recursive: form.flags.recursive })
 }
 
 fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {

@@ -38,15 +38,19 @@ pub struct Entrypoint {
 }
 
 impl Entrypoint {
-    /// `None` unless a dependency is set, or we were started by that tool's name.
     pub fn read() -> Option<Self> {
-        let names = DEPENDENCIES.iter().map(|(name, _)| *name).chain(["NAMESPACE", "POD_NAME", "COMMAND"]);
-        let read = names.filter_map(|name| Some((name.into(), std::env::var_os(name)?.to_string_lossy().into_owned())));
-        let program = std::env::args_os().next().unwrap_or_default();
-        let mut entrypoint = Entrypoint {
-            variables: read.collect(),
-            is_our_name: Path::new(&program).ends_with("kubernetes-entrypoint"),
+        let text = |text: OsString| text.to_string_lossy().into_owned();
+        let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+        Entrypoint::of(variables, std::env::args_os().next().unwrap_or_default().as_ref())
+    }
+
+    /// `None` unless a dependency is set, or `program` has that tool's name.
+    pub fn of(variables: impl IntoIterator<Item = (String, String)>, program: &Path) -> Option<Self> {
+        let is_read = |name: &str| {
+            DEPENDENCIES.iter().any(|(known, _)| *known == name) || ["NAMESPACE", "POD_NAME", "COMMAND"].contains(&name)
         };
+        let variables = variables.into_iter().filter(|(name, _)| is_read(name)).collect();
+        let mut entrypoint = Entrypoint { variables, is_our_name: program.ends_with("kubernetes-entrypoint") };
         entrypoint.variables.retain(|_, value| !value.trim().is_empty());
         let has_dependencies = entrypoint.variables.keys().any(|name| name.starts_with("DEPENDENCY_"));
         (has_dependencies || entrypoint.is_our_name).then_some(entrypoint)

@@ -25,8 +25,8 @@ pub enum Sets {
 }
 
 /// The commands that take a gate's whole command line, so that it can be pasted after any of them.
-pub const TAKE_TARGETS: &[&str] = &["wait", "validate", "rbac"];
-const ANY_COMMAND: &[&str] = &["wait", "validate", "rbac", "judge"];
+pub const TAKE_TARGETS: &[&str] = &["wait", "diagnose", "validate", "rbac"];
+const ANY_COMMAND: &[&str] = &["wait", "diagnose", "validate", "rbac", "judge"];
 
 /// In the order of the help, under its headings.
 pub const SECTIONS: &[(&str, &[Flag])] = &[

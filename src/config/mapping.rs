@@ -33,12 +33,17 @@ const KEYS: [(&str, Key); 23] = [
     ("recursive", Key::Recursive),
 ];
 
-pub fn parse(entries: &Map<String, Value>) -> Result<Item> {
+/// The Helm library is given these.
+pub fn keys() -> [&'static str; KEYS.len()] {
+    KEYS.map(|(name, _)| name)
+}
+
+pub(super) fn parse(entries: &Map<String, Value>) -> Result<Item> {
     Item::of(read(entries, |_| true)?)
 }
 
 /// Reads a mapping that may have only the keys that `is_allowed`.
-pub fn read(entries: &Map<String, Value>, is_allowed: fn(Key) -> bool) -> Result<Draft> {
+pub(super) fn read(entries: &Map<String, Value>, is_allowed: fn(Key) -> bool) -> Result<Draft> {
     let keys = || KEYS.iter().filter(|(_, key)| is_allowed(*key));
     let mut draft = Draft::default();
     let mut seen = Vec::new();

@@ -167,7 +167,7 @@ impl Variables {
     }
 }
 
-fn names() -> impl Iterator<Item = &'static str> {
+pub fn names() -> impl Iterator<Item = &'static str> {
     WITHOUT_A_FLAG.into_iter().chain(flags::all().filter_map(Flag::variable))
 }
 

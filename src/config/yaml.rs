@@ -23,12 +23,18 @@ pub enum Dialect {
     /// Numbers and booleans are such.
     Objects,
     /// As `Kubeconfig`, less the fields in [`BULK`]. Its errors quote nothing, since the text may be a Secret's.
-    Manifest,
+    Manifest { keeps_data: bool },
 }
 
 /// The maps and lists in a manifest that are large or secret, and say nothing about waiting. A CRD's schema can take tens
 /// of MiB once it is parsed.
 const BULK: [&str; 6] = ["openAPIV3Schema", "managedFields", "data", "stringData", "binaryData", "status"];
+
+impl Dialect {
+    fn leaves_out(self, key: &str) -> bool {
+        matches!(self, Dialect::Manifest { keeps_data } if BULK.contains(&key) && !(keeps_data && key == "data"))
+    }
+}
 
 /// The documents in `text`. Of a kubeconfig, as in kubectl, only the first is read.
 pub fn documents(text: &str, dialect: Dialect) -> Result<Vec<Value>> {
@@ -50,7 +56,7 @@ pub fn documents_after(lines_before: usize, text: &str, dialect: Dialect) -> Res
     documents.or_else(|(error, at)| {
         let cause = match error.downcast_ref() {
             Some(ErrorKind::RecursionLimitExceeded) => bail!(too_deep()),
-            Some(ErrorKind::UnexpectedCharacter { .. }) if dialect == Dialect::Manifest => {
+            Some(ErrorKind::UnexpectedCharacter { .. }) if matches!(dialect, Dialect::Manifest { .. }) => {
                 "a value needs quotes".into()
             }
             _ => error.to_string(),
@@ -90,7 +96,7 @@ impl<'a> Reader<'a> {
             // A list of objects is as long as a cluster makes it, so the limit grows with it.
             Dialect::Objects => MAX_BYTES + NODE_BYTES * text.len(),
             // Its text, and the targets so far, need room too.
-            Dialect::Manifest => MAX_BYTES / 2,
+            Dialect::Manifest { .. } => MAX_BYTES / 2,
             Dialect::Targets | Dialect::Kubeconfig => MAX_BYTES,
         };
         let parser = Parser::new_from_str_with_options(text, options());
@@ -141,7 +147,8 @@ impl<'a> Reader<'a> {
 
     /// The node that `event` begins.
     fn value(&mut self, event: Event<'a>, dialect: Dialect) -> Result<Value> {
-        let is_plain_yaml = dialect == Dialect::Manifest || event.tag().is_none_or(Tag::is_yaml_core_schema);
+        let is_plain_yaml =
+            matches!(dialect, Dialect::Manifest { .. }) || event.tag().is_none_or(Tag::is_yaml_core_schema);
         ensure!(is_plain_yaml, "expected plain YAML (put a value that starts with ! in quotes)");
         let (anchor, used_before) = (event.anchor_id(), self.used);
         let is_at_top = std::mem::take(&mut self.is_at_top);
@@ -173,7 +180,7 @@ impl<'a> Reader<'a> {
     /// Passes over the node that `event` begins, but for the anchors in it.
     fn skip(&mut self, event: Event<'a>) -> Result<()> {
         match event {
-            _ if event.anchor_id().is_some() => self.value(event, Dialect::Manifest).map(drop),
+            _ if event.anchor_id().is_some() => self.value(event, Dialect::Manifest { keeps_data: false }).map(drop),
             Event::SequenceStart(..) | Event::MappingStart(..) => loop {
                 match self.event()? {
                     Event::SequenceEnd | Event::MappingEnd | Event::StreamEnd => return Ok(()),
@@ -212,8 +219,10 @@ impl<'a> Reader<'a> {
             match dialect {
                 _ if !entries.contains_key(&key) => {}
                 // Two objects have run together, and the first would be lost.
-                Dialect::Manifest if is_at_top && key == "kind" => bail!("kind is given twice (is a --- missing?)"),
-                Dialect::Manifest | Dialect::Kubeconfig => {}
+                Dialect::Manifest { .. } if is_at_top && key == "kind" => {
+                    bail!("kind is given twice (is a --- missing?)")
+                }
+                Dialect::Manifest { .. } | Dialect::Kubeconfig => {}
                 _ => bail!("the key {} is given twice (is a dash missing?)", quote(&key)),
             }
             // A kubeconfig's extension goes to its plugin as JSON.
@@ -221,13 +230,13 @@ impl<'a> Reader<'a> {
             self.is_at_top = is_at_top && key == "items";
             let event = self.event()?;
             let is_collection = matches!(event, Event::MappingStart(..) | Event::SequenceStart(..));
-            if dialect == Dialect::Manifest && is_collection && BULK.contains(&key.as_str()) {
+            if is_collection && dialect.leaves_out(&key) {
                 self.skip(event)?;
                 continue;
             }
             match self.value(event, dialect)? {
                 // kubectl merges as it goes, over the keys above.
-                base if matches!(dialect, Dialect::Kubeconfig | Dialect::Manifest) && key == "<<" => {
+                base if matches!(dialect, Dialect::Kubeconfig | Dialect::Manifest { .. }) && key == "<<" => {
                     entries.extend(merged_bases(base))
                 }
                 value => _ = entries.insert(key, value),

@@ -16,10 +16,10 @@ mod workloads;
 
 pub use causes::{ASIDE, Causes};
 
-use crate::cluster::client::Client;
+use crate::cluster::{client::Client, reader::PAGE_SIZE};
 use crate::config::settings::Explain;
 use crate::gate::Blocked;
-use crate::model::resource::Resource;
+use crate::model::{builtins::WITH_CAUSES, resource::Resource};
 use crate::plan::{Plan, permission::Permission};
 use crate::probe;
 use crate::readiness::own_pod::PodName;
@@ -36,12 +36,6 @@ const MOST_REQUESTS: usize = 200;
 const TARGETS_AT_ONCE: usize = 8;
 /// What a custom resource may own, besides Pods.
 const OWNED_KINDS: [&str; 4] = ["Job", "StatefulSet", "Deployment", "DaemonSet"];
-/// The built-in kinds that are explained. Adding one would make a released configuration need more permissions.
-#[rustfmt::skip]
-const WITH_CAUSES: [&str; 14] = [
-    "Pod", "Service", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job",
-    "EndpointSlice", "Endpoints", "Ingress", "PersistentVolumeClaim", "PodDisruptionBudget", "HorizontalPodAutoscaler",
-];
 
 pub struct Explainer {
     /// `None` if every target is a URL.
@@ -70,22 +64,30 @@ fn has_causes(resource: &Resource) -> bool {
     resource.namespaced && (!resource.is_builtin() || WITH_CAUSES.contains(&resource.kind.as_str()))
 }
 
+fn fits_a_page(blocked: &Blocked) -> bool {
+    let workloads = blocked.blockers.iter().filter_map(|entry| entry.fact.pods.as_ref());
+    workloads.map(|pods| pods.desired).chain([blocked.total as i64]).all(|pods| pods <= PAGE_SIZE.into())
+}
+
 impl Explainer {
     /// Adds to `causes` until all is said or, if that comes first, until `until`. Returns whether all was said.
-    pub async fn explain(&self, blocked: Vec<Blocked>, causes: &Causes, until: Instant) -> bool {
-        timeout_at(until, join(self.explain_objects(&blocked, causes), self.explain_urls(&blocked, causes)))
+    ///
+    /// `is_news` says that the blockers may have changed a moment ago, so that the server's cache may not show why.
+    pub async fn explain(&self, blocked: Vec<Blocked>, is_news: bool, causes: &Causes, until: Instant) -> bool {
+        timeout_at(until, join(self.explain_objects(&blocked, is_news, causes), self.explain_urls(&blocked, causes)))
             .await
             .is_ok()
     }
 
     /// It goes broad before it goes deep, so that a search which is cut short has still named as many causes as it can.
-    async fn explain_objects(&self, blocked: &[Blocked], causes: &Causes) {
+    async fn explain_objects(&self, blocked: &[Blocked], is_news: bool, causes: &Causes) {
         let Some(client) = &self.client else { return };
         let workloads = blocked.iter().flat_map(|blocked| &blocked.blockers).filter(|entry| entry.fact.pods.is_some());
         let requests_left = Cell::new(MOST_REQUESTS.min(REQUESTS + workloads.count()));
         let of_objects = blocked.iter().filter(|blocked| self.plan.targets[blocked.target].query().is_some());
         let mut searches: Vec<(Search, &Blocked)> =
             of_objects.map(|it| (Search::new(self, client, it.target, causes, &requests_left), it)).collect();
+        searches.iter_mut().for_each(|(search, blocked)| search.may_use_cache = !is_news && fits_a_page(blocked));
         searches.retain_mut(|(search, blocked)| search.name_blockers(blocked));
         stream::iter(&mut searches)
             .for_each_concurrent(TARGETS_AT_ONCE, async |(search, blocked)| search.follow_blockers(blocked).await)

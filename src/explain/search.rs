@@ -36,6 +36,8 @@ pub struct Search<'a> {
     pub place: Place,
     /// Whether it has wanted a request that the allowance did not cover.
     has_stopped: Cell<bool>,
+    /// Whether Pods may be listed from the server's cache, which costs it a tenth as much.
+    pub may_use_cache: bool,
 }
 
 impl<'a> Search<'a> {
@@ -48,7 +50,18 @@ impl<'a> Search<'a> {
     ) -> Self {
         let reader = Reader { api: client, idle_timeout: IDLE_TIMEOUT };
         let (told, examples, has_stopped) = Default::default();
-        Search { explainer, target, causes, requests_left, reader, told, examples, place: 0, has_stopped }
+        Search {
+            explainer,
+            target,
+            causes,
+            requests_left,
+            reader,
+            told,
+            examples,
+            place: 0,
+            has_stopped,
+            may_use_cache: false,
+        }
     }
 
     pub fn target(&self) -> &'a Target {
@@ -123,6 +136,9 @@ impl<'a> Search<'a> {
         if !self.may_ask() {
             return None;
         }
+        // The cache ignores a limit, so it is not asked for a whole namespace.
+        let is_cached = self.may_use_cache && selection.resource.is("Pod") && !selection.labels.is_empty();
+        let selection = Selection { is_cached, ..selection };
         let limit = if selection.resource.is("Event") { MAX_EVENTS } else { PAGE_SIZE };
         Some(
             self.reader

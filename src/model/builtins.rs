@@ -100,11 +100,18 @@ pub const ALL: [&str; 7] = ["Pod", "Service", "Deployment", "ReplicaSet", "State
 pub const WORKLOADS: [&str; 6] =
     ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job"];
 
+/// The built-in kinds that are explained. Adding one would make a released configuration need more permissions.
+#[rustfmt::skip]
+pub const WITH_CAUSES: [&str; 14] = [
+    "Pod", "Service", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job",
+    "EndpointSlice", "Endpoints", "Ingress", "PersistentVolumeClaim", "PodDisruptionBudget", "HorizontalPodAutoscaler",
+];
+
 /// The kinds whose data must never be printed.
 pub const WITH_DATA: [&str; 2] = ["Secret", "ConfigMap"];
 
 /// Built-in groups with no row above; their kinds are found by discovery.
-const OTHER_BUILTIN_GROUPS: [&str; 3] = ["events.k8s.io", "internal.apiserver.k8s.io", "storagemigration.k8s.io"];
+pub const OTHER_BUILTIN_GROUPS: [&str; 3] = ["events.k8s.io", "internal.apiserver.k8s.io", "storagemigration.k8s.io"];
 
 impl Builtin {
     pub fn group(&self) -> &'static str {

@@ -4,6 +4,7 @@ pub mod connections;
 pub mod dial;
 pub mod dns;
 mod error;
+pub mod gzip;
 pub mod http;
 pub mod proxy;
 pub mod tls;

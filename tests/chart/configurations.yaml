@@ -77,3 +77,15 @@
 - {kind: svc, name: a, forAny: [ready, "jsonpath={.spec.type}!=ClusterIP"], minReplicas: 2}
 - {kind: svc, name: b, namespace: data, FORANY: "jsonpath=.spec.ports[0].port<1024"}
 - {kind: sts, name: db, for: ["jsonpath={.status.replicas}>1", "jsonpath={.a} == b"], failOn: "jsonpath={.a}<=-1"}
+---
+- job/migrate
+- deploy,svc/web
+- postgres://app:${PASSWORD}@${DB_HOST}/shop?sslmode=require
+- ${CACHE_URL}
+- {kind: MutatingWebhookConfiguration, name: inject, for: serving}
+- {url: "dns://db", minObjects: 3}
+- url: https://api/health
+  for: ["status=200,401", body=up]
+  headers: {Authorization: "Bearer ${file:/token}", X-Version: 2}
+  followRedirects: true
+  caFile: /ca/ca.crt

@@ -1,4 +1,4 @@
-//! Renders charts with Helm 3 and Helm 4.
+//! Renders charts with Helm 3, Helm 4 and the oldest Helm that we support.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use crate::objects::parse_documents;
 use crate::support::Value;
 
-pub const HELMS: [&str; 2] = ["helm3", "helm4"];
+pub const HELMS: [&str; 3] = ["helm-oldest", "helm3", "helm4"];
 
 /// Calls the template that each of `.Values.calls` names, with the call's other keys. An init container gets a Pod.
 const CALLER: &str = r#"
@@ -72,6 +72,12 @@ impl Chart {
         chart
     }
 
+    /// More values, beside the calls.
+    pub fn values(self, more: &str) -> Chart {
+        let values = fs::read_to_string(self.folder.path().join("chart/values.yaml")).unwrap();
+        self.file("values.yaml", &format!("{more}\n{values}"))
+    }
+
     pub fn release(self, release: &str) -> Chart {
         Chart { release: release.into(), ..self }
     }
@@ -111,11 +117,12 @@ impl Chart {
         self.helm(helm, &["template", &self.release, "chart", "--namespace", &self.namespace])
     }
 
-    /// The objects, which both Helms must agree on.
+    /// The objects, which every Helm must agree on.
     #[track_caller]
     pub fn render(&self) -> Vec<Value> {
         let render = |helm| parse_documents(&self.template(helm).unwrap_or_else(|error| panic!("{helm}: {error}")));
-        let [three, four] = HELMS.map(render);
+        let [oldest, three, four] = HELMS.map(render);
+        assert_eq!(oldest, three, "the oldest Helm disagrees");
         assert_eq!(three, four, "Helm 3 and Helm 4 disagree");
         four
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use readygate::model::builtins::{BUILTINS, Builtin};
 
 use crate::grants::{Grant, grants};
-use crate::helm::{Chart, project_file};
+use crate::helm::Chart;
 use crate::objects::*;
 use crate::support::{Manifest, Value, json};
 
@@ -40,13 +40,6 @@ fn assert_parity(gates: &[Value]) {
         let rendered = environment(jobs.iter().find(|job| name(job) == account).unwrap());
         assert_eq!(readygate(&["validate"], &rendered), readygate(&["validate"], &written), "{gate}");
     }
-}
-
-#[test]
-fn the_library_knows_the_same_kinds() {
-    let table = std::fs::read_to_string(project_file("chart-snippets/readygate/templates/_builtins.tpl")).unwrap();
-    let rows = table.lines().filter_map(|line| line.strip_prefix("namespaced ").or(line.strip_prefix("cluster ")));
-    assert_eq!(rows.collect::<Vec<_>>(), builtins().iter().map(|row| row.join(" ")).collect::<Vec<_>>());
 }
 
 #[test]
@@ -126,12 +119,18 @@ fn rules_reach_the_gate_and_change_its_role() {
         json!([{"kind": "Service", "for": "exists"}]),
         json!([{"KIND": "all", "forAny": ["exists", "condition=Up"]}]),
         json!([{"kind": ["svc", "Widget"], "forAny": ["ready", "condition=Up"]}]),
+        json!([{"kind": "ValidatingWebhookConfiguration", "for": "serving"}]),
         json!([{"kind": "services.v1.", "failOn": "jsonpath={.a}>1"}]),
         json!([{"kind": "Service", "apiVersion": "serving.knative.dev/v1", "for": "exists"}]),
         json!([{"kind": "Service.serving.knative.dev", "for": "exists"}, {"kind": "wd", "for": "finished"}]),
     ];
-    let targets =
-        [json!({"kind": "svc", "name": "db"}), json!({"kind": "svc", "minReplicas": 2}), json!({"kind": "all"})];
+    let targets = [
+        json!({"kind": "svc", "name": "db"}),
+        json!({"kind": "svc", "minReplicas": 2}),
+        json!({"kind": "all"}),
+        json!({"kind": "validatingwebhookconfigurations"}),
+        json!({"kind": "validatingwebhookconfigurations", "for": "exists"}),
+    ];
     let gates =
         rules.iter().flat_map(|rules| targets.iter().map(move |target| json!({"targets": [target], "rules": rules})));
     assert_parity(&gates.collect::<Vec<_>>());

@@ -1,4 +1,4 @@
-//! A wrong gate fails at `helm template`, and the message says where and why.
+//! A wrong gate fails at `helm template`, or else at `readygate lint`, and the message says where and why.
 
 use std::collections::BTreeMap;
 
@@ -49,6 +49,27 @@ fn the_program_refuses_those_targets_too() {
     assert!(accepted.is_empty(), "only the library refuses {accepted:#?}");
 }
 
+/// The library leaves the grammar to the program. One chart has them all, and each must get its own line.
+#[test]
+fn what_the_library_renders_lint_refuses() {
+    let targets =
+        cases("linted targets").into_iter().map(|(target, words)| (format!("{{targets: [{target}]}}"), words));
+    let gates: Vec<(String, String)> = targets.chain(cases("linted gates")).collect();
+    let call = |(index, (gate, _)): (usize, &(String, String))| {
+        format!(
+            "- {}\n",
+            hook_with_gate(&gate.replace("*ok", "[job/a]")).replace("name: up", &format!("name: g{index}"))
+        )
+    };
+    let rendered = Chart::calling(&gates.iter().enumerate().map(call).collect::<String>()).template("helm4").unwrap();
+    let shown = Gate::command(&["lint", "-f", "-"]).stdin(rendered).run().assert_code(1).stdout;
+    let is_missed = |(index, (_, words)): &(usize, &(String, String))| {
+        !shown.lines().any(|line| line.starts_with(&format!("job/rel-g{index}, ")) && line.contains(words.as_str()))
+    };
+    let missed: Vec<_> = gates.iter().enumerate().filter(is_missed).collect();
+    assert!(missed.is_empty(), "{missed:#?} are missing from:\n{shown}");
+}
+
 #[test]
 fn missing_values_and_scalars_that_helm_has_changed() {
     assert_refused("targets", hook_with_target);
@@ -75,19 +96,19 @@ fn a_call_without_the_root_shows_the_right_form() {
 }
 
 #[test]
-fn more_targets_than_the_program_takes() {
-    let chart = Chart::calling(&format!("- {}", hook_with_target(&["{kind: Pod}"; 501].join(","))));
+fn more_text_than_a_variable_can_hold() {
+    let target = format!("{{kind: Pod, selector: {{a: {}}}}}", "b".repeat(700));
+    let chart = Chart::calling(&format!("- {}", hook_with_target(&vec![target; 190].join(","))));
     for helm in HELMS {
-        assert_contains(&chart.template(helm).unwrap_err(), &["501 targets", "500"]);
+        assert_contains(&chart.template(helm).unwrap_err(), &["WAIT_FOR would take", "128 KiB"]);
     }
 }
 
 #[test]
 fn a_refused_url_keeps_its_password_out_of_the_message() {
-    let chart = Chart::calling(&format!("- {}", hook_with_target("{url: 'ftp://user:hunter2@db'}")));
-    for helm in HELMS {
-        let error = chart.template(helm).unwrap_err();
-        assert_contains(&error, &["targets[0].url"]);
+    for target in ["'postgres://user:hunter2@$(DB)'", "'postgres:/user:hunter2@db'"] {
+        let error = Chart::calling(&format!("- {}", hook_with_target(target))).template("helm4").unwrap_err();
+        assert_contains(&error, &["targets[0]"]);
         assert_lacks(&error, &["hunter2"]);
     }
 }

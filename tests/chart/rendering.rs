@@ -180,7 +180,7 @@ fn targets_go_through_tpl_before_their_rules_are_made() {
     )
     .render();
     let targets = parse_documents(&environment(only(&objects, "Job"))["WAIT_FOR"]);
-    assert_eq!(targets, [json!([{"kind": "job", "name": "rel-1", "namespace": "db", "selector": "caller=db"}])]);
+    assert_eq!(targets, [json!([{"kind": "job", "name": "rel-1", "namespace": "db", "selector": {"caller": "db"}}])]);
     let role = only(&objects, "Role");
     assert_eq!(role["metadata"]["namespace"], "db");
     assert_eq!(role["rules"][0]["resourceNames"], json!(["rel-1"]));
@@ -193,7 +193,7 @@ fn whole_numbers_and_a_bare_off_survive_helms_reading() {
     );
     let variables = environment(&job);
     assert_eq!([&variables["WAIT_TIMEOUT"], &variables["WAIT_EXPLAIN"]], ["1000000", "off"]);
-    let expected = json!([{"kind": "Pod", "selector": "build=20240101123", "minObjects": "2000000"}]);
+    let expected = json!([{"kind": "Pod", "selector": {"build": "20240101123"}, "minObjects": "2000000"}]);
     assert_eq!(parse_documents(&variables["WAIT_FOR"]), [expected]);
     for timeout in ["0", "0.5", "never"] {
         assert_eq!(environment(&self::job(&format!("{MIGRATE}, timeout: {timeout}")))["WAIT_TIMEOUT"], timeout);

@@ -17,6 +17,7 @@ mod http_options;
 mod https;
 mod judge;
 mod limits;
+mod lint;
 mod manifests;
 mod passwords;
 mod probes;

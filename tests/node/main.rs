@@ -10,6 +10,7 @@ mod diagnosis;
 mod entrypoint;
 mod exec;
 mod harness;
+mod helm_flags;
 mod image;
 mod manifests;
 mod mistakes;

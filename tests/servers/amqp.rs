@@ -17,13 +17,14 @@ fn a_broker_holds_once_it_has_booted_and_logs_no_error() {
     gate.assert_waits("amqp");
     server.start(
         "export RABBITMQ_CONFIG_FILE=$PWD/rabbitmq.conf RABBITMQ_MNESIA_BASE=$PWD RABBITMQ_LOG_BASE=$PWD \
-         RABBITMQ_ENABLED_PLUGINS_FILE=$PWD/plugins RABBITMQ_NODENAME=rabbit@localhost; exec rabbitmq-server",
+         RABBITMQ_ENABLED_PLUGINS_FILE=$PWD/plugins RABBITMQ_NODENAME=rabbit@localhost \
+         RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS='+sbwt none +sbwtdcpu none +sbwtdio none'; exec rabbitmq-server",
     );
+    server.wait_for_log("Server startup complete");
     let outcome = gate.assert_passes();
     assert_contains(&outcome.reasons(), &["the credentials were not checked"]);
     assert_lacks(&outcome.everything(), &["hunter2"]);
 
-    server.wait_for_log("Server startup complete");
     server.assert_ready(&format!("amqps://localhost:{} --ca-file=DIR/ca.crt", port + 1), "negotiation");
     let logged = server.logged_while_probing("amqp://localhost:PORT");
     assert!(logged.iter().filter(|line| line.contains("accepting AMQP")).count() <= 17, "{logged:#?}");

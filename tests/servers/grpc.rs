@@ -1,7 +1,6 @@
 //! gRPC's C core, by its Python package, and grpc-go's own health service, in etcd.
 
 use crate::server::Server;
-use crate::support::*;
 
 const SERVING: &str = "1";
 const NOT_SERVING: &str = "2";
@@ -26,7 +25,7 @@ fn a_service_holds_once_it_is_known_and_serving() {
     gate.assert_still_running();
     server.write("status-shop.v1.Orders", SERVING);
     gate.assert_passes();
-    assert_eq!(server.logged_while_probing("grpc://localhost:PORT"), [""; 0]);
+    server.assert_logs_nothing("grpc://localhost:PORT");
     server.assert_is_taken_for_no_other_protocol("grpc");
 }
 

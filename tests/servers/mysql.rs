@@ -19,7 +19,7 @@ fn running(initialise: &str, program: &str, options: &str, users: &str) -> Serve
 
 fn mariadb(options: &str, users: &str) -> Server {
     let initialise = "PATH=/usr/bin:/usr/sbin mariadb-install-db --no-defaults --datadir=$PWD/data --skip-test-db";
-    running(initialise, "mariadbd", options, users)
+    running(initialise, "mariadbd", &format!("--plugin-dir=$MARIADB_FILES/usr/lib/mysql/plugin {options}"), users)
 }
 
 fn mysql(options: &str, users: &str) -> Server {

@@ -147,7 +147,7 @@ fn sslmode_is_as_in_libpq() {
 fn a_healthy_server_logs_nothing_and_refusals_thin_out() {
     let server = running(TLS);
     for url in ["localhost:PORT", "localhost:PORT?sslmode=disable", "app:hunter2@localhost:PORT/postgres"] {
-        assert_eq!(server.logged_while_probing(&format!("postgres://{url}")), [""; 0]);
+        server.assert_logs_nothing(&format!("postgres://{url}"));
     }
     let logged = server.logged_while_probing("postgres://app:wrong@localhost:PORT/postgres");
     assert!((1..=17).contains(&logged.iter().filter(|line| line.contains("FATAL")).count()), "{logged:#?}");

@@ -58,7 +58,7 @@ fn auth_takes_a_password_or_a_user_too() {
     gate.assert_waits("redis");
     cli(&server, "-a hunter2 acl setuser app on $'>a\\r\\nb c' +ping");
     gate.assert_passes();
-    assert_eq!(server.logged_while_probing("redis://:hunter2@localhost:PORT"), [""; 0]);
+    server.assert_logs_nothing("redis://:hunter2@localhost:PORT");
 
     // This server repeats the arguments of a command that it does not know.
     let without_auth = running("--rename-command AUTH ''");
@@ -72,7 +72,7 @@ fn tls_takes_an_authority_and_a_client_certificate() {
     let server = running(&format!("--port 0 --tls-port $PORT {files}"));
     let target = "rediss://localhost:PORT --ca-file=DIR/ca.crt --cert-file=DIR/client.pem";
     server.assert_ready(target, "PONG");
-    assert_eq!(server.logged_while_probing(target), [""; 0]);
+    server.assert_logs_nothing(target);
     server.assert_pending("rediss://localhost:PORT", "unknown authority");
     server.gate("rediss://localhost:PORT --insecure").look().assert_pending();
 }

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::atomic::{AtomicU16, Ordering};
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
@@ -85,7 +86,12 @@ impl Server {
 
     #[track_caller]
     pub fn wait_for_log(&self, text: &str) {
-        eventually(&format!("{text:?} in the server's log"), || self.log().contains(text).then_some(()));
+        // RabbitMQ can take over a minute to boot on a busy machine.
+        let deadline = Instant::now() + 3 * PATIENCE;
+        while !self.log().contains(text) {
+            assert!(Instant::now() < deadline, "the server never logged {text:?}");
+            std::thread::sleep(Duration::from_millis(50));
+        }
     }
 
     /// In `target`, `PORT` is its port and `DIR` its folder.
@@ -116,6 +122,13 @@ impl Server {
         let gate = self.gate(&format!("{target}\nfile:///never")).env("WAIT_PROBE_INTERVAL", "100ms");
         gate.timeout("3s").run().assert_pending();
         self.log().lines().skip(before).map(str::to_owned).collect()
+    }
+
+    /// The one line allowed is for a try that the gate's exit cuts off.
+    #[track_caller]
+    pub fn assert_logs_nothing(&self, target: &str) {
+        let logged = self.logged_while_probing(target);
+        assert!(logged.len() <= 1, "{logged:#?}");
     }
 
     pub fn assert_is_taken_for_no_other_protocol(&self, own: &str) {

@@ -3,36 +3,44 @@
   localhost/readygate:dev
 {{- end -}}
 
+{{- /* The gate's image, from a string or a map. Takes the gate. */ -}}
+{{- define "readygate._image" -}}
+  {{- $at := print .at ": gate.image" -}}
+  {{- $image := .given.image | default (include "readygate._defaultImage" .) -}}
+  {{- if kindIs "map" $image -}}
+    {{- include "readygate._knownKeys" (list $at $image (list "registry" "repository" "tag" "digest")) -}}
+    {{- $parts := dict "repository" nil -}}
+    {{- include "readygate._copySet" (list $parts $image) -}}
+    {{- include "readygate._copySet" (list $parts (dict "registry" .globals.imageRegistry)) -}}
+    {{- $parts = (include "readygate._expandAll" (list $at $parts .root) | fromJson).value -}}
+    {{- $tag := $parts.tag | default (ternary (include "readygate._version" .) "" (empty $parts.digest)) -}}
+    {{- $image = list (trimSuffix "/" ($parts.registry | default "")) $parts.repository | compact | join "/" -}}
+    {{- $image = list $image $tag | compact | join ":" -}}
+    {{- $image = list $image $parts.digest | compact | join "@" -}}
+  {{- else -}}
+    {{- $image = include "readygate._expand" (list $at $image .root) -}}
+  {{- end -}}
+  {{- include "readygate._matching" (list $at $image `[A-Za-z0-9\[]\S*[A-Za-z0-9_]` "an image such as registry.example/readygate:0.2.0") -}}
+{{- end -}}
+
+{{- /* Helm gives a template no way to warn, so this goes into what is rendered. Takes the gate. */ -}}
+{{- define "readygate._imageWarning" -}}
+  {{- if and (not .given.image) (hasPrefix "localhost/" (include "readygate._defaultImage" .)) -}}
+    {{- print "# WARNING: no image is set, so this gate has a development image that no cluster can pull. Set global.readygate.image.\n" -}}
+  {{- end -}}
+{{- end -}}
+
 {{- /* Fills `into`, which has its name already, with the gate's container. */ -}}
 {{- define "readygate._container" -}}
   {{- $container := .into -}}
   {{- $gate := .gate -}}
   {{- $given := $gate.given -}}
 
-  {{- $image := $given.image | default (include "readygate._defaultImage" .) -}}
-  {{- $_ := set $container "image" (include "readygate._matching" (list (print $gate.at ": gate.image") $image `[A-Za-z0-9\[]\S*[A-Za-z0-9_]` "an image such as registry.example/readygate:0.1.0")) -}}
+  {{- $_ := set $container "image" (include "readygate._image" $gate) -}}
   {{- with $given.imagePullPolicy -}}
     {{- $_ := set $container "imagePullPolicy" (include "readygate._choice" (list (print $gate.at ": gate.imagePullPolicy") . (list "Always" "IfNotPresent" "Never"))) -}}
   {{- end -}}
-
-  {{- $written := list -}}
-  {{- range $gate.targets -}}
-    {{- $written = append $written .written -}}
-  {{- end -}}
-  {{- $env := list (dict "name" "WAIT_FOR" "value" (toYaml $written | include "readygate._literal")) (dict "name" "WAIT_EXPLAIN" "value" $gate.explain) -}}
-  {{- with $gate.rules -}}
-    {{- $env = append $env (dict "name" "WAIT_RULES" "value" (toYaml . | include "readygate._literal")) -}}
-  {{- end -}}
-  {{- with $gate.timeout -}}
-    {{- $env = append $env (dict "name" "WAIT_TIMEOUT" "value" .) -}}
-  {{- end -}}
-  {{- with $gate.failStuckAfter -}}
-    {{- $env = append $env (dict "name" "WAIT_FAIL_STUCK_AFTER" "value" .) -}}
-  {{- end -}}
-  {{- range $name, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "NODE_NAME" "spec.nodeName" -}}
-    {{- $env = append $env (dict "name" $name "valueFrom" (dict "fieldRef" (dict "fieldPath" $field))) -}}
-  {{- end -}}
-  {{- $_ := set $container "env" (concat $env $gate.env) -}}
+  {{- $_ := set $container "env" $gate.env -}}
 
   {{- /* Replaced whole, not merged: a larger request would clash with the default limit. */ -}}
   {{- $_ := set $container "resources" ($given.resources | default (dict "requests" (dict "cpu" "10m" "memory" "16Mi") "limits" (dict "memory" "64Mi"))) -}}
@@ -43,9 +51,7 @@
   {{- $_ := set $container "securityContext" $security -}}
 
   {{- $_ := set $container "terminationMessagePolicy" "FallbackToLogsOnError" -}}
-  {{- with $given.volumeMounts -}}
-    {{- $_ := set $container "volumeMounts" . -}}
-  {{- end -}}
+  {{- $_ := merge $container (pick $given "envFrom" "volumeMounts") (pick $gate "args") -}}
 {{- end -}}
 
 {{- /* Takes defaults and the user's map. Each of the user's keys replaces the default, and null removes it. */ -}}

@@ -1,71 +1,79 @@
-{{- /* Reads gate.env, a map or a list of Kubernetes env entries, into the gate's `env` list. Takes the gate. */ -}}
+{{- /* Sets the gate's `env`: the container's variables. Takes the gate, with its targets and rules read. */ -}}
 {{- define "readygate._env" -}}
   {{- $gate := . -}}
-  {{- $at := print .at ": gate.env" -}}
-  {{- $entries := .given.env | default list -}}
+  {{- $env := list -}}
+  {{- range $name, $items := dict "WAIT_FOR" .targets "WAIT_RULES" .rules -}}
+    {{- $written := list -}}
+    {{- range $items -}}
+      {{- $written = append $written .written -}}
+    {{- end -}}
+    {{- /* Linux starts no program with a longer variable, name included. */ -}}
+    {{- $bytes := len (print $name "=" (toYaml $written)) -}}
+    {{- if ge $bytes 131072 -}}
+      {{- fail (printf "%s: %s would take %d bytes, and a container cannot start with 128 KiB in one variable; use a selector, or several gates" $gate.at $name $bytes) -}}
+    {{- else if $written -}}
+      {{- $env = append $env (dict "name" $name "value" (toYaml $written | include "readygate._literal")) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $env = append $env (dict "name" "WAIT_EXPLAIN" "value" .explain) -}}
+
+  {{- /* Setting these by hand would part the gate from its permissions. */ -}}
+  {{- $taken := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_RULES" "gate.rules" "WAIT_TIMEOUT" "gate.timeout"
+    "WAIT_EXPLAIN" "gate.explain" "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" -}}
+  {{- range $key, $name := dict "timeout" "WAIT_TIMEOUT" "stableFor" "WAIT_STABLE_FOR" "failStuckAfter" "WAIT_FAIL_STUCK_AFTER" -}}
+    {{- if hasKey $gate.given $key -}}
+      {{- /* In a duration, 1.50 and 1.5 are the same. */ -}}
+      {{- $value := get $gate.given $key -}}
+      {{- $value = include "readygate._text" (list (print $gate.at ": gate." $key) (ternary (toJson $value) $value (kindIs "float64" $value))) -}}
+      {{- $env = append $env (dict "name" $name "value" (include "readygate._literal" $value)) -}}
+      {{- $_ := set $taken $name (print "gate." $key) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $name, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "NODE_NAME" "spec.nodeName" -}}
+    {{- $env = append $env (dict "name" $name "valueFrom" (dict "fieldRef" (dict "fieldPath" $field))) -}}
+    {{- $_ := set $taken $name "the downward API" -}}
+  {{- end -}}
+  {{- $_ := set $gate "env" $env -}}
+  {{- include "readygate._ownEnv" (list $gate $taken) -}}
+{{- end -}}
+
+{{- /* Adds gate.env, a map or a list of Kubernetes env entries. Takes the gate, and where each taken name comes from. */ -}}
+{{- define "readygate._ownEnv" -}}
+  {{- $gate := index . 0 -}}
+  {{- $taken := index . 1 -}}
+  {{- $at := print $gate.at ": gate.env" -}}
+  {{- $entries := $gate.given.env | default list -}}
   {{- if kindIs "map" $entries -}}
     {{- $entries = list -}}
-    {{- range $name, $value := .given.env -}}
+    {{- range $name, $value := $gate.given.env -}}
       {{- $entries = append $entries (dict "name" $name "value" $value) -}}
     {{- end -}}
   {{- end -}}
   {{- include "readygate._expect" (list $at $entries "slice") -}}
 
-  {{- /* Setting these here would part the gate from its permissions. */ -}}
-  {{- $reserved := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_RULES" "gate.rules" "WAIT_TIMEOUT" "gate.timeout" "WAIT_EXPLAIN" "gate.explain"
-    "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" "POD_NAME" "the downward API" "POD_NAMESPACE" "the downward API" "NODE_NAME" "the downward API" -}}
-  {{- $env := list -}}
-  {{- $seen := list -}}
   {{- range $index, $entry := $entries -}}
     {{- include "readygate._knownKeys" (list (printf "%s[%d]" $at $index) $entry (list "name" "value" "valueFrom")) -}}
     {{- $name := include "readygate._text" (list (printf "%s[%d].name" $at $index) $entry.name) -}}
     {{- $place := print $at "." $name -}}
-    {{- if hasKey $reserved $name -}}
-      {{- fail (printf "%s cannot be set here; it comes from %s" $place (get $reserved $name)) -}}
-    {{- else if has $name $seen -}}
-      {{- fail (print $place " is set twice") -}}
+    {{- if hasKey $taken $name -}}
+      {{- fail (printf "%s is set twice; it comes from %s" $place (get $taken $name)) -}}
     {{- else if hasPrefix "WAIT_" $name -}}
-      {{- $_ := include "readygate._choice" (list $at $name (list "WAIT_NAMESPACE" "WAIT_RULES_FILE" "WAIT_WATCH_TIMEOUT" "WAIT_STABLE_FOR" "WAIT_FAIL_FAST" "WAIT_REPORT" "WAIT_LOG_FORMAT" "WAIT_LOG_LEVEL")) -}}
+      {{- $_ := include "readygate._choice" (list $at $name (include "readygate._variables" . | splitList " ")) -}}
     {{- end -}}
-    {{- $seen = append $seen $name -}}
+    {{- $_ := set $taken $name "an earlier entry" -}}
 
     {{- if not $entry.valueFrom -}}
       {{- $value := include "readygate._scalar" (list $place $entry.value) -}}
-      {{- if $value -}}
-        {{- include "readygate._setting" (dict "gate" $gate "at" $place "name" $name "value" $value) -}}
+      {{- if and $value (eq $name "WAIT_NAMESPACE") -}}
+        {{- $_ := set $gate "namespace" (include "readygate._namespaceName" (list $place $value)) -}}
       {{- end -}}
-      {{- $env = append $env (dict "name" $name "value" (include "readygate._literal" $value)) -}}
+      {{- $entry = dict "name" $name "value" (include "readygate._literal" $value) -}}
     {{- else if hasKey $entry "value" -}}
       {{- fail (print $place " takes value or valueFrom, not both") -}}
     {{- else if eq $name "WAIT_NAMESPACE" -}}
       {{- fail (print $place " needs a plain value, since the Roles are made in that namespace") -}}
-    {{- else -}}
-      {{- $env = append $env $entry -}}
     {{- end -}}
-  {{- end -}}
-  {{- $_ := set $gate "env" $env -}}
-{{- end -}}
-
-{{- /* Checks the value of one variable, if it is one of ours. WAIT_NAMESPACE moves the gate's default namespace. */ -}}
-{{- define "readygate._setting" -}}
-  {{- if eq .name "WAIT_NAMESPACE" -}}
-    {{- $_ := set .gate "namespace" (include "readygate._namespaceName" (list .at .value)) -}}
-  {{- else if eq .name "WAIT_FAIL_FAST" -}}
-    {{- $_ := include "readygate._boolean" (list .at .value) -}}
-  {{- else if eq .name "WAIT_LOG_FORMAT" -}}
-    {{- $_ := include "readygate._choice" (list .at (lower .value) (list "text" "json")) -}}
-  {{- else if eq .name "WAIT_LOG_LEVEL" -}}
-    {{- $_ := include "readygate._choice" (list .at (lower .value) (list "error" "warn" "warning" "info" "debug" "trace")) -}}
-  {{- else if eq .name "WAIT_WATCH_TIMEOUT" -}}
-    {{- if lt (include "readygate._duration" (list .at .value "") | include "readygate._seconds" | float64) 1.0 -}}
-      {{- fail (print .at " must be at least 1s") -}}
-    {{- end -}}
-  {{- else if eq .name "WAIT_STABLE_FOR" -}}
-    {{- $stable := include "readygate._duration" (list .at .value "") | include "readygate._seconds" | float64 -}}
-    {{- $timeout := .gate.timeout | default "270s" -}}
-    {{- if and (gt $stable 0.0) (ne (lower $timeout) "never") (ge $stable (include "readygate._seconds" $timeout | float64)) -}}
-      {{- fail (printf "%s: %s must be shorter than the timeout, %s" .at .value $timeout) -}}
-    {{- end -}}
+    {{- $_ := set $gate "env" (append $gate.env $entry) -}}
   {{- end -}}
 {{- end -}}
 

@@ -7,21 +7,40 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
   {{- $grants := .into -}}
   {{- $gate := .gate -}}
   {{- $home := $gate.root.Release.Namespace -}}
-  {{- $mayBeOurs := list "Pod" "Service" "Deployment" "ReplicaSet" "ReplicationController" "StatefulSet" "DaemonSet" "Job" -}}
-  {{- $withCauses := concat $mayBeOurs (list "EndpointSlice" "Endpoints" "Ingress" "PersistentVolumeClaim" "PodDisruptionBudget" "HorizontalPodAutoscaler") -}}
+  {{- $withPods := append (include "readygate._workloads" . | splitList " ") "Pod" -}}
+  {{- $mayBeOurs := append $withPods "Service" -}}
+  {{- $withCauses := include "readygate._kindsWithCauses" . | splitList " " -}}
   {{- $ownersOf := dict "Pod" (list "apps/replicasets" "apps/deployments" "apps/statefulsets" "apps/daemonsets")
     "ReplicaSet" (list "apps/replicasets" "apps/deployments") "Deployment" (list "apps/replicasets") -}}
   {{- $listWatch := list "list" "watch" -}}
 
   {{- range $target := $gate.targets -}}
-    {{- $name := $target.written.name | default "" -}}
+    {{- $name := include "readygate._scalar" (list (print $target.at ".name") ($target.written.name | default "")) -}}
+    {{- $namespace := $target.written.namespace | default $gate.namespace -}}
+    {{- if ne (toString $namespace) "*" -}}
+      {{- $_ := include "readygate._namespaceName" (list (print $target.at ".namespace") $namespace) -}}
+    {{- end -}}
     {{- range $kind := $target.kinds -}}
-      {{- $scope := ternary ($target.written.namespace | default $gate.namespace) "*" $kind.namespaced -}}
+      {{- $scope := ternary $namespace "*" $kind.namespaced -}}
       {{- include "readygate._grant" (list $grants $scope (print $kind.group "/" $kind.plural) $listWatch $name) -}}
 
-      {{- $needsEndpoints := and (has "ready" (concat $target.checks $target.anyChecks)) (or (not $gate.replacesServiceRule) $target.written.minReplicas) -}}
+      {{- $ruleChecks := get $gate.ruleChecks $kind.builtin | default (list "ready") -}}
+      {{- $needsEndpoints := and (has "ready" $target.checks) (or (has "ready" $ruleChecks) $target.written.minReplicas) -}}
       {{- if and (eq $kind.builtin "Service") $needsEndpoints -}}
         {{- include "readygate._grant" (list $grants $scope "discovery.k8s.io/endpointslices" $listWatch "") -}}
+      {{- end -}}
+
+      {{- /* A webhook's Service may be in any namespace. */ -}}
+      {{- $consultsRule := without $target.checks "exists" "create" "delete" "finished" -}}
+      {{- if or (has "serving" $target.checks) (and $consultsRule (has "serving" $ruleChecks)) -}}
+        {{- include "readygate._grant" (list $grants "*" "discovery.k8s.io/endpointslices" (list "list") "") -}}
+      {{- end -}}
+
+      {{- /* A stuck Pod counts only if its owners say that it is of the current revision. */ -}}
+      {{- if and (hasKey $gate.given "failStuckAfter") (not (has "delete" $target.checks)) (has $kind.builtin $withPods) -}}
+        {{- range append (get $ownersOf $kind.builtin | default list) "/pods" -}}
+          {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}
+        {{- end -}}
       {{- end -}}
 
       {{- /* The gate reads its own Pod, so as never to wait for itself. */ -}}
@@ -29,14 +48,7 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
         {{- include "readygate._grant" (list $grants $home "/pods" (list "get") "") -}}
       {{- end -}}
 
-      {{- /* A stuck Pod counts only if its owners say that it is of the current revision. */ -}}
-      {{- if and $gate.failStuckAfter (not (has "deleted" $target.checks)) (has $kind.builtin (without $mayBeOurs "Service")) -}}
-        {{- range append (get $ownersOf $kind.builtin | default list) "/pods" -}}
-          {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}
-        {{- end -}}
-      {{- end -}}
-
-      {{- if and $kind.namespaced (ne $gate.explain "off") (not (has "deleted" $target.checks)) (or $kind.custom (has $kind.builtin $withCauses)) -}}
+      {{- if and $kind.namespaced (ne $gate.explain "off") (not (has "delete" $target.checks)) (or $kind.custom (has $kind.builtin $withCauses)) -}}
         {{- $workloads := ternary (list "apps/deployments" "apps/statefulsets" "apps/daemonsets" "batch/jobs") (list) $kind.custom -}}
         {{- range concat (list "/pods" "/events") $workloads -}}
           {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}

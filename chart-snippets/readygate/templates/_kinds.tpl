@@ -4,28 +4,14 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
 */ -}}
 {{- define "readygate._kinds" -}}
   {{- $target := . -}}
-  {{- include "readygate._items" (list $target "kind") -}}
-  {{- $all := list "Pod" "Service" "Deployment" "ReplicaSet" "StatefulSet" "DaemonSet" "Job" -}}
-  {{- range splitList "," (join "," $target.items) -}}
-    {{- $spelling := include "readygate._text" (list (print $target.at ".kind") .) | trim -}}
-    {{- if eq (lower $spelling) "all" -}}
-      {{- $_ := set $target "all" true -}}
-    {{- else -}}
-      {{- include "readygate._kind" (list $target $spelling) -}}
-    {{- end -}}
-  {{- end -}}
-
-  {{- if $target.all -}}
-    {{- if $target.written.apiVersion -}}
-      {{- fail (print $target.at ": all takes no apiVersion") -}}
-    {{- end -}}
-    {{- range $target.kinds -}}
-      {{- if has .builtin $all -}}
-        {{- fail (printf "%s.kind: all already includes %s" $target.at .builtin) -}}
+  {{- $_ := set $target "kinds" (list) -}}
+  {{- $all := include "readygate._kindsInAll" . | splitList " " -}}
+  {{- with .written.kind -}}
+    {{- range splitList "," (join "," .) -}}
+      {{- $spelling := include "readygate._text" (list (print $target.at ".kind") .) | trim -}}
+      {{- range ternary $all (list $spelling) (eq (lower $spelling) "all") -}}
+        {{- include "readygate._kind" (list $target .) -}}
       {{- end -}}
-    {{- end -}}
-    {{- range $all -}}
-      {{- include "readygate._kind" (list $target .) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
@@ -45,11 +31,7 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
   {{- end -}}
   {{- $group := join "." $parts -}}
   {{- with $target.written.apiVersion -}}
-    {{- $apiGroup := splitList "/" (lower .) | initial | join "" -}}
-    {{- if and $pinned (not (has $apiGroup (list $group $whole))) -}}
-      {{- fail (printf "%s: %s is not in the group of apiVersion %s" $at $spelling .) -}}
-    {{- end -}}
-    {{- $group = $apiGroup -}}
+    {{- $group = toString . | lower | splitList "/" | initial | join "" -}}
     {{- $pinned = true -}}
   {{- end -}}
 
@@ -77,7 +59,8 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
       {{- fail (printf "%s: %q looks like a singular; a Role needs plural.group, as `kubectl get crd` lists it" $at $spelling) -}}
     {{- end -}}
     {{- $builtinGroup := or (contains (printf " %s/" $group) (include "readygate._builtins" .)) (has $group (include "readygate._otherBuiltinGroups" . | splitList " ")) -}}
-    {{- $kind = dict "group" $group "plural" $name "namespaced" (not $target.written.clusterScoped) "builtin" "" "custom" (not $builtinGroup) -}}
+    {{- $clusterScoped := include "readygate._boolean" (list (print $target.at ".clusterScoped") ($target.written.clusterScoped | default "false")) -}}
+    {{- $kind = dict "group" $group "plural" $name "namespaced" (not $clusterScoped) "builtin" "" "custom" (not $builtinGroup) -}}
     {{- /* In clients.v1.shop.example.com, v1 may be the start of the group. Only a cluster could say, so grant both. */ -}}
     {{- if not (or (eq $whole $group) $target.written.apiVersion $builtinGroup) -}}
       {{- $_ := set $target "kinds" (append $target.kinds (set (deepCopy $kind) "group" $whole)) -}}

@@ -12,6 +12,7 @@ data write it into a dict they are handed. None writes into the chart's values.
   {{- if $gate.enabled -}}
     {{- $container := dict "name" (include "readygate._shorten" ($gate.name | default "readygate")) -}}
     {{- include "readygate._container" (dict "into" $container "gate" $gate) -}}
+    {{- include "readygate._imageWarning" $gate -}}
     {{- toYaml (list $container) -}}
   {{- end -}}
 {{- end -}}
@@ -40,16 +41,37 @@ data write it into a dict they are handed. None writes into the chart's values.
     {{- $known := list "pre-install" "post-install" "pre-upgrade" "post-upgrade" "pre-rollback" "post-rollback" "pre-delete" "post-delete" "test" -}}
     {{- $hooks := include "readygate._choices" (list (print $gate.at ": hooks") .hooks $known) -}}
     {{- $weight := include "readygate._integer" (list (print $gate.at ": weight") (.weight | default 0)) | int -}}
-    {{- /* Helm applies hook-succeeded after the event's last hook, so the account outlives the Job. */ -}}
-    {{- $shared := dict "helm.sh/hook" $hooks "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" -}}
-    {{- /* Helm orders equal weights by name, which could put the Job before its account. */ -}}
-    {{- $access := merge (dict "helm.sh/hook-weight" (toString (sub $weight 1))) $shared -}}
-    {{- $job := merge (dict "helm.sh/hook-weight" (toString $weight) "helm.sh/hook-output-log-policy" "hook-failed") $shared -}}
-    {{- include "readygate._jobWithAccess" (dict "gate" $gate "accessAnnotations" $access "jobAnnotations" $job) -}}
+    {{- include "readygate._helmHook" (list $gate $hooks $weight "hook-failed") -}}
   {{- end -}}
 {{- end -}}
 
-{{- /* The same as an Argo CD hook. Required: name, wave. Optional: phase. */ -}}
+{{- /*
+A gate for `helm test`. Required: name.
+`helm test --logs` asks for the log of a Pod with each test hook's name, whatever its kind. So this is a Pod that stays, and
+its account and RBAC are not hooks.
+*/ -}}
+{{- define "readygate.test" -}}
+  {{- $gate := dict -}}
+  {{- include "readygate._gate" (dict "into" $gate "call" . "template" "test" "required" (list "name") "optional" (list)) -}}
+  {{- if $gate.enabled -}}
+    {{- $pod := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation" -}}
+    {{- include "readygate._jobWithAccess" (dict "gate" $gate "accessAnnotations" (dict) "jobAnnotations" $pod "isPod" true) -}}
+  {{- end -}}
+{{- end -}}
+
+{{- /*
+A hook that says what is not ready before Helm undoes a release, as --atomic does. Required: name.
+It is no gate: a hook that failed would stop the rollback.
+*/ -}}
+{{- define "readygate.diagnosis" -}}
+  {{- $gate := dict "args" (list "diagnose") -}}
+  {{- include "readygate._gate" (dict "into" $gate "call" . "template" "diagnosis" "required" (list "name") "optional" (list)) -}}
+  {{- if $gate.enabled -}}
+    {{- include "readygate._helmHook" (list $gate "pre-rollback,pre-delete" -100 "hook-failed,hook-succeeded") -}}
+  {{- end -}}
+{{- end -}}
+
+{{- /* A Job with its own account and RBAC, as an Argo CD hook. Required: name, wave. Optional: phase. */ -}}
 {{- define "readygate.argoHook" -}}
   {{- $gate := dict -}}
   {{- include "readygate._gate" (dict "into" $gate "call" . "template" "argoHook" "required" (list "name" "wave") "optional" (list "phase")) -}}

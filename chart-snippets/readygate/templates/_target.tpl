@@ -1,8 +1,9 @@
 {{- /*
-Reads gate.targets into the gate's `targets`. Takes the gate. Each becomes a dict with:
-  written   the mapping for WAIT_FOR, every scalar as text
+Reads gate.targets and gate.rules as far as the Roles need them. Their grammar is the program's: `readygate lint` checks it.
+Each becomes a dict with:
+  written   the mapping for WAIT_FOR or WAIT_RULES, every scalar as text
   kinds     its resources (see _kinds.tpl); none for a URL
-  checks, anyChecks, failChecks   the words of `for`, `forAny` and `failOn` (see _checks.tpl)
+  checks    the first word of each check in `for` and `forAny`, or ready where that is implied
 */ -}}
 {{- define "readygate._targets" -}}
   {{- $gate := . -}}
@@ -11,38 +12,67 @@ Reads gate.targets into the gate's `targets`. Takes the gate. Each becomes a dic
     {{- fail (print $at " is empty; list at least one target, or set enabled: false") -}}
   {{- end -}}
   {{- include "readygate._expect" (list $at .given.targets "slice") -}}
-  {{- if gt (len .given.targets) 500 -}}
-    {{- fail (printf "%s has %d targets; the limit is 500" $at (len .given.targets)) -}}
-  {{- end -}}
-  {{- $keys := list "kind" "apiVersion" "name" "selector" "fieldSelector" "namespace" "for" "forAny" "failOn" "sameNode" "minObjects" "minReplicas" "assumeDoneAfter" "clusterScoped" "url" -}}
+  {{- $keys := include "readygate._targetKeys" . | splitList " " -}}
   {{- $targets := list -}}
   {{- range $index, $item := .given.targets -}}
-    {{- $target := dict "at" (printf "%s[%d]" $at $index) "root" $gate.root "written" (dict) "kinds" (list) -}}
-    {{- if not (kindIs "map" $item) -}}
-      {{- fail (printf "%s must be a mapping such as {kind: Job, name: migrate}, not %s; a chart takes no short forms" $target.at (toJson $item)) -}}
-    {{- end -}}
-    {{- include "readygate._targetKeys" (list $target $item $keys) -}}
-    {{- include "readygate._checks" $target -}}
-    {{- if hasKey $target.given "url" -}}
-      {{- include "readygate._urlTarget" $target -}}
+    {{- $target := dict "at" (printf "%s[%d]" $at $index) "root" $gate.root -}}
+    {{- if kindIs "string" $item -}}
+      {{- include "readygate._shortForm" (list $target $item) -}}
     {{- else -}}
-      {{- include "readygate._objectTarget" $target -}}
+      {{- include "readygate._mapping" (list $target $item $keys) -}}
     {{- end -}}
+    {{- if not (pick $target.written "kind" "url" "manifest") -}}
+      {{- fail (print $target.at " needs a kind or a url") -}}
+    {{- end -}}
+    {{- include "readygate._refuseKubeletVariable" $target -}}
+    {{- include "readygate._kinds" $target -}}
     {{- $targets = append $targets $target -}}
   {{- end -}}
   {{- $_ := set $gate "targets" $targets -}}
 {{- end -}}
 
-{{- /* Takes a target or a rule, the user's mapping and the known keys. Sets `given`: the mapping with its keys, read in any case, spelt our way. */ -}}
-{{- define "readygate._targetKeys" -}}
+{{- /* Also sets the gate's `ruleChecks`: by built-in kind, the checks of its rule, which may change what is read. */ -}}
+{{- define "readygate._readinessRules" -}}
+  {{- $gate := . -}}
+  {{- $rules := list -}}
+  {{- $_ := set $gate "ruleChecks" (dict) -}}
+  {{- range $index, $item := .given.rules -}}
+    {{- $rule := dict "at" (printf "%s: gate.rules[%d]" $gate.at $index) "root" $gate.root "isRule" true -}}
+    {{- include "readygate._mapping" (list $rule $item (list "kind" "apiVersion" "for" "forAny" "failOn")) -}}
+    {{- include "readygate._kinds" $rule -}}
+    {{- range $rule.kinds -}}
+      {{- with .builtin -}}
+        {{- $_ := set $gate.ruleChecks . $rule.checks -}}
+      {{- end -}}
+    {{- end -}}
+    {{- $rules = append $rules $rule -}}
+  {{- end -}}
+  {{- $_ := set $gate "rules" $rules -}}
+{{- end -}}
+
+{{- /* Takes the target and its text. The message leaves the text out, since it may be a mistyped URL with a password. */ -}}
+{{- define "readygate._shortForm" -}}
+  {{- $target := index . 0 -}}
+  {{- $text := include "readygate._expand" (list $target.at (index . 1) $target.root) -}}
+  {{- $written := dict "url" $text -}}
+  {{- if regexMatch `^[-.,A-Za-z0-9]+/[^\s/]+$` $text -}}
+    {{- $written = dict "kind" (dir $text) "name" (base $text) -}}
+  {{- else if not (regexMatch `^([A-Za-z][+A-Za-z0-9]*://|\$[{(])\S+$` $text) -}}
+    {{- fail (print $target.at " is neither KIND/NAME nor a URL; for more, write a mapping such as {kind: Job, name: migrate, for: finished}") -}}
+  {{- end -}}
+  {{- $_ := set $target "written" $written -}}
+  {{- $_ := set $target "checks" (list "ready") -}}
+{{- end -}}
+
+{{- /* Takes a target or a rule, the user's mapping and the known keys, which are read in any case. */ -}}
+{{- define "readygate._mapping" -}}
   {{- $target := index . 0 -}}
   {{- $known := index . 2 -}}
+  {{- include "readygate._expect" (list $target.at (index . 1) "map") -}}
   {{- $given := dict -}}
   {{- range $key, $value := index . 1 -}}
     {{- range $known -}}
-      {{- if eq (lower .) (lower $key) -}}
-        {{- $key = . -}}
-      {{- end -}}
+      {{- $key = ternary . $key (eq (lower .) (lower $key)) -}}
     {{- end -}}
     {{- if hasKey $given $key -}}
       {{- fail (printf "%s.%s is given twice" $target.at $key) -}}
@@ -50,133 +80,36 @@ Reads gate.targets into the gate's `targets`. Takes the gate. Each becomes a dic
     {{- $_ := set $given $key $value -}}
   {{- end -}}
   {{- include "readygate._knownKeys" (list $target.at $given $known) -}}
-  {{- range $key, $value := $given -}}
-    {{- if has (toJson $value) (list "null" "[]" "{}") -}}
-      {{- fail (printf "%s.%s is empty; is a value missing?" $target.at $key) -}}
+  {{- $written := (include "readygate._expandAll" (list $target.at $given $target.root) | fromJson).value -}}
+
+  {{- $checks := list -}}
+  {{- range $value := values (pick $written "for" "forAny") -}}
+    {{- range ternary $value (list $value) (kindIs "slice" $value) -}}
+      {{- $checks = append $checks (toString . | splitList "=" | first | trim | lower | replace "deleted" "delete") -}}
     {{- end -}}
   {{- end -}}
-  {{- $_ := set $target "given" $given -}}
-{{- end -}}
+  {{- $_ := set $target "checks" ($checks | default (list "ready")) -}}
+  {{- $_ := set $target "written" $written -}}
 
-{{- /*
-Takes the target, a path within it and a scalar. Gives the scalar as text, through tpl.
-Each scalar is expanded alone, so whatever a template yields stays text and cannot add keys.
-*/ -}}
-{{- define "readygate._expand" -}}
-  {{- $target := index . 0 -}}
-  {{- $text := include "readygate._scalar" (list (print $target.at "." (index . 1)) (index . 2)) -}}
-  {{- if contains "{{" $text -}}
-    {{- $text = tpl $text $target.root -}}
-  {{- end -}}
-  {{- include "readygate._text" (list (print $target.at "." (index . 1)) $text) -}}
-{{- end -}}
-
-{{- /* Takes the target and a key that holds a scalar or a list. Writes it, expanded, and sets `items` to it as a list. */ -}}
-{{- define "readygate._items" -}}
-  {{- $target := index . 0 -}}
-  {{- $key := index . 1 -}}
-  {{- $value := get $target.given $key -}}
-  {{- $items := list -}}
-  {{- range ternary $value (list $value) (kindIs "slice" $value) -}}
-    {{- $items = append $items (include "readygate._expand" (list $target $key .) | trim) -}}
-  {{- end -}}
-  {{- $_ := set $target.written $key (ternary $items (first $items) (kindIs "slice" $value)) -}}
-  {{- $_ := set $target "items" $items -}}
-{{- end -}}
-
-{{- define "readygate._urlTarget" -}}
-  {{- range $key, $_ := omit .given "url" "for" "forAny" "failOn" -}}
-    {{- fail (printf "%s: %s does not apply to a url" $.at $key) -}}
-  {{- end -}}
-  {{- $url := include "readygate._expand" (list . "url" .given.url) | trim -}}
-  {{- /* The message leaves the URL out, since it may hold a password. */ -}}
-  {{- $host := `(\[[0-9a-f:.]+\]|[^\s/:@?#\[\]]+)` -}}
-  {{- if not (mustRegexMatch (printf `(?i)^(tcp://%s:[0-9]{1,5}/?|https?://([^\s/]*@)?%s(:[0-9]{1,5})?([/?#]\S*)?)$` $host $host) $url) -}}
-    {{- fail (print .at ".url is not tcp://host:port, http://host/... or https://host/...") -}}
-  {{- end -}}
-  {{- range without (concat .checks .anyChecks .failChecks) "ready" (ternary "ready" "jsonpath" (hasPrefix "tcp:" (lower $url))) -}}
-    {{- fail (printf "%s: the check %s does not apply to this url; only http and https take a check, jsonpath=" $.at .) -}}
-  {{- end -}}
-  {{- $_ := set .written "url" $url -}}
-{{- end -}}
-
-{{- define "readygate._objectTarget" -}}
-  {{- $target := . -}}
-  {{- if not (hasKey .given "kind") -}}
-    {{- fail (print .at " needs a kind or a url") -}}
-  {{- end -}}
-  {{- range $key, $value := omit .given "kind" "for" "forAny" "failOn" "selector" -}}
-    {{- $at := print $target.at "." $key -}}
-    {{- $text := include "readygate._expand" (list $target $key $value) | trim -}}
-    {{- if eq $key "name" -}}
-      {{- include "readygate._asTyped" (list $target $key $value) -}}
-      {{- $_ := include "readygate._matching" (list $at $text `[^\s/%,=*\\]{1,253}` "the name of one object") -}}
-    {{- else if eq $key "namespace" -}}
-      {{- include "readygate._asTyped" (list $target $key $value) -}}
-      {{- if ne $text "*" -}}
-        {{- $_ := include "readygate._namespaceName" (list $at $text) -}}
+  {{- /* Helm reads 2.0 as 2 and `yes` as true, so a bare name or label may match nothing. Here that would pass the gate. */ -}}
+  {{- if or (has "delete" $checks) (hasKey $given "assumeDoneAfter") -}}
+    {{- range $key, $value := pick $given "name" "namespace" "selector" -}}
+      {{- $outsideQuotes := regexReplaceAll `"([^"\\]|\\.)*"` (toJson $value) "" -}}
+      {{- if regexMatch `true|false|[0-9]` $outsideQuotes -}}
+        {{- fail (printf "%s.%s: Helm read a number or a boolean in %s, which may not be what was typed; put it in quotes" $target.at $key (toJson $value)) -}}
       {{- end -}}
-    {{- else if eq $key "apiVersion" -}}
-      {{- $_ := include "readygate._matching" (list $at $text "(?i)([a-z0-9][-.a-z0-9]*/)?v[0-9][a-z0-9]*" "a group/version such as apps/v1") -}}
-    {{- else if eq $key "fieldSelector" -}}
-      {{- $term := ` *[-_.\pL\pN]+ *!?=(\\.|[^,\n])*` -}}
-      {{- $_ := include "readygate._matching" (list $at $text (printf "%s(,%s)*" $term $term) "a field selector such as status.phase=Running") -}}
-    {{- else if eq $key "minObjects" -}}
-      {{- $_ := include "readygate._matching" (list $at $text "[1-9][0-9]{0,8}" "a whole number, 1 or more") -}}
-    {{- else if eq $key "minReplicas" -}}
-      {{- $_ := include "readygate._matching" (list $at $text "[1-9][0-9]{0,8}|([1-9][0-9]?|100)%" "a whole number, 1 or more, or a percentage up to 100%") -}}
-    {{- else if eq $key "assumeDoneAfter" -}}
-      {{- $_ := include "readygate._duration" (list $at $text "") -}}
-    {{- else -}}
-      {{- $text = include "readygate._boolean" (list $at $text) | eq "true" -}}
     {{- end -}}
-    {{- $_ := set $target.written $key $text -}}
   {{- end -}}
-  {{- if hasKey .given "selector" -}}
-    {{- include "readygate._selector" $target -}}
-  {{- end -}}
-  {{- include "readygate._kinds" $target -}}
-  {{- range $target.kinds -}}
-    {{- include "readygate._suitsKind" (list $target .) -}}
-  {{- end -}}
-  {{- if and .written.name (ne (toString .written.namespace) "*") (gt (int .written.minObjects) (len .kinds)) -}}
-    {{- fail (printf "%s: one name cannot make up minObjects %s" .at .written.minObjects) -}}
+  {{- /* `app=` is a valid selector, but from a template it is a missing value. */ -}}
+  {{- if and (contains "{{" (toString $given.selector)) (regexMatch `=\s*(,|$)` (toString $written.selector)) -}}
+    {{- fail (printf "%s.selector: %q has an empty label; is a value missing?" $target.at $written.selector) -}}
   {{- end -}}
 {{- end -}}
 
-{{- /* Takes the target and one of its kinds. Refuses what could never hold for that kind, as the program would. */ -}}
-{{- define "readygate._suitsKind" -}}
-  {{- $target := index . 0 -}}
-  {{- $kind := index . 1 -}}
-  {{- $written := $target.written -}}
-  {{- $counted := list "Service" "Endpoints" "EndpointSlice" -}}
-  {{- $replicated := concat $counted (list "Deployment" "ReplicaSet" "ReplicationController" "StatefulSet" "DaemonSet") -}}
-  {{- $freelyNamed := or (has $kind.group (list "rbac.authorization.k8s.io" "certificates.k8s.io")) (has $kind.builtin (list "Event" "APIService" "CSIDriver" "IPAddress")) -}}
-  {{- if and $written.sameNode (ne $kind.builtin "Pod") -}}
-    {{- fail (printf "%s: sameNode is only for Pods, not %s" $target.at $kind.plural) -}}
-  {{- else if not $kind.builtin -}}
-  {{- else if and $written.clusterScoped $kind.namespaced -}}
-    {{- fail (printf "%s: %s is namespaced, so it cannot be clusterScoped" $target.at $kind.builtin) -}}
-  {{- else if and (or (has "finished" $target.checks) (eq (join "," $target.anyChecks) "finished")) (not (has $kind.builtin (list "Job" "Pod"))) -}}
-    {{- fail (printf "%s: a %s never finishes; did you mean ready?" $target.at $kind.builtin) -}}
-  {{- else if and $written.minReplicas (not (has $kind.builtin $replicated)) (not $target.all) -}}
-    {{- fail (printf "%s: minReplicas is for workloads and Services, not %s; did you mean minObjects?" $target.at $kind.builtin) -}}
-  {{- else if and (hasSuffix "%" (toString $written.minReplicas)) (has $kind.builtin $counted) -}}
-    {{- fail (printf "%s: minReplicas for a %s is a number, not a percentage" $target.at $kind.builtin) -}}
-  {{- else if and $written.name (not $freelyNamed) -}}
-    {{- $_ := include "readygate._matching" (list (print $target.at ".name") $written.name `[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*`
-      (printf "a %s's name: use a-z, 0-9, '-' and '.', with a letter or digit at each end" $kind.builtin)) -}}
-  {{- end -}}
-{{- end -}}
-
-{{- /*
-Takes the target, a path within it and a scalar. Helm reads 2.0 as 2 and `yes` as true, so an unquoted
-name or label may match nothing. Where matching nothing passes the gate, it must be quoted.
-*/ -}}
-{{- define "readygate._asTyped" -}}
-  {{- $target := index . 0 -}}
-  {{- $value := index . 2 -}}
-  {{- if and (or (kindIs "float64" $value) (kindIs "bool" $value)) (or (has "deleted" $target.checks) (hasKey $target.given "assumeDoneAfter")) -}}
-    {{- fail (printf "%s.%s: Helm read this as %s, which may not be what was typed; put it in quotes" $target.at (index . 1) (toJson $value)) -}}
+{{- /* We escape every $ from the kubelet, so $(NAME) in a host or a port would be taken as it stands. In a password it is fine. */ -}}
+{{- define "readygate._refuseKubeletVariable" -}}
+  {{- $address := regexReplaceAll `^[+A-Za-z0-9]+://([^/?#]*@)?|[/?#].*` (toString .written.url) "" -}}
+  {{- with regexFind `\$\(\w+\)` $address -}}
+    {{- fail (printf "%s.url: %s is not expanded here; write ${%s}" $.at . (trimAll "$()" .)) -}}
   {{- end -}}
 {{- end -}}

@@ -1,20 +1,29 @@
-"""Puts the API server far away: a relay on loopback that delays every byte."""
+"""Puts the API server far away: a relay on loopback that delays and counts every byte."""
 
 import asyncio
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+
+@dataclass
+class Relay:
+    port: int = 0
+    bytes_carried: int = 0
 
 
 @contextmanager
-def relay(host: str, port: int, round_trip: float) -> Iterator[int]:
-    """Yields the port to connect to. Opening a connection takes a round trip too, as TCP's handshake would."""
+def relay(server_url: str, round_trip: float) -> Iterator[Relay]:
+    """Opening a connection takes a round trip too, as TCP's handshake would."""
+    address, tally = urlsplit(server_url), Relay()
 
     async def serve(from_client: asyncio.StreamReader, to_client: asyncio.StreamWriter) -> None:
         await asyncio.sleep(round_trip)
-        from_server, to_server = await asyncio.open_connection(host, port)
+        from_server, to_server = await asyncio.open_connection(address.hostname, address.port)
         await asyncio.gather(
-            _carry(from_client, to_server, round_trip / 2), _carry(from_server, to_client, round_trip / 2)
+            _carry(from_client, to_server, round_trip / 2, tally), _carry(from_server, to_client, round_trip / 2, tally)
         )
 
     async def stop() -> None:
@@ -28,7 +37,8 @@ def relay(host: str, port: int, round_trip: float) -> Iterator[int]:
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
     try:
-        yield server.sockets[0].getsockname()[1]
+        tally.port = server.sockets[0].getsockname()[1]
+        yield tally
     finally:
         asyncio.run_coroutine_threadsafe(stop(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
@@ -36,7 +46,7 @@ def relay(host: str, port: int, round_trip: float) -> Iterator[int]:
         loop.close()
 
 
-async def _carry(source: asyncio.StreamReader, sink: asyncio.StreamWriter, delay: float) -> None:
+async def _carry(source: asyncio.StreamReader, sink: asyncio.StreamWriter, delay: float, tally: Relay) -> None:
     loop = asyncio.get_running_loop()
 
     def deliver(data: bytes) -> None:
@@ -45,6 +55,7 @@ async def _carry(source: asyncio.StreamReader, sink: asyncio.StreamWriter, delay
 
     with suppress(OSError):
         while data := await source.read(1 << 16):
+            tally.bytes_carried += len(data)
             loop.call_later(delay, deliver, data)
     await asyncio.sleep(delay)
     sink.close()

@@ -37,6 +37,17 @@ class Fleet:
         admin.create("/api/v1/namespaces", {"metadata": {"name": self.namespace}})
         admin.for_each(self.names, lambda api, name: api.create(self._collection, kind.manifest(name)))
 
+    def add_blocked_owner(self) -> list[str]:
+        """Makes a Deployment that is not ready and has one Pod, in a crash loop. Returns the arguments that name it."""
+        deployments = f"/apis/apps/v1/namespaces/{self.namespace}/deployments"
+        self._admin.create(deployments, objects.deployment("db"))
+        self._admin.set_status(f"{deployments}/db", objects.deployment_status(False))
+        pod = objects.pod("db-0")
+        pod["metadata"] = {"name": "db-0", "labels": {"app": "shop", "component": "db"}}
+        self._admin.create(self._collection, pod)
+        self._admin.set_status(f"{self._collection}/db-0", objects.pod_status("db-0", False))
+        return ["deployment/db", "-n", self.namespace]
+
     def by_name(self, index: int) -> list[str]:
         return [f"{self._kind.plural}/{self.names[index]}", "-n", self.namespace]
 

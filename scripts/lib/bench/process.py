@@ -71,6 +71,9 @@ class Process:
     def has_ended(self) -> bool:
         return os.waitid(os.P_PID, self._child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
+    def log_so_far(self) -> str:
+        return os.pread(self._log.fileno(), 1 << 20, 0).decode(errors="replace")
+
     def expect_waiting(self) -> None:
         if self.has_ended():
             raise BenchError(f"{self._name} ended before it had cause to:\n{self.finish(None).log[-1000:]}")

@@ -37,11 +37,16 @@ class Rig:
     def readygate(self, arguments: list[str], **env: str) -> Command:
         return Command([str(self.readygate_path), *arguments], self._env | env)
 
-    def kubectl_wait(self, arguments: list[str], condition: str = "Ready", cached: bool = True) -> Command:
+    def kubectl_wait(self, arguments: list[str], check: str = "condition=Ready", cached: bool = True) -> Command:
         """A container starts with no discovery cache, and a workstation has one."""
         cache = str(self.folder / "kubectl-cache") if cached else tempfile.mkdtemp(dir=self.folder)
-        options = [f"--for=condition={condition}", "--timeout=270s", f"--cache-dir={cache}"]
+        options = [f"--for={check}", "--timeout=270s", f"--cache-dir={cache}"]
         return Command([str(self.kubectl_path), "wait", *arguments, *options], self._env)
+
+    def server_cpu_seconds(self) -> float:
+        """What kube-apiserver has used so far."""
+        fields = Path(f"/proc/{(self.folder / 'kube-apiserver.pid').read_text().strip()}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
     def requests(self) -> Requests:
         return Requests(self.folder / "audit.log")
@@ -54,10 +59,14 @@ class Rig:
         fleet.set_all(ready)
         return fleet
 
-    def readygate_env(self, port: int | None = None, only_names: list[str] | None = None) -> dict[str, str]:
+    def readygate_env(
+        self, port: int | None = None, only_names: list[str] | None = None, compresses: bool = True
+    ) -> dict[str, str]:
         """Variables for a gate that connects to another port on loopback, or whose Role has `resourceNames`."""
         token = self._token if only_names is None else self._create_account(only_names)
-        return {"KUBECONFIG": str(self._kubeconfig(token, f"https://127.0.0.1:{port}" if port else self.server))}
+        return {
+            "KUBECONFIG": str(self._kubeconfig(token, f"https://127.0.0.1:{port}" if port else self.server, compresses))
+        }
 
     def _create_account(self, only_names: list[str]) -> str:
         name = f"{ACCOUNT}-{next(self._numbers)}"
@@ -81,8 +90,12 @@ class Rig:
         self._await_permission(token, only_names[0] if only_names else "any")
         return token
 
-    def _kubeconfig(self, token: str, server: str) -> Path:
-        cluster = {"server": server, "certificate-authority": str(self.folder / "ca.crt")}
+    def _kubeconfig(self, token: str, server: str, compresses: bool) -> Path:
+        cluster = {
+            "server": server,
+            "certificate-authority": str(self.folder / "ca.crt"),
+            "disable-compression": not compresses,
+        }
         config = {
             "apiVersion": "v1",
             "kind": "Config",

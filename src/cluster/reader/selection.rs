@@ -22,6 +22,8 @@ pub struct Selection<'a> {
     pub unread: &'a [&'a str],
     /// A list of several pages is given up once it proves to be longer.
     pub most_objects: Option<usize>,
+    /// A list may come from the server's cache, in one page. It may be out of date, so it is never for a verdict.
+    pub is_cached: bool,
 }
 
 pub fn accepting(mut request: Request, media_types: &'static str) -> Request {
@@ -41,6 +43,7 @@ impl<'a> Selection<'a> {
             only_metadata: false,
             unread,
             most_objects: None,
+            is_cached: false,
         }
     }
 
@@ -48,11 +51,12 @@ impl<'a> Selection<'a> {
         Ok(self.accepting(self.collection().get(name, &GetParams::default())?, METADATA))
     }
 
-    /// With no `resourceVersion`, so that the list is consistent and not a cache's.
+    /// With no `resourceVersion`, the list is consistent.
     pub fn list(&self, limit: Option<u32>, token: &str) -> Result<Request, Error> {
         let (label_selector, field_selector) = self.selectors();
         let continue_token = Some(token.to_owned());
-        let params = ListParams { label_selector, field_selector, limit, continue_token, ..ListParams::default() };
+        let params = ListParams { label_selector, field_selector, ..ListParams::default() };
+        let params = if self.is_cached { params.match_any() } else { ListParams { limit, continue_token, ..params } };
         Ok(self.accepting(self.collection().list(&params)?, METADATA_LIST))
     }
 

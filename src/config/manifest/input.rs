@@ -20,6 +20,7 @@ type Each<'a> = &'a mut dyn FnMut(&Value) -> Result<()>;
 pub struct Input {
     objects: usize,
     bytes: u64,
+    keeps_data: bool,
 }
 
 /// Whether kubectl would read a file of this name in a folder.
@@ -28,6 +29,11 @@ pub fn has_manifest_extension(path: &Path) -> bool {
 }
 
 impl Input {
+    /// For `lint`, since a gate may be configured by a ConfigMap.
+    pub fn with_config_maps() -> Self {
+        Input { keeps_data: true, ..Input::default() }
+    }
+
     /// Each object has a `kind` and an `apiVersion`, and its scalars are the text that was typed. An error, also one
     /// from `each`, names the file and the document.
     pub fn read(&mut self, path: &str, recursive: bool, each: Each) -> Result<()> {
@@ -90,7 +96,11 @@ impl Input {
 
     fn read_piece(&mut self, piece: &Piece, items: &mut usize, each: Each) -> Result<()> {
         ensure!(!piece.text.contains('\0'), "it is not UTF-8, or UTF-16 with a byte order mark");
-        for document in yaml::documents_after(piece.lines_before, piece.text, yaml::Dialect::Manifest)? {
+        for document in yaml::documents_after(
+            piece.lines_before,
+            piece.text,
+            yaml::Dialect::Manifest { keeps_data: self.keeps_data },
+        )? {
             self.unpack(document, items, each)?;
         }
         Ok(())

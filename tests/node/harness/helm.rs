@@ -66,7 +66,7 @@ impl<'a> Release<'a> {
         self.helm(&["uninstall", RELEASE], "")
     }
 
-    fn helm(&self, arguments: &[&str], input: &str) -> Running {
+    pub fn helm(&self, arguments: &[&str], input: &str) -> Running {
         let mut command = Command::new(self.helm.0);
         command.args(arguments).args(["--namespace", &self.namespace.name]).current_dir(&self.folder);
         for home in ["HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"] {

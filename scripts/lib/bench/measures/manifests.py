@@ -4,15 +4,16 @@ import json
 import time
 from collections.abc import Iterator
 
-from .. import chart, objects
+from .. import chart, distance, objects
 from ..api import Json
 from ..fleet import CLAIMS, CONFIG_MAPS, DEPLOYMENTS, PODS, STATEFUL_SETS, Kind
-from ..process import Command, Run, weighed
+from ..process import Command, Run, timed, weighed
 from ..rig import Rig
-from ..table import Row, at_most, figure, mebibytes, number, seconds
+from ..table import Row, at_most, figure, mebibytes, number, ratio_at_most, seconds
 from .scaling import MEMORY, TIME, growth
 
 RUNS = 3
+ROUND_TRIP = 0.05
 MOST_OBJECTS, MOST_BYTES = 5000, 64 << 20
 
 
@@ -37,22 +38,14 @@ KINDS = {
 
 def manifest(rig: Rig) -> Iterator[Row]:
     """-f on 300, 500 and 5,000 ready objects of ten kinds, and on 64 MiB"""
-    command, requests = _gate(rig, 300), []
-    for _ in range(RUNS):
-        seen = rig.requests()
-        weighed(command)
-        time.sleep(0.25)
-        requests.append(seen.count())
-    title = f"A manifest of 300 ready objects of ten kinds: requests ({RUNS})"
-    yield Row(title, figure(number, requests), None, at_most(number, 25))
-
-    commands = {count: _gate(rig, count) for count in (500, MOST_OBJECTS)}
+    yield from _far_away(rig)
+    commands = {count: rig.readygate(_manifest(rig, count)) for count in (500, MOST_OBJECTS)}
     runs: dict[int, list[Run]] = {count: [] for count in commands}
     for count in [*commands] * RUNS:
         runs[count].append(weighed(commands[count]))
     yield from growth(f"A manifest of {MOST_OBJECTS:,} ready objects of ten kinds", runs, TIME, MEMORY)
 
-    largest = _gate(rig, MOST_OBJECTS, MOST_BYTES // MOST_OBJECTS - 10)
+    largest = rig.readygate(_manifest(rig, MOST_OBJECTS, MOST_BYTES // MOST_OBJECTS - 10))
     at_limits = [weighed(largest) for _ in range(RUNS)]
     title = "The same, padded to one List of 64 MiB"
     yield Row(f"{title}: time ({RUNS})", figure(seconds, (run.seconds for run in at_limits)), None, None)
@@ -60,18 +53,39 @@ def manifest(rig: Rig) -> Iterator[Row]:
     yield Row(f"{title}: memory ({RUNS})", peaks, None, chart.memory_limit())
 
 
-def _gate(rig: Rig, count: int, bytes_each: int = 0) -> Command:
+def _far_away(rig: Rig) -> Iterator[Row]:
+    arguments, title = (
+        _manifest(rig, 300),
+        f"A manifest of 300 ready objects of ten kinds, {ROUND_TRIP * 1000:.0f} ms away",
+    )
+    with distance.relay(rig.server, ROUND_TRIP) as relay:
+        env, ours, requests = rig.readygate_env(relay.port), [], []
+        for _ in range(RUNS):
+            seen = rig.requests()
+            ours.append(timed(rig.readygate(arguments, **env)).seconds)
+            time.sleep(0.25)
+            requests.append(seen.count())
+        # No condition suits ten kinds, so the best that kubectl can do is to see that each exists.
+        kubectl = rig.kubectl_wait(arguments, "create")
+        theirs = timed(Command(kubectl.argv, kubectl.env | env)).seconds
+    beside = figure(seconds, [theirs], "kubectl wait --for=create, once: {}")
+    yield Row(f"{title}: time ({RUNS})", figure(seconds, ours), beside, ratio_at_most(1 / 20))
+    yield Row(f"{title}: requests ({RUNS})", figure(number, requests), None, at_most(number, 25))
+
+
+def _manifest(rig: Rig, count: int, bytes_each: int = 0) -> list[str]:
+    """Returns the arguments that name it."""
     items = []
     for name, kind in KINDS.items():
         fleet = rig.fleet(kind, count // len(KINDS), ready=True)
         head = {"apiVersion": kind.api_path.removeprefix("/apis/").removeprefix("/api/"), "kind": name}
         for each in fleet.names:
-            item = head | kind.manifest(each)
+            item: Json = head | kind.manifest(each)
             item["metadata"]["namespace"] = fleet.namespace
             items.append(_padded(item, bytes_each))
     path = rig.folder / f"manifest-{count}-{bytes_each}.json"
     path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-    return rig.readygate(["-f", str(path)])
+    return ["-f", str(path)]
 
 
 def _padded(item: Json, size: int) -> Json:

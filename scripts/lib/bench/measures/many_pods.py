@@ -4,12 +4,12 @@ import json
 import math
 from collections.abc import Iterator
 
-from .. import BenchError, chart
+from .. import BenchError, chart, distance
 from ..api import Json
-from ..fleet import PODS
+from ..fleet import PODS, Fleet
 from ..process import Process, Run, weighed, weighed_within
 from ..rig import Rig
-from ..table import MIB, Row, at_most, figure, mebibytes, number, ratio_at_most, seconds
+from ..table import MIB, Row, at_most, figure, mebibytes, megabytes, number, ratio_at_most, seconds
 from .scaling import CPU_TIME, MEMORY, TIME, growth
 
 FEW, MANY = 1_000, 10_000
@@ -37,7 +37,7 @@ def pods(rig: Rig) -> Iterator[Row]:
         f"{title} of {list_bytes / MANY / 1000:.1f} kB: time ({RUNS})",
         our_time,
         figure(seconds, whole_lists, "one bare LIST: {}"),
-        ratio_at_most(2),
+        ratio_at_most(1.2),
     )
     yield Row("The same", our_time, figure(seconds, paged_lists, f"a bare LIST in pages of {PAGE_SIZE}: {{}}"))
     yield Row("The same, with one run of kubectl", our_time, figure(seconds, [kubectl.seconds], kubectl_label))
@@ -45,13 +45,34 @@ def pods(rig: Rig) -> Iterator[Row]:
         f"{title}: memory ({RUNS})",
         figure(mebibytes, (run.peak_bytes for run in runs[MANY])),
         figure(mebibytes, [kubectl.peak_bytes], kubectl_label),
-        at_most(mebibytes, 16 * MIB),
+        at_most(mebibytes, 10 * MIB),
     )
     yield from growth(title, runs, TIME, CPU_TIME, MEMORY)
+    yield from _compression(rig, title, many, list_bytes)
     reported, _ = _with_report(rig, many.by_selector, "ready")
     yield Row(
         f"{title}, with a report: memory (1)", figure(mebibytes, [reported.peak_bytes]), None, chart.memory_limit()
     )
+
+
+def _compression(rig: Rig, title: str, fleet: Fleet, list_bytes: int) -> Iterator[Row]:
+    with distance.relay(rig.server, 0) as relay:
+        weighed(rig.readygate(fleet.by_selector, **rig.readygate_env(relay.port)))
+        plain = figure(megabytes, [list_bytes], "the plain list: {}")
+        yield Row(f"{title}: bytes (1)", figure(megabytes, [relay.bytes_carried]), plain, ratio_at_most(1 / 4))
+
+    def cost(compresses: bool) -> tuple[float, float]:
+        before = rig.server_cpu_seconds()
+        run = weighed(rig.readygate(fleet.by_selector, **rig.readygate_env(compresses=compresses)))
+        return run.seconds, rig.server_cpu_seconds() - before
+
+    ours, theirs = zip(*((cost(True), cost(False)) for _ in range(RUNS)))
+    for column, what in enumerate(["time", "the server's CPU time"]):
+        yield Row(
+            f"{title}: {what} ({RUNS})",
+            figure(seconds, (costs[column] for costs in ours)),
+            figure(seconds, (costs[column] for costs in theirs), "with disable-compression: {}"),
+        )
 
 
 def turning(rig: Rig) -> Iterator[Row]:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from .. import chart, distance
 from ..fleet import CLAIMS, CONFIG_MAPS, DEPLOYMENTS, PODS, STATEFUL_SETS, Fleet
@@ -40,11 +39,11 @@ def far(rig: Rig) -> Iterator[Row]:
     kinds = [PODS, DEPLOYMENTS, STATEFUL_SETS, CLAIMS, CONFIG_MAPS]
     fleets = [rig.fleet(kind, MANY // len(kinds), ready=True) for kind in kinds]
     named = [fleet.by_name(index) for fleet in fleets for index in range(len(fleet.names))]
-    title, server = f"{MANY} ready names of five kinds, {ROUND_TRIP * 1000:.0f} ms away", urlsplit(rig.server)
-    with distance.relay(server.hostname or "", server.port or 443, ROUND_TRIP) as port:
-        shared = _command(rig, named, **rig.readygate_env(port))
+    title = f"{MANY} ready names of five kinds, {ROUND_TRIP * 1000:.0f} ms away"
+    with distance.relay(rig.server, ROUND_TRIP) as relay:
+        shared = _command(rig, named, **rig.readygate_env(relay.port))
         yield from _time_and_requests(rig, title, shared, at_most(seconds, 2), at_most(number, 25))
-        one_by_one = _command(rig, named, **rig.readygate_env(port, fleets[0].names))
+        one_by_one = _command(rig, named, **rig.readygate_env(relay.port, fleets[0].names))
         yield from _time_and_requests(rig, f"{title}, under resourceNames", one_by_one, None, None)
 
 

@@ -18,7 +18,7 @@ def size(rig: Rig) -> Iterator[Row]:
     """The binary's size"""
     ours = figure(megabytes, [rig.readygate_path.stat().st_size])
     yield Row(
-        "Binary", ours, figure(megabytes, [rig.kubectl_path.stat().st_size], "kubectl: {}"), ratio_at_most(1 / 10)
+        "Binary", ours, figure(megabytes, [rig.kubectl_path.stat().st_size], "kubectl: {}"), at_most(megabytes, 5.5e6)
     )
 
 
@@ -36,7 +36,7 @@ def start(rig: Rig) -> Iterator[Row]:
         f"One ready Pod by selector: start to exit ({RUNS})",
         figure(seconds, ours),
         figure(seconds, cached, "kubectl: {}"),
-        ratio_at_most(1 / 4),
+        ratio_at_most(1 / 12),
     )
     yield Row(
         f"The same, with no discovery cache, as in a new container ({RUNS})",
@@ -47,7 +47,7 @@ def start(rig: Rig) -> Iterator[Row]:
         f"One ready Pod by selector: memory ({WEIGHINGS})",
         figure(mebibytes, (weighed(gate).peak_bytes for _ in range(WEIGHINGS))),
         figure(mebibytes, (weighed(kubectl).peak_bytes for _ in range(WEIGHINGS)), "kubectl: {}"),
-        ratio_at_most(1 / 8),
+        ratio_at_most(1 / 12),
     )
 
 
@@ -92,8 +92,8 @@ def requests(rig: Rig) -> Iterator[Row]:
         return seen.count()
 
     for what, target, condition in [
-        ("one ready Deployment by name", deployment.by_name(0), "Available"),
-        ("one ready Pod by selector", pod.by_selector, "Ready"),
+        ("one ready Deployment by name", deployment.by_name(0), "condition=Available"),
+        ("one ready Pod by selector", pod.by_selector, "condition=Ready"),
     ]:
         yield Row(
             f"Requests for {what} (3)",

@@ -10,3 +10,7 @@
 ---
 {{ include "readygate.argoHook" (dict "root" $ "name" .name "wave" .wave "gate" .gate) }}
 {{- end }}
+{{- range .Values.calls }}
+---
+{{ include (print "readygate." .template) (dict "root" $ "name" .name "gate" .gate) }}
+{{- end }}

@@ -1,5 +1,5 @@
 {{- /*
-Readers of single values. Each takes a list that starts with the value's place, for messages, and the value.
+Readers of the user's values. Each takes a list that starts with the value's place, for messages, and the value.
 */ -}}
 
 {{- /* A scalar as text, which may be empty. Helm reads every number in a values file as a float. */ -}}
@@ -29,6 +29,42 @@ Readers of single values. Each takes a list that starts with the value's place, 
   {{- $text -}}
 {{- end -}}
 
+{{- /* The same, through tpl and trimmed. Further argument: the root. */ -}}
+{{- define "readygate._expand" -}}
+  {{- $text := include "readygate._scalar" . -}}
+  {{- if contains "{{" $text -}}
+    {{- $text = tpl $text (index . 2) -}}
+  {{- end -}}
+  {{- include "readygate._text" (list (index . 0) $text) | trim -}}
+{{- end -}}
+
+{{- /*
+Any value with each of its scalars expanded, as the JSON {"value": …}. Further argument: the root.
+Each scalar is expanded alone, so whatever a template yields stays text and cannot add keys.
+*/ -}}
+{{- define "readygate._expandAll" -}}
+  {{- $at := index . 0 -}}
+  {{- $value := index . 1 -}}
+  {{- $root := index . 2 -}}
+  {{- $expanded := list -}}
+  {{- if has (toJson $value) (list "[]" "{}") -}}
+    {{- fail (print $at " is empty; is a value missing?") -}}
+  {{- else if kindIs "map" $value -}}
+    {{- $expanded = dict -}}
+    {{- range $key, $item := $value -}}
+      {{- $place := print $at "." $key -}}
+      {{- $_ := set $expanded (include "readygate._expand" (list $place $key $root)) (include "readygate._expandAll" (list $place $item $root) | fromJson).value -}}
+    {{- end -}}
+  {{- else if kindIs "slice" $value -}}
+    {{- range $value -}}
+      {{- $expanded = append $expanded (include "readygate._expandAll" (list $at . $root) | fromJson).value -}}
+    {{- end -}}
+  {{- else -}}
+    {{- $expanded = include "readygate._expand" . -}}
+  {{- end -}}
+  {{- toJson (dict "value" $expanded) -}}
+{{- end -}}
+
 {{- /* Text that matches a pattern. Further arguments: the pattern, and the same in words. */ -}}
 {{- define "readygate._matching" -}}
   {{- $text := include "readygate._text" . -}}
@@ -46,26 +82,6 @@ Readers of single values. Each takes a list that starts with the value's place, 
 {{- define "readygate._boolean" -}}
   {{- $word := include "readygate._matching" (concat . (list "(?i)true|yes|on|1|false|no|off|0" "true or false")) -}}
   {{- if has (lower $word) (list "true" "yes" "on" "1") -}}true{{- end -}}
-{{- end -}}
-
-{{- /* A duration as typed. Further argument: a pattern of other words to allow, or "". */ -}}
-{{- define "readygate._duration" -}}
-  {{- $value := index . 1 -}}
-  {{- if kindIs "float64" $value -}}
-    {{- $value = toJson $value -}}
-  {{- end -}}
-  {{- $pattern := printf `(?i)[0-9]+(\.[0-9]+)?|([0-9]+(\.[0-9]+)? ?(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) ?)+|%s` (index . 2) -}}
-  {{- include "readygate._matching" (list (index . 0) $value $pattern "a duration such as 90, 90s, 1.5m or 1h30m") -}}
-{{- end -}}
-
-{{- /* The seconds in a duration that has been checked. Takes the text alone. */ -}}
-{{- define "readygate._seconds" -}}
-  {{- $seconds := 0.0 -}}
-  {{- range regexFindAll `[0-9.]+ ?(ms|[a-z])?` (lower .) -1 -}}
-    {{- $scale := get (dict "ms" 0.001 "m" 60 "h" 3600 "d" 86400) (regexFind "[a-z]+" .) | default 1 -}}
-    {{- $seconds = addf $seconds (mulf (regexFind "[0-9.]+" .) $scale) -}}
-  {{- end -}}
-  {{- $seconds -}}
 {{- end -}}
 
 {{- /* One of some words. Further argument: the words. */ -}}

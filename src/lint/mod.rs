@@ -1,0 +1,32 @@
+//! `readygate lint`: finds each gate in a rendered manifest, and what would keep it from ever passing. It has no cluster.
+
+mod container;
+mod deadlocks;
+mod object;
+mod variables;
+
+use crate::config::manifest::input::Input;
+use crate::model::text::{count, one_line};
+use anyhow::{Result, ensure};
+use object::Object;
+
+/// A line for each mistake. What is only doubtful is logged.
+pub fn mistakes(paths: &[String], recursive: bool, namespace: Option<&str>) -> Result<Vec<String>> {
+    let (mut input, mut objects) = (Input::with_config_maps(), Vec::new());
+    for path in paths {
+        input.read(path, recursive, &mut |object| {
+            objects.push(Object::of(object, namespace));
+            Ok(())
+        })?;
+    }
+    let (mut gates, mut mistakes) = (0, Vec::new());
+    for gate in objects.iter().flat_map(container::gates) {
+        let (targets, mut found) = gate.read(&objects);
+        found.extend(targets.iter().filter_map(|target| deadlocks::find(&gate, target, &objects)));
+        mistakes.extend(found.iter().map(|mistake| one_line(&format!("{gate}: {mistake}"))));
+        gates += 1;
+    }
+    ensure!(gates > 0, "the manifest has no gate: no container has readygate's image or command, or sets WAIT_FOR");
+    tracing::info!("{} in {}", count(mistakes.len(), "mistake"), count::<usize>(gates, "gate"));
+    Ok(mistakes)
+}

@@ -1,0 +1,43 @@
+//! Writes the library's one generated file from the program's own tables, and checks that it is current.
+
+use readygate::config::{mapping, settings};
+use readygate::model::builtins::{ALL, BUILTINS, Builtin, OTHER_BUILTIN_GROUPS, WITH_CAUSES, WORKLOADS};
+
+use crate::helm::project_file;
+
+const FILE: &str = "chart-snippets/readygate/templates/_generated.tpl";
+const COMMAND: &str = "READYGATE_REGENERATE=1 cargo test --test chart generated";
+
+fn generate() -> String {
+    let row = |builtin: &Builtin| {
+        let scope = if builtin.namespaced { "namespaced" } else { "cluster" };
+        Vec::from_iter([scope, builtin.api_version].into_iter().chain(builtin.spellings())).join(" ")
+    };
+    let tables = [
+        ("builtins", Vec::from_iter(BUILTINS.iter().map(row)).join("\n")),
+        ("otherBuiltinGroups", OTHER_BUILTIN_GROUPS.join(" ")),
+        ("kindsInAll", ALL.join(" ")),
+        ("workloads", WORKLOADS.join(" ")),
+        ("kindsWithCauses", WITH_CAUSES.join(" ")),
+        ("targetKeys", mapping::keys().join(" ")),
+        ("variables", Vec::from_iter(settings::names().collect::<std::collections::BTreeSet<_>>()).join(" ")),
+        ("version", env!("CARGO_PKG_VERSION").into()),
+    ];
+    let head = format!(
+        "{{{{- /*\nGenerated from the program's own tables by: {COMMAND}\n\
+         A built-in kind's row is: scope, apiVersion, kind, plural, then any short names.\n*/ -}}}}\n"
+    );
+    let define = |(name, text)| format!("{{{{- define \"readygate._{name}\" -}}}}\n{text}\n{{{{- end -}}}}\n");
+    head + &tables.map(define).join("\n")
+}
+
+#[test]
+fn the_generated_file_is_current() {
+    if std::env::var_os("READYGATE_REGENERATE").is_some() {
+        std::fs::write(project_file(FILE), generate()).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(project_file(FILE)).unwrap() == generate(),
+        "{FILE} is out of date; run: {COMMAND}"
+    );
+}
