@@ -1,4 +1,40 @@
-/* Additions to GNU ld's own layout. After changing this, touch src/main.rs: cargo does not know of it. */
+/* Additions to GNU ld's own layout. They change the binary's size and memory, and never what it does.
+   Cargo does not know of this file, so touch src/main.rs after changing it.
+
+   The kernel maps a program in runs of pages, so one function that is called makes its neighbours resident too. Code and
+   tables that a plain wait does not use are therefore kept together. A Rust name holds each part of its path after
+   that part's length, and the first pattern that matches wins. */
 SECTIONS {
+  /* A panic aborts, so nothing unwinds Rust's frames. */
   /DISCARD/ : { *.rcgu.o(.eh_frame) }
+
+  /* These bear the name of the type that they were first made for, and serve every type of its shape. */
+  .text.shared : { *(.text.*drop_in_place* .text.*drop_slow* .text.*7raw_vec* .text.*begin_short_backtrace*) }
+  .text.restarts : { *(.text.*9Explainer8restarts* .text.*6Causes*7default* .text.*6Causes2of* .text.*6Causes6beyond* .text.*8OfTarget*) }
+
+  .text.rare : {
+    /* Backtraces, help and the other commands. */
+    *(.text.*_5gimli[0-9]* .text.*_9addr2line[0-9]* .text.*_14rustc_demangle[0-9]* .text.*12backtrace_rs*)
+    *(.text.*_13clap_complete[0-9]* .text.*13help_template* .text.*9readygate4lint* .text.*7command4rbac* .text.*3fmt5Debug*)
+    /* Causes. */
+    *(.text.*9readygate7explain* .text.*9readygate5stuck* .text.*_4jiff[0-9]* .text.*_9jiff_core[0-9]* .text.*4sort6stable*)
+    /* Custom kinds, manifests and rarer ways to a cluster. */
+    *(.text.*9catalogue* .text.*7general* .text.*9discovery* .text.*8manifest* .text.*11other_kinds* .text.*9endpoints*)
+    *(.text.*5tls12* .text.*5proxy* .text.*6plugin* .text.*14VariantDecoder* .text.*_11miniz_oxide[0-9]*)
+    /* Probes. */
+    *(.text.*9readygate5probe* .text.*_2h2[0-9]* .text.*_4bson[0-9]* .text.*_17postgres_protocol[0-9]* .text.*_4sha2[0-9]*)
+    *(.text.*_10stringprep[0-9]* .text.*_10iri_string[0-9]* .text.*_19rustls_native_certs[0-9]*)
+    /* The C library's resolver and what comes in with it, and its routines for other processors. */
+    *libc.a:*printf*.o(.text) *libc.a:*strto[dfl]*_l.o(.text) *libc.a:gconv*.o(.text) *libc.a:*locale*.o(.text)
+    *libc.a:*gettext*.o(.text) *libc.a:w[fg]*.o(.text) *libc.a:res_*.o(.text) *libc.a:ns[s_]*.o(.text) *libc.a:nscd*.o(.text)
+    *libc.a:files-*.o(.text) *libc.a:dns-*.o(.text) *libc.a:getaddrinfo.o(.text)
+    *libc.a:*case*-*.o(.text*) *libc.a:*cat-*.o(.text*) *libc.a:wcs*-*.o(.text*) *libc.a:*-ssse3*.o(.text*) *libc.a:*-rtm.o(.text*)
+  }
 } INSERT AFTER .text;
+
+SECTIONS {
+  .rodata.rare : {
+    *(.rodata.*11encoding_rs* .rodata.*21unicode_normalization* .rodata.*k25519Precomp*)
+    *libc.a:C-*.o(.rodata*) *libc.a:fpioconst.o(.rodata*)
+  }
+} INSERT AFTER .rodata;
