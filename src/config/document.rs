@@ -100,7 +100,7 @@ fn describe(number: usize, item: &Value) -> String {
 /// Enough to recognise an item. It stops at a JSONPath, whose value may be a Secret's, and at a URL's query and flags.
 fn excerpt(text: &str) -> String {
     let mut kept = text.trim();
-    let of_urls: &[&str] = if kept.contains("://") || kept.contains("-he") { &[" -", "--", "password="] } else { &[] };
+    let of_urls: &[&str] = if kept.contains("://") || kept.contains("-he") { &[" -", "--"] } else { &[] };
     for end in ["${", "{", "[", "=."].iter().chain(of_urls) {
         kept = kept.split(end).next().unwrap_or_default();
     }

@@ -4,6 +4,7 @@
 //! with a warning is an error here.
 
 use super::draft::{Draft, Key};
+use super::settings::is_injected_for_a_service;
 use crate::model::check::Check;
 use crate::model::comparison::Comparison;
 use crate::model::jsonpath::JsonPath;
@@ -46,18 +47,24 @@ impl Entrypoint {
 
     /// `None` unless a dependency is set, or `program` has that tool's name.
     pub fn of(variables: impl IntoIterator<Item = (String, String)>, program: &Path) -> Option<Self> {
-        let is_read = |name: &str| {
-            DEPENDENCIES.iter().any(|(known, _)| *known == name) || ["NAMESPACE", "POD_NAME", "COMMAND"].contains(&name)
-        };
+        let is_read =
+            |name: &str| name.starts_with("DEPENDENCY_") || ["NAMESPACE", "POD_NAME", "COMMAND"].contains(&name);
         let variables = variables.into_iter().filter(|(name, _)| is_read(name)).collect();
         let mut entrypoint = Entrypoint { variables, is_our_name: program.ends_with("kubernetes-entrypoint") };
         entrypoint.variables.retain(|_, value| !value.trim().is_empty());
-        let has_dependencies = entrypoint.variables.keys().any(|name| name.starts_with("DEPENDENCY_"));
+        let has_dependencies = DEPENDENCIES.iter().any(|(name, _)| entrypoint.variables.contains_key(*name));
         (has_dependencies || entrypoint.is_our_name).then_some(entrypoint)
     }
 
     /// There may be none if we were started by that tool's name: charts keep it in Pods that depend on nothing.
     pub fn targets(&self) -> Result<Vec<Target>> {
+        let known = DEPENDENCIES.map(|(name, _)| name);
+        for name in self.variables.keys().filter(|name| !known.contains(&name.as_str())) {
+            // A slip would drop a requirement.
+            if name.strip_prefix("DEPENDENCY_").is_some_and(|short| !is_injected_for_a_service(short)) {
+                bail!("{name} is not known: {}", suggest(name, &known));
+            }
+        }
         let mut targets = Vec::new();
         for (name, read) in DEPENDENCIES {
             let Some(text) = self.variables.get(name) else { continue };

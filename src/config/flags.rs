@@ -61,7 +61,7 @@ const CHECKS: &[Flag] = &[
 ];
 
 const URLS: &[Flag] = &[
-    key("--header", "'NAME: VALUE'", Key::Header, "Send this header. Its value is never printed"),
+    key("--header", "HEADER", Key::Header, "Send this 'NAME: VALUE'. The value is never printed"),
     key("--follow-redirects", "", Key::FollowRedirects, "Follow at most 10"),
     key("--ca-file", "FILE", Key::CaFile, "Trust only these authorities"),
     key("--cert-file", "FILE", Key::CertFile, "Show this client certificate"),

@@ -172,7 +172,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Kubernetes gives every container such variables for a Service called `wait` or `wait-…`.
-fn is_injected_for_a_service(short: &str) -> bool {
+pub(super) fn is_injected_for_a_service(short: &str) -> bool {
     let words: Vec<&str> = short.split('_').collect();
     words.contains(&"PORT") || words.ends_with(&["SERVICE", "HOST"])
 }

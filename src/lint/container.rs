@@ -31,12 +31,15 @@ fn program(container: &Value) -> Option<&str> {
     container.items("command").first()?.as_str()?.rsplit('/').next()
 }
 
+fn has_our_image(container: &Value) -> bool {
+    container.text("image").rsplit('/').next().is_some_and(|name| name.starts_with("readygate"))
+}
+
 /// Whether the container's command line is ours, and not that of an image which only holds the binary.
 fn runs_us(container: &Value) -> bool {
-    let has_our_image = container.text("image").rsplit('/').next().is_some_and(|name| name.starts_with("readygate"));
     match program(container) {
-        Some(program) => program == "readygate" || program == "kubernetes-entrypoint" && has_our_image,
-        None => has_our_image,
+        Some(program) => program == "readygate" || program == "kubernetes-entrypoint" && has_our_image(container),
+        None => has_our_image(container),
     }
 }
 
@@ -125,7 +128,9 @@ impl Gate<'_> {
         }
         limits::refuse_too_many(items.len())?;
         let mut targets: Vec<Target> = items.into_iter().filter_map(Item::into_target).collect();
-        if has_none && !variables.may_have_more && variables.unknown_settings().next().is_none() {
+        // Another image may set variables of its own.
+        let has_all_variables = !variables.may_have_more && has_our_image(self.container);
+        if has_none && has_all_variables && variables.unknown_settings().next().is_none() {
             let entrypoint = Entrypoint::of(variables.guessed(), program(self.container).unwrap_or_default().as_ref());
             targets = entrypoint.context("no targets: set WAIT_FOR, or name some in args")?.targets()?;
         }

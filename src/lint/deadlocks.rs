@@ -14,7 +14,9 @@ pub fn find(gate: &Gate, target: &Target, objects: &[Object]) -> Option<String> 
     let why = query.kinds.iter().find_map(|kinds| {
         let matched = objects.iter().filter(|object| matches(query, kinds, object, gate.object));
         if target.criteria.is_deletion() {
-            return matched.filter(|it| it.order.events.is_empty()).find_map(|it| outlives(gate, it));
+            // An object can cease to match a field selector without being deleted.
+            let stays = |it: &&Object| it.order.events.is_empty() && query.field_selector.is_none();
+            return matched.filter(stays).find_map(|it| outlives(gate, it));
         }
         // A selector leaves our own out. It can hold on any one match, as it does not know of those to come.
         let mut others = matched.filter(|it| target.is_named() || !std::ptr::eq(*it, gate.object)).peekable();
@@ -46,6 +48,11 @@ fn why_never(gate: &Gate, target: &Target, object: &Object, objects: &[Object]) 
 
 fn comes_later(gate: &Gate, object: &Object) -> Option<String> {
     let (ours, theirs) = (&gate.object.order, &object.order);
+    // Helm runs the hooks of an event one at a time, by weight and then by name.
+    let shares_an_event = ours.is_helm_hook && ours.events.iter().any(|event| theirs.events.contains(event));
+    if shares_an_event && (theirs.rank, &object.name) > (ours.rank, &gate.object.name) {
+        return Some(format!("{object} is a hook that runs after this one; give it a lower weight"));
+    }
     let (our_phase, their_phase) = (ours.phase()?, theirs.phase()?);
     // Nothing waits for a CronJob's Pods. And before an upgrade, the last release's objects are there.
     if gate.object.is("CronJob") || our_phase == Phase::Before && !ours.has(&["preinstall", "presync"]) {
@@ -58,13 +65,7 @@ fn comes_later(gate: &Gate, object: &Object) -> Option<String> {
         (Phase::Main, Phase::After) => Some(format!(
             "{object} is a hook that, under --wait or Argo CD, runs only once this is ready; make it a plain object"
         )),
-        _ if our_phase != their_phase => None,
-        // Helm runs the hooks of an event one at a time, by weight and then by name.
-        _ if ours.is_helm_hook && theirs.is_helm_hook => {
-            let is_after = (theirs.rank, &object.name) > (ours.rank, &gate.object.name);
-            (is_after && ours.events.iter().any(|event| theirs.events.contains(event)))
-                .then(|| format!("{object} is a hook that runs after this one; give it a lower weight"))
-        }
+        _ if our_phase != their_phase || ours.is_helm_hook && theirs.is_helm_hook => None,
         _ => (theirs.rank > ours.rank).then(|| format!("{object} is in a later wave; move it to an earlier one")),
     }
 }

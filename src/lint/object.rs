@@ -97,15 +97,16 @@ impl Order {
         self.events.iter().any(|event| events.contains(&event.as_str()))
     }
 
-    /// The earliest. `None` for a hook of a test, a deletion or a rollback.
+    /// In an install if it has a part in that, else in an upgrade. `None` for a hook of a test, a deletion or a rollback.
     pub fn phase(&self) -> Option<Phase> {
-        if self.has(&["preinstall", "preupgrade", "presync"]) {
-            Some(Phase::Before)
-        } else if self.events.is_empty() || self.has(&["sync"]) {
-            Some(Phase::Main)
-        } else {
-            self.has(&["postinstall", "postupgrade", "postsync"]).then_some(Phase::After)
-        }
+        let phases = [
+            (self.has(&["preinstall", "presync"]), Phase::Before),
+            (self.events.is_empty() || self.has(&["sync"]), Phase::Main),
+            (self.has(&["postinstall", "postsync"]), Phase::After),
+            (self.has(&["preupgrade"]), Phase::Before),
+            (self.has(&["postupgrade"]), Phase::After),
+        ];
+        phases.into_iter().find_map(|(is_in_it, phase)| is_in_it.then_some(phase))
     }
 }
 

@@ -45,6 +45,10 @@ impl<'a> ConfigMaps<'a> {
     }
 }
 
+fn is_ours(name: &str) -> bool {
+    name.starts_with("WAIT_") || name.starts_with("DEPENDENCY_")
+}
+
 impl Variables {
     /// pkg/kubelet/kubelet_pods.go, makeEnvironmentVariables.
     pub fn of(container: &Value, config_maps: ConfigMaps) -> Self {
@@ -58,7 +62,13 @@ impl Variables {
         }
         for entry in container.items("env") {
             let value = match &entry["valueFrom"] {
-                Value::Null => Some(variables.expand(entry.text("value"))),
+                Value::Null if is_ours(entry.text("name")) => Some(variables.expand(entry.text("value"))),
+                // A guess here matters only if one of ours refers to it.
+                Value::Null => {
+                    let had_guessed = std::mem::take(&mut variables.has_guessed);
+                    let value = variables.expand(entry.text("value"));
+                    (!std::mem::replace(&mut variables.has_guessed, had_guessed)).then_some(value)
+                }
                 from if from.text("fieldRef.fieldPath") == "metadata.namespace" => config_maps.namespace.clone(),
                 from => config_maps
                     .data(from.text("configMapKeyRef.name"))
@@ -99,8 +109,7 @@ impl Variables {
 
     /// Those of ours whose value only the cluster knows.
     pub fn unknown_settings(&self) -> impl Iterator<Item = &String> {
-        let is_ours = |name: &str| name.starts_with("WAIT_") || name.starts_with("DEPENDENCY_");
-        self.values.iter().filter(move |(name, value)| is_ours(name) && value.is_none()).map(|(name, _)| name)
+        self.values.iter().filter(|(name, value)| is_ours(name) && value.is_none()).map(|(name, _)| name)
     }
 
     /// Less our unknown settings, and with a stand-in for each other unknown value.

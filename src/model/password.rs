@@ -40,7 +40,13 @@ fn place_of(error: &anyhow::Error) -> String {
 
 /// One value, fit to be printed. Unlike the text of targets, it is hidden up to its very last `@`.
 pub fn hide(text: &str) -> String {
-    let text = mask(text, "***");
+    let mut text = mask(text, "***");
+    // As in a connection string.
+    let lower = text.to_ascii_lowercase();
+    if let Some(end) = ["password=", "pwd=", "pass="].iter().filter_map(|key| Some(lower.find(key)? + key.len())).min()
+    {
+        text.replace_range(end.., "***");
+    }
     let Some((scheme, rest)) = text.split_once("://") else { return text };
     if let Some((_, host)) = rest.rsplit_once('@') {
         return format!("{scheme}://***@{host}");

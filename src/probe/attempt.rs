@@ -2,7 +2,7 @@
 
 use super::{CONNECT_TIMEOUT, Network, wire::Wire};
 use crate::config::files;
-use crate::model::probe::{Options, Request, TlsOptions, is_tls};
+use crate::model::probe::{Options, Request, Secrets, TlsOptions, is_tls};
 use crate::model::url::Url;
 use crate::net::dial;
 use crate::net::tls::{self, Certificate, Identity, Trust};
@@ -26,6 +26,13 @@ impl Attempt<'_> {
     pub async fn connect(&self) -> Result<Wire> {
         let tls = if is_tls(self.url.scheme) { Some(self.tls(&self.options.tls).await?) } else { None };
         connect(self.url, tls).await
+    }
+
+    /// What to keep out of a server's own words, which may repeat the request, headers and all.
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = self.request.secrets.clone();
+        self.request.headers.values().for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
+        secrets
     }
 
     pub async fn tls(&self, options: &TlsOptions) -> Result<ClientConfig> {

@@ -3,7 +3,7 @@
 use super::attempt::{self, Attempt};
 use super::wire;
 use crate::model::url::decode;
-use crate::model::{probe::is_tls, verdict::Verdict};
+use crate::model::{probe::Secrets, probe::is_tls, verdict::Verdict};
 use crate::net;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytes::Bytes;
@@ -62,7 +62,7 @@ async fn call(attempt: &Attempt<'_>, client: SendRequest<Bytes>) -> Result<Verdi
         ensure!(message.len() < 1024, wire::not("gRPC"));
     }
     // An error may come in the headers alone.
-    check_status(&body.trailers().await.map_err(in_words)?.unwrap_or(head.headers))?;
+    check_status(&body.trailers().await.map_err(in_words)?.unwrap_or(head.headers), &attempt.secrets())?;
     let unchecked = if url.credentials.is_some() { "; the credentials were not checked" } else { "" };
     Ok(match parse_status(&message)? {
         1 => Verdict::ready(format!("SERVING{unchecked}")),
@@ -84,9 +84,9 @@ fn check_request(service: &str) -> Vec<u8> {
     [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat()
 }
 
-fn check_status(trailers: &HeaderMap) -> Result<()> {
+fn check_status(trailers: &HeaderMap, secrets: &Secrets) -> Result<()> {
     let text = |name: &str| trailers.get(name).and_then(|value| value.to_str().ok());
-    let message = decode(text("grpc-message").unwrap_or_default());
+    let message = secrets.hide(&decode(text("grpc-message").unwrap_or_default()));
     match text("grpc-status").with_context(|| wire::not("gRPC"))? {
         "0" => Ok(()),
         "5" => bail!("the server knows no such service"),

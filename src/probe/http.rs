@@ -3,7 +3,7 @@
 use super::response::{self, Response};
 use super::{CONNECT_TIMEOUT, attempt::Attempt, body, in_time};
 use crate::model::check::Criteria;
-use crate::model::probe::{Secrets, TlsOptions};
+use crate::model::probe::TlsOptions;
 use crate::model::{text::shorten, url::Url, verdict::Verdict};
 use crate::net::{self, dial};
 use anyhow::{Context, Result, bail};
@@ -19,7 +19,7 @@ const SHOWN_BODY_BYTES: usize = 400;
 pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
     let wants_json = criteria.iter().any(|criteria| response::reads_json(criteria));
     let answer = in_time(attempt.deadline, follow(attempt, wants_json)).await??;
-    let response = Response::read(answer, criteria, &secrets(attempt), attempt.deadline).await;
+    let response = Response::read(answer, criteria, &attempt.secrets(), attempt.deadline).await;
     Ok(criteria.iter().map(|criteria| response.judge(criteria)).collect())
 }
 
@@ -27,16 +27,8 @@ pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<
 pub async fn error_body(attempt: &Attempt<'_>) -> Option<String> {
     let (head, body) = follow(attempt, true).await.ok()?.into_parts();
     let body = body::read(Some(body).filter(|_| !head.status.is_success())?, attempt.deadline).await.ok()?;
-    let text = secrets(attempt).hide(&String::from_utf8_lossy(&body.bytes));
-    Some(shorten(&text.split_whitespace().collect::<Vec<&str>>().join(" "), SHOWN_BODY_BYTES))
-        .filter(|it| !it.is_empty())
-}
-
-/// A page may repeat the request, headers and all.
-fn secrets(attempt: &Attempt) -> Secrets {
-    let mut secrets = attempt.request.secrets.clone();
-    attempt.request.headers.values().for_each(|value| secrets.add_header(&String::from_utf8_lossy(value.as_bytes())));
-    secrets
+    let text = String::from_utf8_lossy(&body.bytes).split_whitespace().collect::<Vec<&str>>().join(" ");
+    Some(shorten(&text, SHOWN_BODY_BYTES)).filter(|text| !text.is_empty())
 }
 
 async fn follow(attempt: &Attempt<'_>, wants_json: bool) -> Result<http::Response<Incoming>> {

@@ -30,9 +30,13 @@ impl Network {
         Ok(Network { usual_tls: tls::client(Trust::Roots(roots.clone()), None)?, roots, variables })
     }
 
-    /// Asks once more, for the text of an HTTP error.
+    /// Asks once more, for the text of an HTTP error. A request that may hold a secret gets none.
     pub async fn error_body(&self, probe: &Probe) -> Option<String> {
         let request = self.expand(probe).await.ok().filter(|request| request.scheme.protocol == Protocol::Http)?;
+        // An error page may repeat the request, escaped or decoded in any way.
+        if probe.references().next().is_some() || !request.headers.is_empty() || request.urls[0].credentials.is_some() {
+            return None;
+        }
         let (is_logged, deadline) = (&Cell::new(false), Instant::now() + TRY_TIMEOUT);
         let (url, options) = (request.urls.first()?, &probe.options);
         http::error_body(&Attempt { network: self, request: &request, url, options, deadline, is_logged }).await

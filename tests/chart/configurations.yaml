@@ -41,7 +41,7 @@
     matchExpressions:
       - {key: track, operator: In, values: [stable, canary]}
       - {key: zone, operator: NotIn, values: [a]}
-      - {key: tier, operator: Exists}
+      - {key: tier, operator: Exists, values: []}
       - {key: old, operator: DoesNotExist}
 ---
 - {kind: Certificates.Cert-Manager.io, name: tls, failOn: [condition=Issuing=False]}

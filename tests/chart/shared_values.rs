@@ -17,6 +17,8 @@ fn a_gates_own_keys_win_over_the_global_ones() {
     let job = job("readygate: {timeout: 1m, stableFor: 5s, tolerations: [{key: a}]}", "timeout: 2m, stableFor: ''");
     assert_eq!(["WAIT_TIMEOUT", "WAIT_STABLE_FOR"].map(|name| environment(&job)[name].clone()), ["2m", "5s"]);
     assert_eq!(pod_spec(&job)["tolerations"], json!([{"key": "a"}]));
+    let job = self::job("readygate: {stableFor: 5s}", "env: {WAIT_STABLE_FOR: 2s}");
+    assert_eq!(environment(&job)["WAIT_STABLE_FOR"], "2s");
 }
 
 #[test]
@@ -68,8 +70,10 @@ fn a_gate_with_no_image_says_so() {
 
 #[test]
 fn global_pull_secrets_are_added_to_a_jobs_own() {
-    let job = job("imagePullSecrets: [{name: shared}, own]", "imagePullSecrets: [own]");
-    assert_eq!(pod_spec(&job)["imagePullSecrets"], json!([{"name": "own"}, {"name": "shared"}]));
+    for global in ["[{name: shared}, own, {name: ''}]", "shared", "{name: shared}"] {
+        let job = job(&format!("imagePullSecrets: {global}"), "imagePullSecrets: [own]");
+        assert_eq!(pod_spec(&job)["imagePullSecrets"], json!([{"name": "own"}, {"name": "shared"}]));
+    }
 }
 
 #[test]

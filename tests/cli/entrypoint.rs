@@ -85,4 +85,7 @@ fn no_dependency_at_all_passes_only_by_that_tools_name() {
     let outcome = by_that_name().env("DEPENDENCY_SERVICE", "").env("COMMAND", "echo ran").run().assert_code(0);
     assert_eq!(outcome.stdout, "ran\n");
     assert_contains(&outcome.stderr, &["nothing to wait for"]);
+    by_that_name().env("DEPENDENCY_TRACK_SERVICE_HOST", "10.0.0.1").run().assert_code(0);
+    let misspelt = by_that_name().env("DEPENDENCY_SERVICES", "db").run().assert_code(1);
+    assert_contains(&misspelt.stderr, &["did you mean DEPENDENCY_SERVICE?"]);
 }

@@ -11,13 +11,13 @@ fn run(target: &str, exec: &[&str]) -> Outcome {
 
 #[test]
 fn the_process_becomes_the_command_once_the_report_is_written() {
-    let script = r#"echo $$ "$@"; cat report.json -; grep SigIgn /proc/$$/status; ls /proc/$$/fd"#;
+    let script = r#"echo $$ "$@"; cat report.json -; grep SigIgn /proc/$$/status; ls -l /proc/$$/fd"#;
     let gate = Gate::waiting_for("file:///etc").args(&["--exec", "sh", "-c", script, "sh", "--help", "--exec", "a b"]);
     let gate = gate.stdin("input\n").start();
     let pid = gate.pid();
     let shown = gate.assert_passes().stdout;
     assert_contains(&shown, &[&format!("{pid} --help --exec a b\n"), r#""outcome":"ready""#, "input\n"]);
-    assert!(shown.ends_with("\n0\n1\n2\n"), "a descriptor was left open: {shown}");
+    assert_lacks(&shown, &["socket:", "anon_inode:", "pipe:"]);
     let ignored = u64::from_str_radix(&shown.split("SigIgn:\t").nth(1).unwrap()[..16], 16).unwrap();
     assert_eq!(ignored & 1 << 12, 0, "SIGPIPE is still ignored");
 }

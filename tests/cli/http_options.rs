@@ -56,7 +56,7 @@ fn headers_are_sent_and_never_printed_even_if_the_server_repeats_them() {
     assert_eq!((request.matches("host:").count(), request.matches("accept:").count()), (1, 1));
 
     server.answer(403, "the token hunter2 has expired");
-    assert_contains(&gate.look().assert_pending().causes(), &["the token *** has expired"]);
+    assert_lacks(&gate.look().assert_pending().everything(), &["hunter2"]);
 }
 
 #[test]

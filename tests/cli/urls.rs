@@ -117,10 +117,12 @@ fn credentials_are_sent_as_basic_authentication_and_never_printed() {
 }
 
 #[test]
-fn the_body_of_an_error_is_shown_only_at_the_level_of_logs() {
-    let server = HttpServer::start(503, "{\n  \"db\": \"down\", \"you\": \"me:hunter2\"\n}");
-    let gate = Gate::waiting_for(&server.url("/").replace("//", "//me:hunter2@"));
-    assert_lacks(&gate.clone().look().assert_pending().everything(), &["down"]);
-    let outcome = gate.env("WAIT_EXPLAIN", "logs").look().assert_pending();
-    assert_eq!(outcome.causes(), "its body: { \"db\": \"down\", \"you\": \"me:***\" }\n");
+fn the_body_of_an_error_is_shown_only_at_the_level_of_logs_and_with_no_secret_in_the_request() {
+    let server = HttpServer::start(503, "{\n  \"db\": \"down\"\n}");
+    let look = |url: &str, level| Gate::waiting_for(url).env("WAIT_EXPLAIN", level).env("V", "a").look().causes();
+    assert_eq!(look(&server.url("/"), "pods"), "");
+    assert_eq!(look(&server.url("/"), "logs"), "its body: { \"db\": \"down\" }\n");
+    for url in [server.url("/").replace("//", "//me:hunter2@"), server.url("/${V}"), server.url("/ --header=A:b")] {
+        assert_eq!(look(&url, "logs"), "");
+    }
 }

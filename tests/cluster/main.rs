@@ -31,4 +31,5 @@ mod stuck;
 mod thresholds;
 mod wait_for_forms;
 mod waiting;
+mod webhooks;
 mod workloads;

@@ -75,7 +75,7 @@ fn it_holds_when_the_api_server_can_call_the_webhook_and_no_sooner() {
     namespace.apply(&[object("discovery.k8s.io/v1", "EndpointSlice", "admit", slice)]);
     assert_blocked_by("unknown authority");
     let outside = Gate::waiting_for(TARGET).env("KUBECONFIG", std::env::var("KUBECONFIG").unwrap()).run();
-    assert_mentions(&outside.assert_ready().reasons(), &["TLS is checked only from inside a Pod"]);
+    assert_mentions(&outside.assert_ready().reasons(), &["TLS are checked only from inside a Pod"]);
 
     namespace.apply(&[configuration(&authority.pem())]);
     assert_mentions(&await_exit(&namespace, "app=gate", 0), &["serving"]);

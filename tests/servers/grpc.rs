@@ -40,7 +40,10 @@ fn tls_and_headers() {
     server.write("status-private", SERVING);
     server.assert_pending("grpcs://localhost:PORT", "unknown authority");
     server.gate("grpc://localhost:PORT").look().assert_pending();
-    server.assert_pending("grpcs://localhost:PORT/private --insecure", "demands other credentials");
+    server.assert_pending(
+        "grpcs://localhost:PORT/private --insecure --header='Authorization: Bearer hunter22'",
+        "demands other credentials",
+    );
     let target = "grpcs://localhost:PORT/private --ca-file=DIR/ca.crt --header='Authorization: Bearer hunter2'";
     server.assert_ready(target, "SERVING");
 }

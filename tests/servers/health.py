@@ -11,7 +11,7 @@ import grpc
 def check(request, context):
     service = request[2:].decode()
     if service == "private" and ("authorization", "Bearer hunter2") not in context.invocation_metadata():
-        context.abort(grpc.StatusCode.UNAUTHENTICATED, "no token")
+        context.abort(grpc.StatusCode.UNAUTHENTICATED, f"refused {context.invocation_metadata()}")
     path = Path(f"status-{service}")
     if not path.exists():
         context.abort(grpc.StatusCode.NOT_FOUND, "unknown service")

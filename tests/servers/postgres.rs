@@ -127,6 +127,7 @@ fn sslmode_is_as_in_libpq() {
         ("tls", "127.0.0.1", "sslmode=require", true),
         ("tls", "localhost", "sslmode=require&sslrootcert=DIR/other.crt", false),
         ("tls", "localhost", "sslmode=verify-ca", false),
+        ("tls", "localhost", "sslrootcert=system", false),
         ("tls", "127.0.0.1", "sslmode=verify-ca&sslrootcert=DIR/ca.crt", true),
         ("tls", "127.0.0.1", "sslmode=verify-full&sslrootcert=DIR/ca.crt", false),
         ("tls", "localhost", "sslmode=verify-full&sslrootcert=DIR/ca.crt", true),

@@ -74,6 +74,10 @@ Checks a public template's arguments and its gate, and fills `into` with:
   {{- range ternary (list) $jobOnly $isJob -}}
     {{- $_ := unset $given . -}}
   {{- end -}}
+  {{- /* A gate may have its own in env. */ -}}
+  {{- if contains `"WAIT_STABLE_FOR"` (toJson $call.gate.env) -}}
+    {{- $_ := unset $given "stableFor" -}}
+  {{- end -}}
   {{- include "readygate._copySet" (list $given $call.gate) -}}
 
   {{- range $key, $value := $given -}}

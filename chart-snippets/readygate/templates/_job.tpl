@@ -79,13 +79,15 @@ With isPod, a bare Pod takes the Job's place.
     {{- $_ := set $spec "nodeSelector" (dict) -}}
     {{- include "readygate._textMap" (list (print $at ".nodeSelector") . $spec.nodeSelector) -}}
   {{- end -}}
-  {{- range $place, $secrets := dict (print $at ".imagePullSecrets") $given.imagePullSecrets "the global.imagePullSecrets" .gate.globals.imagePullSecrets -}}
-    {{- include "readygate._expect" (list $place ($secrets | default list) "slice") -}}
-    {{- range $secret := $secrets -}}
-      {{- if kindIs "map" $secret -}}
-        {{- $secret = $secret.name -}}
-      {{- end -}}
-      {{- $secret = dict "name" (include "readygate._expand" (list (print $place ": a name") $secret $.gate.root)) -}}
+  {{- include "readygate._expect" (list (print $at ".imagePullSecrets") ($given.imagePullSecrets | default list) "slice") -}}
+  {{- /* The global ones are the parent chart's, in whatever shape it has them. */ -}}
+  {{- $shared := .gate.globals.imagePullSecrets | default list -}}
+  {{- range $secret := concat ($given.imagePullSecrets | default list) (ternary $shared (list $shared) (kindIs "slice" $shared)) -}}
+    {{- if kindIs "map" $secret -}}
+      {{- $secret = $secret.name -}}
+    {{- end -}}
+    {{- with $secret -}}
+      {{- $secret = dict "name" (include "readygate._expand" (list (print $at ".imagePullSecrets: a name") . $.gate.root)) -}}
       {{- $_ := set $spec "imagePullSecrets" (append ($spec.imagePullSecrets | default list) $secret | uniq) -}}
     {{- end -}}
   {{- end -}}

@@ -47,12 +47,14 @@ Each scalar is expanded alone, so whatever a template yields stays text and cann
   {{- $value := index . 1 -}}
   {{- $root := index . 2 -}}
   {{- $expanded := list -}}
-  {{- if has (toJson $value) (list "[]" "{}") -}}
+  {{- /* An Exists requirement may list no values. */ -}}
+  {{- if and (has (toJson $value) (list "[]" "{}")) (not (hasSuffix ".values" $at)) -}}
     {{- fail (print $at " is empty; is a value missing?") -}}
   {{- else if kindIs "map" $value -}}
     {{- $expanded = dict -}}
     {{- range $key, $item := $value -}}
       {{- $place := print $at "." $key -}}
+      {{- $item = ternary (list) $item (and (eq $key "values") (hasSuffix ".matchExpressions" $at) (kindIs "invalid" $item)) -}}
       {{- $_ := set $expanded (include "readygate._expand" (list $place $key $root)) (include "readygate._expandAll" (list $place $item $root) | fromJson).value -}}
     {{- end -}}
   {{- else if kindIs "slice" $value -}}

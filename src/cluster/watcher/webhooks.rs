@@ -15,8 +15,11 @@ use serde_json::Value;
 pub async fn examine(configuration: &mut Value, reader: &Reader<'_, impl Api>, is_inside: bool) -> Result<(), Error> {
     let backends = webhooks::backends(configuration);
     let skipped_tls = !is_inside && backends.iter().any(|(_, backend)| backend.service.is_some());
-    let tls = if skipped_tls { "; TLS is checked only from inside a Pod" } else { "" };
+    let tls = if skipped_tls { "; the port and TLS are checked only from inside a Pod" } else { "" };
     let mut verdict = Verdict::ready(format!("{} serving{tls}", count(backends.len(), "webhook backend")));
+    if backends.is_empty() {
+        verdict = Verdict::pending("it has no webhooks yet");
+    }
     for (name, backend) in &backends {
         if let Some(obstacle) = obstacle(backend, reader, is_inside).await? {
             verdict = Verdict::pending(format!("webhook {name}: {obstacle}"));

@@ -21,6 +21,7 @@ pub enum Place {
     Scheme,
     Credentials,
     Host,
+    Port,
     Path,
     Query,
     Header,
@@ -46,7 +47,10 @@ impl Probe {
             Some(parts) if at < parts.scheme.len() => Place::Scheme,
             Some(_) if self.scheme.is_some_and(Scheme::is_local) => Place::Path,
             Some(parts) if at < text.len() - parts.rest.len() - parts.authority.len() => Place::Credentials,
-            Some(parts) if at < text.len() - parts.rest.len() => Place::Host,
+            Some(parts) if at < text.len() - parts.rest.len() => {
+                let host = text[..at].rsplit(['/', '@', ',', ']']).next().unwrap_or_default();
+                if host.contains(':') && !host.starts_with('[') { Place::Port } else { Place::Host }
+            }
             _ if text[..at].contains('?') => Place::Query,
             _ => Place::Path,
         }
@@ -97,7 +101,8 @@ fn fit(value: &str, place: Place, is_bracketed: bool) -> Result<String> {
     match place {
         Place::Scheme => ensure!(has_only("+"), "its value is not a scheme"),
         Place::Host if !is_bracketed && value.parse::<Ipv6Addr>().is_ok() => return Ok(format!("[{value}]")),
-        Place::Host => ensure!(has_only("-._:[],"), "its value is not a host or a port"),
+        Place::Host => ensure!(has_only("-._:[],"), "its value is not a host"),
+        Place::Port => ensure!(value.bytes().all(|byte| byte.is_ascii_digit()), "its value is not a port"),
         Place::Path => return Ok(utf8_percent_encode(value, ESCAPED_IN_A_PATH).to_string()),
         Place::Credentials | Place::Query => return Ok(utf8_percent_encode(value, ESCAPED).to_string()),
         Place::Whole | Place::Header => {}

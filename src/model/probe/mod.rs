@@ -18,7 +18,7 @@ use super::check::{Check, Criteria};
 use super::{password, text::quote, url::Parts};
 use anyhow::{Context, Result, bail, ensure};
 use std::fmt;
-use template::{MARK, Template};
+use template::{MALFORMED, MARK, Template};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Probe {
@@ -58,6 +58,9 @@ impl Probe {
         let url = Template::parse(text);
         let quoted = quote(&shown_query(text));
         let parts = Parts::of(&url.text).filter(|parts| !parts.scheme.contains(['/', '?']));
+        // In the first release's schemes it was plain text, and it stays so.
+        let is_released = |parts: Parts| ["http", "https", "tcp"].contains(&parts.scheme.to_lowercase().as_str());
+        ensure!(!url.has_malformed || parts.is_some_and(is_released), MALFORMED);
         let Some(parts) = parts else {
             let rest = url.text.strip_prefix(MARK).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
             ensure!(rest.is_some(), "{quoted} is not a URL: start it with a scheme, such as tcp:// or https://");
@@ -145,7 +148,9 @@ impl Header {
             bail!("a header's name is letters, digits and dashes: write 'NAME: VALUE', in quotes");
         }
         ensure!(!value.is_empty(), "the header {name} is empty: write 'NAME: VALUE', in quotes");
-        Ok(Header { name: name.to_owned(), value: Template::parse(value) })
+        let value = Template::parse(value);
+        ensure!(!value.has_malformed, MALFORMED);
+        Ok(Header { name: name.to_owned(), value })
     }
 }
 

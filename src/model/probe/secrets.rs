@@ -1,7 +1,7 @@
 //! The values that a try must not print, though an error or a server may repeat them.
 
 use super::{Reference, Values};
-use crate::model::url::Url;
+use crate::model::url::{Url, decode};
 use std::fmt::Display;
 
 /// A shorter value is hidden only where it is a whole word, or the port 80 would turn up in every number.
@@ -15,7 +15,7 @@ pub struct Secrets(Vec<(String, String)>);
 /// Whether a connection string's parameter of this name holds one.
 pub fn is_secret(parameter: &str) -> bool {
     let parameter = parameter.to_lowercase();
-    ["password", "secret", "token", "authmechanismproperties"].iter().any(|word| parameter.contains(word))
+    ["pass", "pwd", "secret", "token", "authmechanismproperties"].iter().any(|word| parameter.contains(word))
 }
 
 impl Secrets {
@@ -26,12 +26,10 @@ impl Secrets {
         }
     }
 
-    /// A server may repeat a header whole, or only the token in it.
+    /// A server may repeat a header whole, or only a token or a cookie in it.
     pub fn add_header(&mut self, value: &str) {
-        [value]
-            .into_iter()
-            .chain(value.rsplit([' ', '=']).find(|it| !it.is_empty()))
-            .for_each(|it| self.add(it, HIDDEN));
+        let pieces = value.split([' ', '=', ';', ',']).filter(|piece| !matches!(*piece, "Bearer" | "Basic"));
+        [value].into_iter().chain(pieces).for_each(|it| self.add(it, HIDDEN));
     }
 
     pub(super) fn add_passwords_of(&mut self, url: &Url) {
@@ -45,8 +43,9 @@ impl Secrets {
     /// For a URL that `reference` gave whole.
     pub(super) fn add_parts_of(&mut self, url: &Url, reference: &Reference) {
         self.add_address(url, reference);
-        let named = ["user", "dbname", "replicaSet", "sslrootcert", "sslcert", "sslkey"].map(|it| url.parameter(it));
-        let parts = named.into_iter().flatten().chain([url.name(), url.user().unwrap_or_default().to_owned()]);
+        let pairs = url.path.split_once('?').unwrap_or_default().1.split('&');
+        let in_query = pairs.map(|pair| decode(pair.split_once('=').map_or(pair, |(_, value)| value)));
+        let parts = in_query.chain([url.name(), url.user().unwrap_or_default().to_owned()]);
         parts.for_each(|part| self.add(&part, HIDDEN));
     }
 

@@ -5,11 +5,16 @@ use std::fmt;
 /// Stands for each reference in the text. Configuration cannot hold a control character.
 pub const MARK: char = '\u{1}';
 
+/// It repeats nothing, since a default may be a password.
+pub const MALFORMED: &str = "a reference is ${NAME} or ${file:PATH}, with no default; for a plain ${, write $${";
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Template {
     pub text: String,
     /// One for each `MARK`, in order.
     pub references: Vec<Reference>,
+    /// It has something like `${NAME:-default}`, which is kept as text.
+    pub has_malformed: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,22 +25,24 @@ pub enum Reference {
 
 impl Template {
     pub fn parse(mut rest: &str) -> Self {
-        let (mut text, mut references) = (String::new(), Vec::new());
+        let mut template = Template { text: String::new(), references: Vec::new(), has_malformed: false };
         while let Some((before, after)) = rest.split_once("${") {
-            match after.split_once('}').filter(|_| !before.ends_with('$')) {
-                Some((inside, after)) => {
-                    let file = inside.strip_prefix("file:").map(|path| Reference::File(path.into()));
-                    references.push(file.unwrap_or_else(|| Reference::Variable(inside.into())));
-                    text += &format!("{before}{MARK}");
-                    rest = after;
+            let reference = after.split_once('}').and_then(|(inside, after)| Some((Reference::parse(inside)?, after)));
+            rest = match (before.strip_suffix('$'), reference) {
+                (None, Some((reference, after))) => {
+                    template.references.push(reference);
+                    template.text += &format!("{before}{MARK}");
+                    after
                 }
-                None => {
-                    text += &format!("{}${{", before.strip_suffix('$').unwrap_or(before));
-                    rest = after;
+                (escaped, _) => {
+                    template.has_malformed |= escaped.is_none();
+                    template.text += &format!("{}${{", escaped.unwrap_or(before));
+                    after
                 }
-            }
+            };
         }
-        Template { text: text + rest, references }
+        template.text += rest;
+        template
     }
 
     /// Each reference, after its offset in the text.
@@ -54,6 +61,16 @@ impl Template {
 pub fn fill(text: &str, values: impl IntoIterator<Item = String>) -> String {
     let mut values = values.into_iter();
     text.chars().map(|c| if c == MARK { values.next().unwrap_or_default() } else { c.into() }).collect()
+}
+
+impl Reference {
+    fn parse(inside: &str) -> Option<Self> {
+        let is_name = inside.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+        match inside.strip_prefix("file:") {
+            Some(path) => (!path.is_empty()).then(|| Reference::File(path.into())),
+            None => (is_name && !inside.is_empty()).then(|| Reference::Variable(inside.into())),
+        }
+    }
 }
 
 impl fmt::Display for Reference {

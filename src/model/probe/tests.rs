@@ -57,6 +57,7 @@ fn a_host_may_come_in_any_of_its_forms() {
     ] {
         assert_eq!(expanded(written, value).unwrap().urls[0].address(), address);
     }
+    assert!(expanded("postgres://db:${V}", "1,other:2").is_err());
     assert_eq!(expanded("mongodb://${V}/", "a,b:2").unwrap().urls.iter().map(|url| url.port).sum::<u16>(), 27019);
 }
 
@@ -76,6 +77,9 @@ fn what_could_never_hold_is_refused_without_its_password() {
     for (written, why) in [
         ("tcp://me:12?hunter2@db", "only a host and a port"),
         ("tcp://$(DB_HOST):5432", "write ${NAME}"),
+        ("postgres://me:${PW:-hunter2}@db", "with no default"),
+        ("sqlserver://db;Password=hunter2", "unknown scheme"),
+        ("host=db password=hunter2", "is not a URL"),
         ("${HOST}:5432", "start it with a scheme"),
         ("postgres://db?password=hunter2&sslmode=on", "unknown sslmode"),
         ("postgres://me:hunter2@db?host=other", "in its query"),

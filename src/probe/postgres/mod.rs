@@ -29,7 +29,10 @@ enum Encryption {
 pub async fn probe(attempt: &Attempt<'_>) -> Result<Verdict> {
     let login = Login::of(attempt.url);
     let usual_mode = if attempt.options.tls.ca_file.is_some() { "verify-full" } else { "prefer" };
-    let mode = attempt.url.parameter("sslmode").unwrap_or(usual_mode.into());
+    // Anyone can get a certificate from a public authority, so libpq allows these roots no weaker mode.
+    let trusts_system = attempt.url.parameter("sslrootcert").as_deref() == Some("system");
+    let mode = if trusts_system { Some("verify-full".into()) } else { attempt.url.parameter("sslmode") };
+    let mode = mode.unwrap_or(usual_mode.into());
     let first = match mode.as_str() {
         "disable" | "allow" => Encryption::None,
         "prefer" => Encryption::IfOffered,
