@@ -8,6 +8,7 @@
 #   need_debian_packages PKG...   Installs the missing ones when run as root, else says what to install.
 #
 #   READYGATE_KUBERNETES_VERSION  Another version of the servers and the kubelet, always from conda-forge.
+#   READYGATE_ARGOCD_VERSION      Another version of Argo CD.
 #   READYGATE_TOOLS_DIR           The cache folder. Default: ${XDG_CACHE_HOME:-~/.cache}/readygate/tools
 
 _tools_dir=${READYGATE_TOOLS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/readygate/tools}
@@ -23,6 +24,8 @@ _conda_package_of() {
     kubectl) echo "kubernetes-client=$_pinned_kubernetes" ;;
     helm3) echo kubernetes-helm=3.19.0 ;;
     helm4) echo kubernetes-helm=4.2.0 ;;
+    argocd) echo "argocd-cli=${READYGATE_ARGOCD_VERSION:-3.4.3}" ;;
+    redis-server) echo redis-server=8.8.0 ;;
     actionlint) echo actionlint=1.7.12 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
     ruff) echo ruff=0.16.9 ;;
