@@ -10,25 +10,25 @@ migration:
   script: echo migrating; sleep 3; echo done
 
 gates:
-  # An init container: the server starts only after this revision's migration.
+  # An init container: the server starts only after its own migration.
   migrated:
     targets:
       - kind: Job
-        name: "{{ .Release.Name }}-migrate-{{ .Release.Revision }}"
+        name: '{{ include "example.migration" . }}'
 
   # After install and upgrade: Helm returns only when the release is up.
   up:
     targets:
       - kind: Job
-        name: "{{ .Release.Name }}-migrate-{{ .Release.Revision }}"
+        name: '{{ include "example.migration" . }}'
       - kind: Deployment,Service
         name: "{{ .Release.Name }}-web"
 
-  # Before delete: an uninstall does not cut a migration short.
+  # Before delete: an uninstall does not cut a migration short. Argo CD may not wait for this gate or the next.
   idle:
     targets:
       - kind: Job
-        name: "{{ .Release.Name }}-migrate-{{ .Release.Revision }}"
+        name: '{{ include "example.migration" . }}'
         for: finished
         # A Job that someone removed must not block the uninstall.
         assumeDoneAfter: 5s

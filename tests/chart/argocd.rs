@@ -1,4 +1,4 @@
-//! Argo CD is not run. These hold our manifests to the rules on its pages "Sync Phases and Waves" and "Helm".
+//! Our manifests against the rules on Argo CD's pages "Sync Phases and Waves" and "Helm". tests/node runs Argo CD itself.
 
 use crate::helm::Chart;
 use crate::objects::*;

@@ -1,4 +1,4 @@
-//! The image, the Helm library and the manifests on a real kubelet. Run by `scripts/test --node`.
+//! The image, the Helm library and the manifests on a real kubelet, with Helm and Argo CD. Run by `scripts/test --node`.
 //!
 //! Each test has a namespace of its own that enforces `restricted`, and each gate holds only the permissions that the
 //! library, a manifest or `readygate rbac` grants it.

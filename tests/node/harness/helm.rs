@@ -38,20 +38,12 @@ impl<'a> Release<'a> {
     /// Works on a copy of the chart, so that the work tree stays as it is.
     pub fn of(chart: &str, helm: Helm, namespace: &'a Namespace) -> Self {
         let folder = TempDir::new().unwrap();
-        copy(&project_path(chart), &folder.path().join("chart"));
-        let vendored = folder.path().join("chart/charts");
-        let _ = std::fs::remove_dir_all(&vendored);
-        std::fs::create_dir(&vendored).unwrap();
-        copy(&project_path("chart-snippets/readygate"), &vendored.join("readygate"));
+        copy_with_library(chart, &folder.path().join("chart"));
         Self { helm, namespace, folder }
     }
 
     pub fn add_template(&self, name: &str, text: &str) {
         std::fs::write(self.folder.path().join("chart/templates").join(name), text).unwrap();
-    }
-
-    pub fn render(&self, values: &Value) -> String {
-        self.helm(&["template", RELEASE, "./chart", "--values=-"], &values.to_string()).finish().expect_success()
     }
 
     pub fn install(&self, values: &Value) -> Running {
@@ -74,6 +66,14 @@ impl<'a> Release<'a> {
         }
         start(&mut command, input)
     }
+}
+
+pub fn copy_with_library(chart: &str, to: &Path) {
+    copy(&project_path(chart), to);
+    let vendored = to.join("charts");
+    let _ = std::fs::remove_dir_all(&vendored);
+    std::fs::create_dir(&vendored).unwrap();
+    copy(&project_path("chart-snippets/readygate"), &vendored.join("readygate"));
 }
 
 fn copy(from: &Path, to: &Path) {

@@ -1,8 +1,11 @@
+pub mod application;
+pub mod example;
 pub mod gate;
 pub mod helm;
 pub mod namespace;
 pub mod objects;
 pub mod process;
+pub mod repository;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
