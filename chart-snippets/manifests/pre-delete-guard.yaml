@@ -1,5 +1,6 @@
 # `helm uninstall` deletes nothing while a Job labelled app=backup is running, and gives up at the deadline.
 # This hook runs before anything is deleted, so never wait here for the release's own objects to go.
+# It is for Helm alone: Argo CD may delete an Application whose hook has not passed.
 # Copy this into a chart's templates/. The account and its Role weigh less than the Job, so they exist first.
 # After changing WAIT_FOR, get the new rules from `readygate rbac --service-account wait-idle`.
 apiVersion: v1
