@@ -1,5 +1,10 @@
-# The gates' image. None is published yet: docs/helm.md shows how to build and push one.
+# The gates' image. None is published yet: docs/image.md shows how to build and push one.
 readygateImage: localhost/readygate:dev
+
+global:
+  # Defaults for every gate.
+  readygate:
+    image: "{{ .Values.readygateImage }}"
 
 # Any image with busybox's sh and httpd.
 image: busybox:1.37

@@ -4,13 +4,14 @@
 //! is an object's name even if it is `validate`.
 
 use super::flags::{self, Flag};
-use super::limits::refuse_too_many;
+use super::{limits::refuse_too_many, scalar};
 use crate::model::text::{nearest, quote};
 use anyhow::{Context, Result, anyhow};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command, builder::ValueParser};
 use std::cell::RefCell;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 
 const WORDS: &str = "words";
 /// Far more than the most targets can have. clap keeps several copies of each.
@@ -41,6 +42,33 @@ pub fn split(arguments: &[OsString]) -> Result<Arguments> {
         split.flags.extend(values.into_iter().map(|value| (flag, value)));
     }
     Ok(split)
+}
+
+/// Whatever follows `--exec` is the command's, even `--help`.
+pub fn split_at_exec(arguments: &[OsString]) -> (&[OsString], Option<Vec<OsString>>) {
+    let is_exec = |argument: &OsString| argument == "--exec" || argument.as_bytes().starts_with(b"--exec=");
+    let Some(at) = arguments.iter().position(is_exec) else { return (arguments, None) };
+    let joined = arguments[at].as_bytes().strip_prefix(b"--exec=").map(|program| OsStr::from_bytes(program).into());
+    // Other wrappers are given `--` before their command, so people write it here too.
+    let rest = arguments[at + 1..].iter().skip_while(|argument| joined.is_none() && *argument == "--");
+    (&arguments[..at], Some(joined.iter().chain(rest).cloned().collect()))
+}
+
+/// Reads `--fail-fast false` as `--fail-fast=false`, which would otherwise wait for an object named `false`.
+pub fn with_switches_joined(arguments: &[OsString]) -> Vec<OsString> {
+    let is_switch =
+        |word: &OsString| flags::all().any(|it| it.is_switch() && it.variable().is_some() && word == it.name);
+    let mut joined: Vec<OsString> = Vec::new();
+    for argument in arguments {
+        match joined.last_mut() {
+            Some(last) if is_switch(last) && scalar::boolean(&argument.to_string_lossy()).is_ok() => {
+                last.push("=");
+                last.push(argument);
+            }
+            _ => joined.push(argument.clone()),
+        }
+    }
+    joined
 }
 
 fn parser() -> Command {

@@ -1,6 +1,6 @@
 //! The command line: a command, one short form, and flags for settings.
 
-use super::arguments::{self, Arguments};
+use super::arguments::{self, Arguments, split_at_exec, with_switches_joined};
 use super::flags::{self, Flag, Sets};
 use super::short_form::ShortForm;
 use super::{draft::Key, scalar, sources::Item};
@@ -10,8 +10,7 @@ use crate::model::target::Namespace;
 use crate::model::text::nearest;
 use anyhow::{Context, Result, bail, ensure};
 use clap_complete::Shell;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 
 const COMMANDS: [&str; 8] = ["wait", "diagnose", "validate", "rbac", "lint", "judge", "completion", "completions"];
 const LINT_TAKES: [Key; 3] = [Key::Manifest, Key::Recursive, Key::Namespace];
@@ -68,16 +67,6 @@ pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
     let is_of_a_gate = matches!(line.command, Command::Wait | Command::Validate | Command::Rbac(_));
     ensure!(is_of_a_gate, "--exec is only for `readygate wait`");
     Ok(CommandLine { exec, ..line })
-}
-
-/// Whatever follows `--exec` is the command's, even `--help`.
-fn split_at_exec(arguments: &[OsString]) -> (&[OsString], Option<Vec<OsString>>) {
-    let is_exec = |argument: &OsString| argument == "--exec" || argument.as_bytes().starts_with(b"--exec=");
-    let Some(at) = arguments.iter().position(is_exec) else { return (arguments, None) };
-    let joined = arguments[at].as_bytes().strip_prefix(b"--exec=").map(|program| OsStr::from_bytes(program).into());
-    // Other wrappers are given `--` before their command, so people write it here too.
-    let rest = arguments[at + 1..].iter().skip_while(|argument| joined.is_none() && *argument == "--");
-    (&arguments[..at], Some(joined.iter().chain(rest).cloned().collect()))
 }
 
 fn parse_ours(arguments: &[OsString]) -> Result<CommandLine> {
@@ -153,23 +142,6 @@ fn read(arguments: &[OsString]) -> Result<CommandLine> {
         line.namespace = named_namespace(&form);
     }
     Ok(line)
-}
-
-/// Reads `--fail-fast false` as `--fail-fast=false`, which would otherwise wait for an object named `false`.
-fn with_switches_joined(arguments: &[OsString]) -> Vec<OsString> {
-    let is_switch =
-        |word: &OsString| flags::all().any(|it| it.is_switch() && it.variable().is_some() && word == it.name);
-    let mut joined: Vec<OsString> = Vec::new();
-    for argument in arguments {
-        match joined.last_mut() {
-            Some(last) if is_switch(last) && scalar::boolean(&argument.to_string_lossy()).is_ok() => {
-                last.push("=");
-                last.push(argument);
-            }
-            _ => joined.push(argument.clone()),
-        }
-    }
-    joined
 }
 
 /// Checks the flags that are not a target's.

@@ -1,14 +1,12 @@
 //! A target as a mapping or a short form gives it, and the rules on which keys go together.
 
-use super::{check, kind, scalar};
+use super::{check, kind, scalar, suitability};
 use crate::model::check::{Check, Criteria, MinReplicas};
 use crate::model::kind::{Kind, KindRef};
-use crate::model::names::is_dns_subdomain;
 use crate::model::probe::{Header, Options, Probe};
 use crate::model::selector::{MAX_BYTES as MAX_SELECTOR_BYTES, Selector};
 use crate::model::target::{Namespace, Query, Subject, Target};
-use crate::model::text::quote;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use std::time::Duration;
 
 /// Bounds the work that one target can ask for.
@@ -83,7 +81,7 @@ impl Draft {
             Key::ApiVersion => self.api_version = Some(value.to_owned()),
             Key::Name => self.name = Some(value.to_owned()),
             Key::Selector => self.selector = Selector::parse(value)?,
-            Key::FieldSelector => self.field_selector = Some(field_selector(value)?),
+            Key::FieldSelector => self.field_selector = Some(scalar::field_selector(value)?),
             Key::Namespace if value == "*" => self.namespace = Some(Namespace::All),
             Key::Namespace => self.namespace = Some(Namespace::Named(scalar::namespace(value)?)),
             Key::For => self.checks.push(check::parse(value)?),
@@ -196,7 +194,7 @@ impl Draft {
         if let Some(twice) = expanded.iter().find(|kind| expanded.iter().filter(|other| other == kind).count() > 1) {
             bail!("all already includes {twice}");
         }
-        expanded.iter().try_for_each(|kind| self.check_suits(kind, criteria, kinds.contains(&KindRef::All)))?;
+        expanded.iter().try_for_each(|kind| suitability::check(self, kind, criteria, kinds.contains(&KindRef::All)))?;
         Ok((kinds, expanded))
     }
 
@@ -229,84 +227,6 @@ impl Draft {
             daemon_set: None,
         })
     }
-
-    /// Refuses what could never hold for `kind`.
-    fn check_suits(&self, kind: &Kind, criteria: &Criteria, among_all: bool) -> Result<()> {
-        ensure!(!self.same_node || kind.is("Pod"), "sameNode is only for Pods, not {kind}");
-        if let Some(check) = criteria.all_checks().find(|check| check.is_only_for_urls()) {
-            bail!("{} is only for a url", check.spelling(false).split('=').next().unwrap_or_default());
-        }
-        let has_webhooks = kind.is("ValidatingWebhookConfiguration") || kind.is("MutatingWebhookConfiguration");
-        ensure!(has_webhooks || !criteria.wants(&Check::Serving), "serving is for webhook configurations, not {kind}");
-        if let Some(name) = &self.name {
-            check_name(name, kind).context("name")?;
-        }
-        let Some(builtin) = kind.builtin() else { return Ok(()) };
-        ensure!(!(self.cluster_scoped && builtin.namespaced), "{kind} is namespaced, so it cannot be clusterScoped");
-        let runs_once = matches!(builtin.kind, "Job" | "Pod");
-        ensure!(
-            runs_once || !criteria.checks.contains(&Check::Finished) && criteria.any_of != [Check::Finished],
-            "a {} never finishes: did you mean ready?",
-            builtin.kind
-        );
-        match (criteria.min_replicas, builtin.kind) {
-            (None, _) | (_, "Deployment" | "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet") => {}
-            (Some(minimum), "Service" | "Endpoints" | "EndpointSlice") => {
-                ensure!(
-                    matches!(minimum, MinReplicas::Count(_)),
-                    "minReplicas for a {} is a number, not a percentage",
-                    builtin.kind
-                )
-            }
-            _ => ensure!(among_all, "minReplicas is for workloads and Services, not {kind}: did you mean minObjects?"),
-        }
-        Ok(())
-    }
-}
-
-/// A name that no object can have would make `deleted` pass at once.
-fn check_name(name: &str, kind: &Kind) -> Result<()> {
-    const FREELY_NAMED: [&str; 2] = ["rbac.authorization.k8s.io", "certificates.k8s.io"];
-    let fits_a_path = name.len() <= 253 && !matches!(name, "." | "..") && !name.contains(['/', '%']);
-    let is_one_word = !name.contains(|c: char| c.is_whitespace() || ",=\\*()<>{}$\"'".contains(c));
-    ensure!(fits_a_path && is_one_word, "{} is not an object's name", quote(name));
-    let is_strict = match kind.builtin() {
-        Some(builtin) => {
-            !FREELY_NAMED.contains(&builtin.group())
-                && !matches!(builtin.kind, "Event" | "APIService" | "CSIDriver" | "IPAddress")
-        }
-        // Aggregated APIs name things such as users and image tags more freely than a CRD may.
-        None => !name.contains([':', '@', '_']),
-    };
-    if is_strict && !is_dns_subdomain(name) {
-        ensure!(
-            !is_dns_subdomain(&name.to_lowercase()),
-            "{} has capitals: did you mean {}?",
-            quote(name),
-            name.to_lowercase()
-        );
-        bail!("{} is not a {kind}'s name: use a-z, 0-9, '-' and '.', with a letter or digit at each end", quote(name));
-    }
-    Ok(())
-}
-
-/// Which fields can be selected is the server's to say; only the form is checked here.
-fn field_selector(text: &str) -> Result<String> {
-    ensure!(text.len() <= MAX_SELECTOR_BYTES, "it is over {MAX_SELECTOR_BYTES} bytes");
-    let mut escaped = false;
-    let between_terms = |c: char| !std::mem::replace(&mut escaped, c == '\\') && c == ',';
-    let terms = text.split(between_terms).map(|term| {
-        let parts = ["!=", "==", "="].into_iter().find_map(|operator| Some((term.split_once(operator)?, operator)));
-        let is_field =
-            |field: &str| !field.is_empty() && field.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-        match parts {
-            Some(((field, value), operator)) if is_field(field.trim()) => {
-                Ok(format!("{}{}{}", field.trim(), if operator == "!=" { "!=" } else { "=" }, value.trim()))
-            }
-            _ => bail!("cannot read {}: write field=value or field!=value", quote(term)),
-        }
-    });
-    Ok(terms.collect::<Result<Vec<String>>>()?.join(","))
 }
 
 fn without_repeats<T: Clone + PartialEq>(items: &[T]) -> Vec<T> {

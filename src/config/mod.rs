@@ -21,6 +21,7 @@ pub mod settings;
 mod short_form;
 mod slips;
 pub mod sources;
+mod suitability;
 #[cfg(test)]
 mod tests;
 pub mod warnings;

@@ -2,6 +2,7 @@
 
 use crate::model::check::MinReplicas;
 use crate::model::names::is_dns_subdomain;
+use crate::model::selector::MAX_BYTES as MAX_SELECTOR_BYTES;
 use crate::model::text::{quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
 use std::time::Duration;
@@ -63,4 +64,23 @@ pub fn namespace(text: &str) -> Result<String> {
     }
     ensure!(is_valid(text), "{} is not a namespace's name: use at most 63 of a-z, 0-9 and '-'", quote(text));
     Ok(text.to_owned())
+}
+
+/// Which fields can be selected is the server's to say; only the form is checked here.
+pub fn field_selector(text: &str) -> Result<String> {
+    ensure!(text.len() <= MAX_SELECTOR_BYTES, "it is over {MAX_SELECTOR_BYTES} bytes");
+    let mut escaped = false;
+    let between_terms = |c: char| !std::mem::replace(&mut escaped, c == '\\') && c == ',';
+    let terms = text.split(between_terms).map(|term| {
+        let parts = ["!=", "==", "="].into_iter().find_map(|operator| Some((term.split_once(operator)?, operator)));
+        let is_field =
+            |field: &str| !field.is_empty() && field.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+        match parts {
+            Some(((field, value), operator)) if is_field(field.trim()) => {
+                Ok(format!("{}{}{}", field.trim(), if operator == "!=" { "!=" } else { "=" }, value.trim()))
+            }
+            _ => bail!("cannot read {}: write field=value or field!=value", quote(term)),
+        }
+    });
+    Ok(terms.collect::<Result<Vec<String>>>()?.join(","))
 }

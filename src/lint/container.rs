@@ -70,6 +70,9 @@ impl Gate<'_> {
         if self.container["image"] == DEVELOPMENT_IMAGE {
             self.warn(format!("{DEVELOPMENT_IMAGE} is a development image, which no cluster can pull"));
         }
+        if !self.object.order.is_helm_hook && self.object.order.has(&["predelete", "postdelete"]) {
+            self.warn("Argo CD may delete the Application whatever this hook finds");
+        }
         let mut refusals = Vec::new();
         let targets = self.targets(&mut variables, config_maps, &mut refusals);
         let targets = targets.map_err(|error| refusals.push(error)).unwrap_or_default();

@@ -28,7 +28,7 @@ pub fn find(gate: &Gate, target: &Target, objects: &[Object]) -> Option<String> 
 
 fn outlives(gate: &Gate, object: &Object) -> Option<String> {
     (gate.object.order.has(&["predelete"]) && !gate.follows_another)
-        .then(|| format!("{object} is deleted only after this hook; wait in post-delete, or PostDelete"))
+        .then(|| format!("{object} is deleted only after this hook; wait in post-delete, or in the pipeline"))
 }
 
 fn why_never(gate: &Gate, target: &Target, object: &Object, objects: &[Object]) -> Option<String> {

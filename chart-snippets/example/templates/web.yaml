@@ -1,5 +1,5 @@
 {{- $name := print .Release.Name "-web" }}
-{{- $gate := include "example.gate" (list $ "migrated") | fromJson }}
+{{- $gate := .Values.gates.migrated }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

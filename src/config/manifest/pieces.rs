@@ -156,8 +156,8 @@ impl Cutter<'_> {
         let content = without_byte_order_mark(line).trim_ascii_start();
         let indent = line.len() - content.len();
         match content {
-            // What stands before a document is dropped, so that comments alone are no document.
-            [] | [b'#' | b'%', ..] if line_at == 0 => {
+            // What stands before a document is dropped, so that comments alone are no document. A lone CR may end one.
+            [] | [b'#' | b'%', ..] if line_at == 0 && !content.trim_ascii_end().contains(&b'\r') => {
                 self.text.clear();
                 self.lines_before += 1;
                 self.document.first_line += 1;

@@ -64,6 +64,7 @@ fn a_manifest_reads_the_same_however_it_was_saved() {
     let texts = [
         TWO.replace('\n', "\r\n"),
         TWO.replace('\n', "\r"),
+        format!("# A comment\n{TWO}").replace('\n', "\r"),
         format!("\u{feff}{}", TWO.replace("---\n", "\u{feff}---\n\u{feff}")),
         format!("%YAML 1.1\n---\n# Source: a\n---\n\n{TWO}...\n--- # nothing\n---\nnull\n---"),
         TWO.replace("---", "---#b"),

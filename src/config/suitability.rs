@@ -1,0 +1,64 @@
+//! Refuses a name, a check or a key that could never hold for a kind.
+
+use super::draft::Draft;
+use crate::model::check::{Check, Criteria, MinReplicas};
+use crate::model::{kind::Kind, names::is_dns_subdomain, text::quote};
+use anyhow::{Context, Result, bail, ensure};
+
+pub fn check(draft: &Draft, kind: &Kind, criteria: &Criteria, among_all: bool) -> Result<()> {
+    ensure!(!draft.same_node || kind.is("Pod"), "sameNode is only for Pods, not {kind}");
+    if let Some(check) = criteria.all_checks().find(|check| check.is_only_for_urls()) {
+        bail!("{} is only for a url", check.spelling(false).split('=').next().unwrap_or_default());
+    }
+    let has_webhooks = kind.is("ValidatingWebhookConfiguration") || kind.is("MutatingWebhookConfiguration");
+    ensure!(has_webhooks || !criteria.wants(&Check::Serving), "serving is for webhook configurations, not {kind}");
+    if let Some(name) = &draft.name {
+        check_name(name, kind).context("name")?;
+    }
+    let Some(builtin) = kind.builtin() else { return Ok(()) };
+    ensure!(!(draft.cluster_scoped && builtin.namespaced), "{kind} is namespaced, so it cannot be clusterScoped");
+    let runs_once = matches!(builtin.kind, "Job" | "Pod");
+    ensure!(
+        runs_once || !criteria.checks.contains(&Check::Finished) && criteria.any_of != [Check::Finished],
+        "a {} never finishes: did you mean ready?",
+        builtin.kind
+    );
+    match (criteria.min_replicas, builtin.kind) {
+        (None, _) | (_, "Deployment" | "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet") => {}
+        (Some(minimum), "Service" | "Endpoints" | "EndpointSlice") => {
+            ensure!(
+                matches!(minimum, MinReplicas::Count(_)),
+                "minReplicas for a {} is a number, not a percentage",
+                builtin.kind
+            )
+        }
+        _ => ensure!(among_all, "minReplicas is for workloads and Services, not {kind}: did you mean minObjects?"),
+    }
+    Ok(())
+}
+
+/// A name that no object can have would make `deleted` pass at once.
+fn check_name(name: &str, kind: &Kind) -> Result<()> {
+    const FREELY_NAMED: [&str; 2] = ["rbac.authorization.k8s.io", "certificates.k8s.io"];
+    let fits_a_path = name.len() <= 253 && !matches!(name, "." | "..") && !name.contains(['/', '%']);
+    let is_one_word = !name.contains(|c: char| c.is_whitespace() || ",=\\*()<>{}$\"'".contains(c));
+    ensure!(fits_a_path && is_one_word, "{} is not an object's name", quote(name));
+    let is_strict = match kind.builtin() {
+        Some(builtin) => {
+            !FREELY_NAMED.contains(&builtin.group())
+                && !matches!(builtin.kind, "Event" | "APIService" | "CSIDriver" | "IPAddress")
+        }
+        // Aggregated APIs name things such as users and image tags more freely than a CRD may.
+        None => !name.contains([':', '@', '_']),
+    };
+    if is_strict && !is_dns_subdomain(name) {
+        ensure!(
+            !is_dns_subdomain(&name.to_lowercase()),
+            "{} has capitals: did you mean {}?",
+            quote(name),
+            name.to_lowercase()
+        );
+        bail!("{} is not a {kind}'s name: use a-z, 0-9, '-' and '.', with a letter or digit at each end", quote(name));
+    }
+    Ok(())
+}
