@@ -3,7 +3,7 @@
 use crate::config::command_line::is_for;
 use crate::config::flags::{Flag, SECTIONS, Sets, TAKE_TARGETS};
 use clap::{Arg, ArgAction, Command, ValueHint, builder::PossibleValuesParser};
-use clap_complete::{Shell, generate, shells};
+use clap_complete::{Generator, Shell, generate, shells};
 
 struct Page {
     command: &'static str,
@@ -116,22 +116,33 @@ pub fn text(command: Option<&str>) -> String {
     page.map_or_else(root, command_of).max_term_width(120).render_help().to_string()
 }
 
+/// clap's scripts for zsh and fish take any first word for a command, and would offer no flags after a target.
 pub fn completion(shell: Shell) -> String {
-    let mut script = Vec::new();
+    let commands: Vec<&str> = PAGES.iter().map(|page| page.command).collect();
     // Each by its own type, so that the generators for other shells are not linked.
     match shell {
-        Shell::Zsh => generate(shells::Zsh, &mut root(), "readygate", &mut script),
-        Shell::Fish => generate(shells::Fish, &mut root(), "readygate", &mut script),
-        _ => generate(shells::Bash, &mut root(), "readygate", &mut script),
+        Shell::Zsh => {
+            const FLAGS_OF_A_COMMAND: &str = "\n_arguments \"${_arguments_options[@]}\" :";
+            script(shells::Zsh)
+                .replacen("(wait)\n", &format!("(^({}))\n", commands[1..].join("|")), 1)
+                .replace(FLAGS_OF_A_COMMAND, &format!("{FLAGS_OF_A_COMMAND} '*:TARGET:_default'"))
+        }
+        Shell::Fish => {
+            let condition = format!("not __fish_readygate_using_subcommand {}", commands.join(" "));
+            let mended = |line: &str| match line.contains(" -l ") {
+                true => line.replace("__fish_readygate_needs_command", &condition),
+                false => line.to_owned(),
+            };
+            script(shells::Fish).split_inclusive('\n').map(mended).collect()
+        }
+        _ => script(shells::Bash),
     }
-    // clap's script for fish takes any first word for a command, and would offer no flags after a target.
-    let commands = PAGES.iter().map(|page| page.command).collect::<Vec<&str>>().join(" ");
-    let after_a_target = format!("\"not __fish_readygate_using_subcommand {commands}\"");
-    let mended = |line: &str| match line.contains(" -l ") {
-        true => line.replace("\"__fish_readygate_needs_command\"", &after_a_target),
-        false => line.to_owned(),
-    };
-    String::from_utf8_lossy(&script).split_inclusive('\n').map(mended).collect()
+}
+
+fn script(shell: impl Generator) -> String {
+    let mut script = Vec::new();
+    generate(shell, &mut root(), "readygate", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 fn root() -> Command {

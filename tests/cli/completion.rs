@@ -16,6 +16,7 @@ fn each_shell_completes_commands_flags_and_values() {
         for (typed, completed) in [
             ("readygate valid", "readygate validate"),
             ("readygate deploy/db --fail-stu", "readygate deploy/db --fail-stuck-after"),
+            ("readygate job a b --min-ob", "readygate job a b --min-objects"),
             ("readygate rbac --service", "readygate rbac --service-account"),
             ("readygate deploy/db --explain lo", "readygate deploy/db --explain logs"),
         ] {

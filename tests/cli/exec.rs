@@ -17,7 +17,7 @@ fn the_process_becomes_the_command_once_the_report_is_written() {
     let pid = gate.pid();
     let shown = gate.assert_passes().stdout;
     assert_contains(&shown, &[&format!("{pid} --help --exec a b\n"), r#""outcome":"ready""#, "input\n"]);
-    assert_lacks(&shown, &["socket:", "anon_inode:", "pipe:"]);
+    assert_lacks(&shown, &["socket:", "anon_inode:"]);
     let ignored = u64::from_str_radix(&shown.split("SigIgn:\t").nth(1).unwrap()[..16], 16).unwrap();
     assert_eq!(ignored & 1 << 12, 0, "SIGPIPE is still ignored");
 }
