@@ -9,6 +9,7 @@ mod proxy;
 mod scene;
 
 mod answers;
+mod cost;
 mod credentials;
 mod deadline;
 mod discovery;

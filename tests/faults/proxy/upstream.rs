@@ -27,7 +27,10 @@ impl Upstream {
 
     pub fn get(&self, request: &Request) -> io::Result<Response<Body>> {
         let mut forwarded = self.agent.get(format!("{}{}", self.server, request.uri()));
-        for (name, value) in request.headers.iter().filter(|(name, _)| *name != "host") {
+        // Faults edit the answer as text, so it must not be compressed.
+        for (name, value) in
+            request.headers.iter().filter(|(name, _)| !["host", "accept-encoding"].contains(&name.as_str()))
+        {
             forwarded = forwarded.header(name, value);
         }
         forwarded.call().map_err(ureq::Error::into_io)
