@@ -125,6 +125,9 @@ impl Assessor<'_> {
         let kind = self.views[part.view].resource.as_ref().filter(|_| entry().count() == 1);
         let kind = kind.map_or("object", |resource| &resource.kind);
         let place = self.place(part);
+        if let Some(name) = self.target.query().and_then(|query| query.daemon_set.as_ref()) {
+            return format!("daemonset/{name} has no Pod on our node{place}");
+        }
         match left_out {
             Some((_, member)) if self.is_single() => member.verdict().reason.to_string(),
             Some((part, member)) => {

@@ -143,7 +143,7 @@ fn the_example_starts_new_code_only_after_its_own_migration() {
 fn copy_app_of_apps_recipe(repository: &Repository) -> String {
     let page = std::fs::read_to_string(project_path("docs/argocd.md")).unwrap();
     let page = page.replace("https://git.example/platform.git", &repository.url());
-    let page = page.replace("registry.example/readygate:0.1.0", GATE_IMAGE);
+    let page = page.replace(concat!("registry.example/readygate:", env!("CARGO_PKG_VERSION")), GATE_IMAGE);
     let section = page.split("\n## ").find(|section| section.starts_with("An app of apps")).unwrap();
     let mut parent = None;
     for block in section.split("```yaml\n# ").skip(1).map(|rest| rest.split("```").next().unwrap()) {

@@ -70,7 +70,7 @@ fn an_init_container_works_with_only_its_image_changed() {
     namespace.let_go("app=db-sync");
     namespace.let_go("app=db");
     namespace.await_log("app=gate", &["service/db", "1 usable endpoint"]);
-    namespace.await_log("app=gate", &["=agent", "no Pod matches"]);
+    namespace.await_log("app=gate", &["daemonset/agent has no Pod on our node"]);
 
     namespace.apply(&[agent]);
     namespace.await_log("app=gate", &["pending", "pod/agent-"]);

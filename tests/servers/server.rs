@@ -48,7 +48,7 @@ impl Server {
     fn shell(&self, script: &str) -> Command {
         let mut command = Command::new("bash");
         command.args(["-ec", script]).current_dir(&self.folder).stdin(Stdio::null());
-        command.env("PORT", self.port.to_string()).env("HOME", self.folder.path());
+        command.env("PORT", self.port.to_string()).envs(["HOME", "TMPDIR"].map(|name| (name, self.folder.path())));
         command
     }
 
