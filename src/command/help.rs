@@ -129,7 +129,7 @@ pub fn completion(shell: Shell) -> String {
         }
         Shell::Fish => {
             let condition = format!("not __fish_readygate_using_subcommand {}", commands.join(" "));
-            let mended = |line: &str| match line.contains(" -l ") {
+            let mended = |line: &str| match line.starts_with("complete ") && line.contains(" -l ") {
                 true => line.replace("__fish_readygate_needs_command", &condition),
                 false => line.to_owned(),
             };

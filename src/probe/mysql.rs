@@ -40,10 +40,15 @@ async fn leave(mut wire: Wire) -> Result<()> {
         match wire.receive(parse_packet).await? {
             (_, reply) if reply[0] == ERROR => return Ok(()),
             (_, reply) if reply[0] == OK => return wire.send(&packet(0, &[QUIT])).await,
-            // It asks for the password again, for another plugin.
-            (number, _) => wire.send(&packet(number.wrapping_add(1), &[])).await?,
+            (number, switch) => wire.send(&packet(number.wrapping_add(1), wrong_proof(&switch[1..]))).await?,
         }
     }
+}
+
+/// The server may ask again, for the plugin that `switch` begins with. MariaDB does so for a user that it does not know,
+/// if others have that plugin. Most plugins take an empty password for a wrong one, but these two for a broken handshake.
+fn wrong_proof(switch: &[u8]) -> &'static [u8] {
+    if switch.starts_with(b"client_ed25519\0") || switch.starts_with(b"parsec\0") { &[1; 64] } else { &[] }
 }
 
 fn packet(number: u8, payload: &[u8]) -> Vec<u8> {
