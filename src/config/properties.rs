@@ -32,6 +32,10 @@ pub fn targets(text: &str) -> bool {
     let Ok(parsed) = document::parse(text) else { return false };
     for canonical in parsed.iter().map(Target::to_string) {
         assert!(!canonical.contains(char::is_control), "{text:?} gave {canonical:?}");
+        // What may be a stray password is masked along with the host before it, so this is another URL.
+        if canonical.contains("://***@") {
+            continue;
+        }
         // A mask after `>=` would be refused, as it is no number.
         let unmasked = |target: &str| target.replace("***'", "0'");
         let canonical = unmasked(&canonical);
