@@ -3,22 +3,17 @@
 #   binary    holds only /readygate, for `--output`
 #   prebuilt  packs dist/readygate, dist/links and dist/ca-certificates.crt, and pulls nothing; scripts/image builds it
 
-# Needs cargo, a C compiler for ring, and CA roots.
-ARG BUILDER_IMAGE=rust:1.95-alpine
+# Needs bash, cargo, a C compiler with static glibc, and CA roots.
+ARG BUILDER_IMAGE=rust:1.95-bookworm
 
 # Each platform compiles natively, on its own machine or under emulation, so no cross C toolchain is needed.
 FROM ${BUILDER_IMAGE} AS build
-RUN if command -v apk >/dev/null; then apk add --no-cache musl-dev; fi
 WORKDIR /source
 COPY Cargo.toml Cargo.lock ./
+COPY scripts scripts
 COPY src src
-# Empty means musl for the builder's architecture.
-ARG RUST_TARGET=
-# As in scripts/build.
-ENV RUSTFLAGS="-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no"
-RUN target="${RUST_TARGET:-$(uname -m)-unknown-linux-musl}" \
- && cargo build --release --locked --bin readygate --target "$target" \
- && install -m 0755 "target/$target/release/readygate" /readygate \
+RUN scripts/build \
+ && install -m 0755 dist/readygate /readygate \
  && mkdir /links && ln -s /readygate /links/kubernetes-entrypoint \
  && /readygate --version
 

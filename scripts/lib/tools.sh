@@ -6,6 +6,7 @@
 #                                 on PATH must be of the pinned minor version, since tests compare us with it.
 #   need_conda_packages PKG=V...  Puts every command of each package on PATH, always from conda-forge.
 #   need_debian_packages PKG...   Installs the missing ones when run as root, else says what to install.
+#   need_unpacked_debian_package PKG  Puts its /usr/bin on PATH from the cache folder, without installing it.
 #
 #   READYGATE_KUBERNETES_VERSION  Another version of the servers and the kubelet, always from conda-forge.
 #   READYGATE_ARGOCD_VERSION      Another version of Argo CD.
@@ -32,6 +33,8 @@ _conda_package_of() {
     ruff) echo ruff=0.16.9 ;;
     mypy) echo mypy=2.3.0 ;;
     cargo-deny) echo cargo-deny=0.19.0 ;;
+    cosign) echo cosign=3.0.4 ;;
+    syft) echo syft=1.44.0 ;;
     *)
       echo "need_tools: no package is known for $1" >&2
       return 1
@@ -132,3 +135,18 @@ need_debian_packages() (
   apt-get -qq update >&2 8>&- &&
     apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "${missing[@]}" </dev/null >&2 8>&-
 )
+
+# For a package whose installation would change the whole machine, by starting a service or registering an emulator.
+need_unpacked_debian_package() {
+  local prefix=$_tools_dir/debian-$1 download
+  if [[ ! -d $prefix ]]; then
+    echo "Unpacking $1 into $prefix" >&2
+    mkdir -p "$_tools_dir" && download=$(mktemp -d "$prefix.XXXXXX") || return 1
+    (
+      trap 'rm -rf "$download"' EXIT
+      ((EUID != 0)) || apt-get -qq update || exit 1
+      cd "$download" && apt-get -qq download "$1" && dpkg-deb --extract ./*.deb files && mv -T files "$prefix"
+    ) >&2 || return 1
+  fi
+  export PATH=$prefix/usr/bin:$PATH
+}
