@@ -40,7 +40,7 @@ jobs:
           path: ${{ runner.temp }}/node-logs
           if-no-files-found: ignore
 
-  # .ci/run pulls no base image, so the musl and arm64 builds are checked here.
+  # .ci/run pulls no base image, so the Dockerfile's build from source is checked here, on each architecture.
   image:
     strategy:
       fail-fast: false

@@ -11,77 +11,40 @@ defaults:
   run:
     shell: bash
 
+# The work is done by scripts that scripts/rehearse-release runs too, against a registry on loopback.
 jobs:
   ci:
     uses: ./.github/workflows/ci.yml
 
-  names:
+  # Apart from publishing, so that no crate's build script runs beside the credentials.
+  build:
+    needs: ci
     runs-on: ubuntu-24.04
-    outputs:
-      version: ${{ steps.names.outputs.version }}
-      image: ${{ steps.names.outputs.image }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - id: names
-        name: Check the tag against Cargo.toml
+      - name: Check the tag against Cargo.toml
         run: |
-          version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-          if [[ $GITHUB_REF_NAME != "v$version" ]]; then
-            echo "::error::The tag is $GITHUB_REF_NAME, but Cargo.toml has $version"
+          source scripts/lib/version.sh
+          if [[ $GITHUB_REF_NAME != "v$(project_version)" ]]; then
+            echo "::error::The tag is $GITHUB_REF_NAME, but Cargo.toml has $(project_version)"
             exit 1
           fi
-          echo "version=$version" >>"$GITHUB_OUTPUT"
-          echo "image=ghcr.io/${GITHUB_REPOSITORY,,}" >>"$GITHUB_OUTPUT"
-
-  # Each architecture builds on its own kind of machine. The image reuses the binary's layer, so the two are the same file.
-  build:
-    needs: [ci, names]
-    strategy:
-      matrix:
-        include:
-          - {arch: amd64, runner: ubuntu-24.04}
-          - {arch: arm64, runner: ubuntu-24.04-arm}
-    runs-on: ${{ matrix.runner }}
-    timeout-minutes: 45
-    permissions:
-      contents: read
-      packages: write
-    env:
-      ARCH: ${{ matrix.arch }}
-      IMAGE: ${{ needs.names.outputs.image }}
-      VERSION: ${{ needs.names.outputs.version }}
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: docker/setup-buildx-action@v3
-      - uses: docker/login-action@v3
-        with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
-      - name: Build the binary
+      - uses: mamba-org/setup-micromamba@v2
+      # As root, to install Debian packages and because Ubuntu keeps user namespaces from other users.
+      - name: Build and test the binaries
         run: |
-          docker buildx build --target binary --output type=local,dest=built .
-          built/readygate validate job/migrate
-          mkdir out
-          cp built/readygate "out/readygate-linux-$ARCH"
-      - name: Push the image, untagged
-        run: |
-          docker buildx build --target image --metadata-file image.json \
-            --build-arg "VERSION=$VERSION" --build-arg "REVISION=$GITHUB_SHA" \
-            --build-arg "SOURCE=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
-            --output "type=image,name=$IMAGE,push-by-digest=true,name-canonical=true,push=true" .
-          jq -er '."containerimage.digest"' image.json >"out/$ARCH.digest"
+          sudo env "PATH=$PATH" scripts/build-release
+          sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" scripts/test-release
       - uses: actions/upload-artifact@v4
         with:
-          name: build-${{ matrix.arch }}
-          path: out/
+          name: build
+          path: dist/build
 
   publish:
-    needs: [names, build]
+    needs: build
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:
@@ -89,64 +52,29 @@ jobs:
       packages: write
       # For keyless signatures, which name this workflow and this tag.
       id-token: write
-    env:
-      IMAGE: ${{ needs.names.outputs.image }}
-      VERSION: ${{ needs.names.outputs.version }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
-          pattern: build-*
-          merge-multiple: true
-          path: built
+          name: build
+          path: dist/build
       - uses: mamba-org/setup-micromamba@v2
-      - uses: sigstore/cosign-installer@v3
-      - uses: docker/login-action@v3
-        with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
-      - name: Collect the binaries
-        run: |
-          mkdir release
-          cp built/readygate-linux-amd64 built/readygate-linux-arm64 release/
-      - name: List the crates as an SBOM
-        uses: anchore/sbom-action@v0
-        with:
-          file: Cargo.lock
-          format: spdx-json
-          output-file: release/readygate.spdx.json
-          upload-artifact: false
-          upload-release-assets: false
-      - name: Tag and sign the image
-        run: |
-          docker buildx imagetools create --tag "$IMAGE:$VERSION" "$IMAGE@$(<built/amd64.digest)" "$IMAGE@$(<built/arm64.digest)"
-          digest=$(docker buildx imagetools inspect "$IMAGE:$VERSION" --format '{{json .Manifest}}' | jq -er .digest)
-          cosign sign --yes --recursive "$IMAGE@$digest"
-          cosign attest --yes --type spdxjson --predicate release/readygate.spdx.json "$IMAGE@$digest"
-          echo "$IMAGE:$VERSION@$digest" >release/image.txt
-      - name: Push and sign the chart
+      # buildah needs root on Ubuntu, and cosign needs the variables from which it gets the workflow's identity.
+      - name: Push and sign the image and the chart
         env:
-          TOKEN: ${{ github.token }}
+          REGISTRY_USER: ${{ github.actor }}
+          REGISTRY_PASSWORD: ${{ github.token }}
+          SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}
         run: |
-          .github/package-chart "$(<release/image.txt)" release
-          source scripts/lib/tools.sh
-          need_tools helm4
-          helm4 registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
-          helm4 push "release/readygate-$VERSION.tgz" "oci://$IMAGE/charts" 2>&1 | tee pushed.txt
-          cosign sign --yes "$IMAGE/charts/readygate@$(sed -n 's/^Digest: //p' pushed.txt)"
-      - name: Write and sign the checksums
-        working-directory: release
-        run: |
-          sha256sum -- * >../SHA256SUMS
-          mv ../SHA256SUMS .
-          cosign sign-blob --yes --bundle SHA256SUMS.bundle SHA256SUMS
+          sudo git config --system --add safe.directory "$PWD"
+          sudo --preserve-env env "PATH=$PATH" HOME=/root scripts/release "ghcr.io/${GITHUB_REPOSITORY,,}" dist/release
+          sudo chown -R "$USER" dist/release
       - name: Publish the release
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
           flags=(--verify-tag --generate-notes)
-          if [[ $VERSION == *-* ]]; then flags+=(--prerelease); fi
-          gh release create "$GITHUB_REF_NAME" "${flags[@]}" release/*
+          if [[ $GITHUB_REF_NAME == *-* ]]; then flags+=(--prerelease); fi
+          gh release create "$GITHUB_REF_NAME" "${flags[@]}" dist/release/*
