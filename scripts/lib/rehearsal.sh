@@ -50,8 +50,8 @@ END
 publish() {
   local password
   password=$(openssl rand -hex 16)
-  htpasswd -Bin publisher <<<"$password" >htpasswd
-  start_registry 'auth: {htpasswd: {realm: rehearsal, path: htpasswd}}'
+  htpasswd -Bin publisher <<<"$password" >passwords
+  start_registry 'auth: {htpasswd: {realm: rehearsal, path: passwords}}'
   export COSIGN_PASSWORD=
   cosign generate-key-pair
   REGISTRY_USER=publisher REGISTRY_PASSWORD=$password SIGNING_KEY=cosign.key \
