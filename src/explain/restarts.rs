@@ -2,7 +2,7 @@
 
 use super::search::Search;
 use super::{Causes, Explainer, TARGETS_AT_ONCE, workloads};
-use crate::cluster::reader::Selection;
+use crate::cluster::reader::{PAGE_SIZE, Selection};
 use crate::config::settings::Explain;
 use crate::gate::{Entry, Gate};
 use crate::model::object::Fields;
@@ -48,6 +48,8 @@ impl Explainer {
 impl Search<'_> {
     async fn tell_of_restarts(&mut self, workload: &Entry) {
         let Some(pods) = &workload.fact.pods else { return };
+        // Every gate that waited for this workload asks at the same moment.
+        self.may_use_cache = pods.desired <= PAGE_SIZE.into();
         let (resource, mut lines) = (Resource::builtin("Pod"), Vec::new());
         let selection =
             Selection { labels: &pods.selector, ..Selection::of(&resource, Some(workload.fact.key.namespace())) };

@@ -41,3 +41,14 @@ fn causes_come_from_the_cache_and_are_not_looked_for_again_while_nothing_changes
     assert_eq!(Vec::from_iter(searches.iter().map(|search| search.query["resourceVersion"].as_str())), ["0"]);
     assert!(scene.proxy.requests(&lists("deployments")).iter().all(|list| !list.has("resourceVersion")));
 }
+
+#[test]
+fn restarts_come_from_the_cache_unless_the_workload_is_larger_than_a_page() {
+    for (replicas, is_cached) in [(500, true), (501, false)] {
+        let scene = Scene::new();
+        scene.ns.create_with_status(deployment("db", replicas), deployment_status(replicas, replicas, replicas));
+        scene.gate(DB).env("WAIT_EXPLAIN", "logs").run().assert_ready();
+        let searches = scene.proxy.requests(&lists("pods"));
+        assert_eq!(Vec::from_iter(searches.iter().map(|search| search.has("resourceVersion"))), [is_cached]);
+    }
+}
