@@ -22,9 +22,11 @@ class Requests:
         with self._log.open("rb") as log:
             log.seek(self._offset)
             for line in log:
-                if line.endswith(b"\n"):
-                    self._offset += len(line)
-                    self._verbs[json.loads(line)["verb"]] += 1
+                # The server is still writing it, and reading on would give the rest as another line.
+                if not line.endswith(b"\n"):
+                    break
+                self._offset += len(line)
+                self._verbs[json.loads(line)["verb"]] += 1
         return self._verbs
 
     def count(self) -> int:
