@@ -163,7 +163,7 @@ impl Api for Client {
         let headers = request.headers_mut();
         headers.insert(header::USER_AGENT, HeaderValue::from_static(net::http::USER_AGENT));
         headers.extend(credentials.authorization.map(|value| (header::AUTHORIZATION, value)));
-        // Inside a cluster the network is fast, and compressing would cost the server more than it saves.
+        // Inside a cluster the network is fast, and there is no kubeconfig in which to turn this off.
         if !self.cluster.is_service_account && !self.cluster.config.disable_compression && !is_watch {
             headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         }
