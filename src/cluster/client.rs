@@ -1,9 +1,8 @@
 //! The real API server, through `kube::Client::send`, which leaves the status, the headers and the body to us.
 
 use super::api::{Api, Request};
-use super::auth::Authenticator;
-use super::{config::Cluster, error::Error};
-use crate::config::files;
+use super::{auth::Authenticator, config::Cluster, error::Error};
+use crate::input::files;
 use crate::net::tls::{self, Identity, Trust};
 use crate::net::{self, dial, dns, gzip::Inflater, http::Connector};
 use anyhow::{Context, Result};
@@ -59,6 +58,10 @@ impl Client {
             progress,
             has_answered: false.into(),
         })
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
     }
 
     pub fn progressed_at(&self) -> Option<Instant> {
@@ -142,6 +145,8 @@ pub struct ResponseBody {
     bytes: Body,
     /// Set while a compressed body lasts.
     inflater: Option<Box<Inflater>>,
+    /// `--request-timeout`. A watch is silent for as long as nothing changes.
+    limit: Option<Duration>,
 }
 
 impl Api for Client {
@@ -172,7 +177,9 @@ impl Api for Client {
             return Err(Error::Unreadable("a version that does not fit in a URL"));
         }
         tracing::debug!("GET {path}");
-        let response = self.kube_for(credentials.identity)?.send(request.map(Body::from)).await;
+        let kube = self.kube_for(credentials.identity)?;
+        let limit = self.cluster.request_timeout;
+        let response = within(limit, kube.send(request.map(Body::from))).await?;
         let response = response.map_err(|error| self.unreachable(&root_of(&error)))?;
         tracing::trace!("{} for {path}", response.status());
         self.has_answered.set(true);
@@ -181,7 +188,11 @@ impl Api for Client {
             self.authenticator.expire();
         }
         let is_gzip = response.headers().get(header::CONTENT_ENCODING).is_some_and(|encoding| encoding == "gzip");
-        Ok(response.map(|bytes| ResponseBody { bytes, inflater: is_gzip.then(Box::default) }))
+        Ok(response.map(|bytes| ResponseBody {
+            bytes,
+            inflater: is_gzip.then(Box::default),
+            limit: limit.filter(|_| !is_watch),
+        }))
     }
 
     async fn next_chunk(&self, body: &mut ResponseBody) -> Result<Option<Bytes>, Error> {
@@ -192,7 +203,7 @@ impl Api for Client {
             {
                 return Ok(Some(inflated));
             }
-            let chunk = net::http::next_chunk(&mut body.bytes).await;
+            let chunk = within(body.limit, net::http::next_chunk(&mut body.bytes)).await?;
             let chunk = chunk.map_err(|error| Error::CutOff(root_of(&error).to_string()))?;
             self.progress.note();
             match (chunk, &mut body.inflater) {
@@ -202,6 +213,11 @@ impl Api for Client {
             }
         }
     }
+}
+
+async fn within<T>(limit: Option<Duration>, step: impl Future<Output = T>) -> Result<T, Error> {
+    let Some(limit) = limit else { return Ok(step.await) };
+    tokio::time::timeout(limit, step).await.map_err(|_| Error::Silent(limit))
 }
 
 /// Showing a `kube::Error` itself would link the error renderer of kube's YAML parser.

@@ -1,6 +1,7 @@
 //! The ways in which a request to the API server fails.
 
-use crate::model::{object::join_present, text};
+use crate::k8s::object::join_present;
+use crate::text;
 use kube::core::Status;
 use std::time::Duration;
 

@@ -1,18 +1,14 @@
 //! `readygate judge`: the readiness rules on objects from standard input, with no cluster.
 
-use crate::config::yaml::{self, Dialect};
-use crate::model::builtins::{self, split_api_version};
-use crate::model::check::Criteria;
+use crate::config::{self, Files, command_line::Judge, settings::Settings};
+use crate::k8s::builtins::{self, split_api_version};
+use crate::k8s::{object::Fields, resource::Resource};
+use crate::model::criteria::{Criteria, Rules};
 use crate::model::fact::{Judgement, Key, Slice};
-use crate::model::json;
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
-use crate::model::rule::Rules;
-use crate::model::text;
-use crate::model::verdict::Verdict;
-use crate::readiness::{self, endpoints, reduce};
-use crate::report;
-use anyhow::{Context, Result, ensure};
+use crate::model::{check::Check, verdict::Verdict};
+use crate::readiness::{self, Case, endpoints, reduce};
+use crate::{manifest, report, text};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -26,14 +22,17 @@ struct Line<'a> {
     reason: &'a str,
 }
 
-/// Returns whether every object is ready.
-pub fn run(criteria: &Criteria, as_json: bool) -> Result<bool> {
-    let input = std::io::read_to_string(std::io::stdin()).context("standard input")?;
+/// Returns what to print, and whether every object is ready.
+pub fn run(judge: &Judge, settings: &Settings) -> Result<(String, bool)> {
+    let rules = config::load_rules(settings, Files::OnThisMachine, &|warning| tracing::warn!("{warning}"))?;
+    let criteria = &Criteria { rules, ..judge.checks.criteria(judge.min_replicas)? };
+    let needs_network = criteria.all_checks().any(|check| check.is_only_for_urls() || *check == Check::Serving);
+    ensure!(!needs_network, "judge has no network, so it takes no serving, alive, status=, body= or header=");
     let mut objects = Vec::new();
-    for document in documents(input.trim_start_matches('\u{feff}')).context("standard input")? {
-        unpack(document, &mut objects);
-    }
-    ensure!(!objects.is_empty(), "there are no objects on standard input");
+    manifest::Reader::of_live_objects().read("-", false, &mut |object| {
+        objects.push(object);
+        Ok(())
+    })?;
     check_rules(&criteria.rules, &objects)?;
     let is_slice = |object: &&Value| resource_of(object).is("EndpointSlice");
     let mut slices: BTreeMap<Key, Vec<Slice>> = BTreeMap::new();
@@ -43,57 +42,24 @@ pub fn run(criteria: &Criteria, as_json: bool) -> Result<bool> {
     let (mut output, mut all_ready) = (String::new(), true);
     for object in &objects {
         let verdict = verdict(object, criteria, &slices);
-        let (state, reason) = (verdict.state.as_str(), text::one_line(&verdict.reason));
+        let (state, reason) = (verdict.state.as_str(), text::printable(&verdict.reason));
         let (kind, namespace, name) = (object.text("kind"), object.namespace(), object.name());
-        output += &if as_json {
+        output += &if judge.as_json == Some(true) {
             report::json_line(&Line { kind, namespace, name, state, reason: &reason })
         } else {
             let place = if namespace.is_empty() { String::new() } else { format!(" -n {namespace}") };
-            text::one_line(&format!("{state:7}  {}{place}: {reason}", resource_of(object).label(name))) + "\n"
+            text::printable(&format!("{state:7}  {}{place}: {reason}", resource_of(object).label(name))) + "\n"
         };
         all_ready &= verdict.is_ready();
     }
-    report::print(&output)?;
-    Ok(all_ready)
-}
-
-/// JSON documents follow one another with no `---`, which YAML does not allow.
-fn documents(input: &str) -> Result<Vec<Value>> {
-    let as_yaml = || yaml::documents(input, Dialect::Objects);
-    match json::stream(input) {
-        Ok(documents) => Ok(documents),
-        Err(error @ json::Error::TooLarge) => Err(error.into()),
-        Err(error) if input.trim_start().starts_with("{\"") => as_yaml().or(Err(error.into())),
-        Err(_) => as_yaml(),
-    }
-}
-
-/// A List has no name, which tells it from an object of a kind such as AllowList.
-fn unpack(mut document: Value, objects: &mut Vec<Value>) {
-    let has_items = document.get("items").is_some_and(|items| items.is_array() || items.is_null());
-    let list_of = document.text("kind").strip_suffix("List").filter(|_| has_items && document.name().is_empty());
-    let Some(kind) = list_of.map(str::to_owned) else {
-        return match document {
-            Value::Null => {}
-            Value::Array(documents) => documents.into_iter().for_each(|document| unpack(document, objects)),
-            object => objects.push(object),
-        };
-    };
-    for mut item in document["items"].as_array_mut().map(std::mem::take).unwrap_or_default() {
-        // The API server leaves these out of the items of a typed list.
-        if let Some(item) = item.as_object_mut().filter(|_| !kind.is_empty()) {
-            item.entry("kind").or_insert(kind.as_str().into());
-            item.entry("apiVersion").or_insert(document["apiVersion"].clone());
-        }
-        unpack(item, objects);
-    }
+    Ok((output, all_ready))
 }
 
 /// An object does not show its kind's short names or an irregular plural, so a rule spelt so would be lost in silence.
 fn check_rules(rules: &Rules, objects: &[Value]) -> Result<()> {
     let mut unused: Vec<_> = rules.iter().collect();
     for resource in objects.iter().map(resource_of) {
-        rules.refuse_two_for(&resource)?;
+        readiness::rules::refuse_two_for(rules, &resource)?;
         unused.retain(|rule| !rule.is_for(&resource));
     }
     let kinds: Vec<String> =
@@ -126,11 +92,6 @@ fn verdict(object: &Value, criteria: &Criteria, slices: &BTreeMap<Key, Vec<Slice
     if let Some(builtin) = builtin {
         resource.kind = builtin.kind.into();
     }
-    if resource.kind.is_empty() || resource.version.is_empty() {
-        return Verdict::pending(
-            "not a Kubernetes object: it has no kind or no apiVersion (with kubectl, use -o yaml)",
-        );
-    }
     // Such as the Status that the API server sends in place of an object.
     if builtin.is_none() && ["", "apps", "batch", "extensions"].contains(&resource.group.as_str()) {
         return Verdict::pending(format!("{} has no kind {} to wait on", object.text("apiVersion"), resource.kind));
@@ -138,7 +99,7 @@ fn verdict(object: &Value, criteria: &Criteria, slices: &BTreeMap<Key, Vec<Slice
     if object.is_terminating() {
         return Verdict::pending(readiness::why_still_there(object));
     }
-    match readiness::judge(&resource, object, criteria, false) {
+    match Case::new(&resource, object, criteria).judge() {
         Judgement::Verdict(verdict) => verdict,
         Judgement::LeftOut(why) | Judgement::Unrelated(why) => Verdict::pending(why),
         Judgement::AskEndpoints => {

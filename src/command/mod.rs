@@ -1,162 +1,192 @@
 //! The commands, and the only wiring of one stage to another.
 
 mod access;
-mod configuration;
+mod completion;
 mod exec;
-mod help;
+mod in_time;
 mod judge;
 mod rbac;
+mod reminders;
 mod searches;
 mod signals;
 mod start;
 mod wait;
 mod watchdog;
 
-use crate::config::command_line::{self, Command, CommandLine};
-use crate::config::{environment::Environment, settings::Variables};
-use crate::gate::waiter::Outcome;
-use crate::lint;
-use crate::report::{self, Outputs, print};
+use crate::config::command_line::{self, Command, Gate};
+use crate::config::{self, Configuration, Exec, Files, environment::Environment};
+use crate::config::{settings::Settings, variables::Variables, warnings};
+use crate::report::{self, Outputs};
+use crate::{gate::waiter::Outcome, lint, text::printable};
 use anyhow::Result;
-use exec::Exec;
+use in_time::read_in_time;
 use signals::Signals;
-use std::{ffi::OsString, time::Duration};
+use std::{ffi::OsString, process::ExitCode, time::Duration};
 use tokio::task::{LocalSet, spawn_blocking};
 use tokio::time::Instant;
 use watchdog::Watchdog;
 
+enum Ending {
+    Success,
+    Failure,
+    /// The gate has passed, and the process is to become this command.
+    Exec(Exec),
+}
+
 /// What is left to do once everything has been read.
 enum Next {
-    Exit {
-        succeeded: bool,
-    },
-    /// There is no wait if there are no targets.
-    Wait(Option<Box<wait::Wait>>, Option<Exec>),
+    End(Ending),
+    Wait(Box<wait::Wait>, Option<Exec>),
 }
 
-/// Returns whether to exit 0.
-pub fn main() -> bool {
-    let started = Instant::now();
+/// What every command starts from.
+struct Invocation {
+    variables: Variables,
+    settings: Settings,
+    environment: Environment,
+    outputs: Outputs,
+}
+
+pub fn main() -> ExitCode {
+    let (started, inherited) = (Instant::now(), exec::Inherited::read());
+    if completion::answer_the_shell() {
+        return ExitCode::SUCCESS;
+    }
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let line = command_line::parse(&arguments);
-    let (is_wait, flags) = match &line {
-        Ok(line) => (matches!(line.command, Command::Wait), line.settings.clone()),
-        Err(_) => command_line::salvage(&arguments),
-    };
-    // It runs as a hook before a rollback, which a failure would stop.
-    let never_fails = line.as_ref().is_ok_and(|line| matches!(line.command, Command::Diagnose));
-    let (variables, environment) = (Variables::read().overridden_by(&flags), Environment::read());
-    let level = variables.log_level().unwrap_or(tracing::Level::INFO);
-    report::log::start(variables.log_format().unwrap_or_default(), level, &environment);
-    let outputs = Outputs::new(started, variables.report(), is_wait);
-    let on_panic = outputs.clone();
-    std::panic::set_hook(Box::new(move |panic| {
-        on_panic.exit_now(Outcome::Error, &format!("a bug in readygate: {panic}"))
-    }));
-    let mut builder = tokio::runtime::Builder::new_current_thread();
-    // A thread that has read a file is not kept for long: each one left makes the exit slower.
-    let ran = builder.enable_all().thread_keep_alive(Duration::from_millis(100)).build().and_then(|runtime| {
+    let (command, variables) = (command_line::read(&arguments), Variables::of_this_process());
+    let (settings, mistake) = Settings::read(&variables, command.setting_flags());
+    let connection = command.gate().map(|gate| gate.connection.clone()).unwrap_or_default();
+    let environment = Environment::of(&variables, connection, &settings);
+    report::log::start(settings.log_format, settings.log_level, &environment);
+    let outputs = Outputs::new(started, settings.report.as_deref(), command.is_wait());
+    let is_diagnosis = matches!(command, Command::Diagnose(_));
+
+    let ending = Invocation { variables, settings, environment, outputs }.block_on(command, mistake);
+    report::flush();
+    match ending {
+        Ending::Success => ExitCode::SUCCESS,
+        Ending::Exec(command) => exec::run(command, inherited),
+        // It runs as a hook before a rollback, which a failure would stop.
+        Ending::Failure if is_diagnosis => ExitCode::SUCCESS,
+        Ending::Failure => ExitCode::FAILURE,
+    }
+}
+
+impl Invocation {
+    fn block_on(&self, command: Command, mistake: Result<()>) -> Ending {
+        let outputs = self.outputs.clone();
+        std::panic::set_hook(Box::new(move |panic| {
+            outputs.exit_now(Outcome::Error, &format!("a bug in readygate: {panic}"))
+        }));
+        let mut builder = tokio::runtime::Builder::new_current_thread();
+        // A thread that has read a file is not kept for long: each one left makes the exit slower.
+        let runtime = builder.enable_all().thread_keep_alive(Duration::from_millis(100)).build();
+        let (runtime, watchdog) = match (runtime, Watchdog::start(self.outputs.clone())) {
+            (Ok(runtime), Ok(watchdog)) => (runtime, watchdog),
+            (Err(error), _) | (_, Err(error)) => return self.abort(Outcome::Error, &format!("cannot start: {error}")),
+        };
+        if matches!(command, Command::Wait(_)) {
+            watchdog.expect_end(self.outputs.started, self.settings.timeout);
+            self.outputs.clear_report();
+        }
         // Dropping the tasks ends a credential plugin that is still running.
-        let ran = LocalSet::new().block_on(&runtime, run(line, variables, environment, &outputs));
+        let ending = LocalSet::new().block_on(&runtime, self.run(command, mistake));
         // Dropping the runtime would wait for a name lookup or a read that may never return.
         std::mem::forget(runtime);
-        ran
-    });
-    let cannot_start = |error| (outputs.abort(Outcome::Error, &format!("cannot start: {error}")), None);
-    let (succeeded, exec) = ran.unwrap_or_else(cannot_start);
-    report::flush();
-    exec.filter(|_| succeeded).map_or(succeeded || never_fails, Exec::run)
-}
+        ending
+    }
 
-/// Returns whether it succeeded, and what is to run if so.
-async fn run(
-    line: Result<CommandLine>,
-    variables: Variables,
-    environment: Environment,
-    outputs: &Outputs,
-) -> std::io::Result<(bool, Option<Exec>)> {
-    let mut signals = Signals::listen();
-    let watchdog = Watchdog::start(outputs.clone())?;
-    let next = tokio::select! {
-        next = dispatch(line, variables, environment, outputs, &watchdog) => next,
-        signal = signals.next() => {
-            return Ok((outputs.abort(Outcome::Interrupted, &format!("interrupted by {signal}")), None));
-        }
-    };
-    let (wait, exec) = match next {
-        Ok(Next::Wait(wait, exec)) => (wait, exec),
-        Ok(Next::Exit { succeeded }) => return Ok((succeeded, None)),
-        Err(error) => return Ok((outputs.abort(Outcome::Error, &format!("{error:#}")), None)),
-    };
-    if exec.is_some() {
-        outputs.expect_exec();
-    }
-    let succeeded = match wait {
-        Some(wait) => wait.until_decided(&mut signals, outputs).await,
-        None => outputs.abort(Outcome::Ready, "passed: the DEPENDENCY_ variables list nothing to wait for"),
-    };
-    if succeeded && exec.is_some() {
-        report::flush();
-        // The command would never hear of a signal that we have caught since the pass.
-        if let Ok(signal) = tokio::time::timeout(Duration::from_millis(1), signals.next()).await {
-            tracing::error!("interrupted by {signal}, so the command is not run");
-            return Ok((false, None));
-        }
-    }
-    Ok((succeeded, exec))
-}
-
-async fn dispatch(
-    line: Result<CommandLine>,
-    variables: Variables,
-    environment: Environment,
-    outputs: &Outputs,
-    watchdog: &Watchdog,
-) -> Result<Next> {
-    let started = outputs.started;
-    let mut line = line?;
-    let environment = environment.overridden_by(&line);
-    let command = std::mem::replace(&mut line.command, Command::Wait);
-    if matches!(command, Command::Wait) {
-        // A setting that is wrong is reported below, after the warnings that may explain it.
-        watchdog.expect_end(started, variables.settings().ok().and_then(|settings| settings.timeout));
-        outputs.clear_report();
-    }
-    let (rules, namespace) = (variables.rule_sources(), line.namespace.clone());
-    let configuration = configuration::read(variables, line, started);
-    let text = match command {
-        Command::Help(command) => help::text(command),
-        Command::Completion(shell) => help::completion(shell),
-        Command::Version => format!("readygate {}\n", env!("CARGO_PKG_VERSION")),
-        Command::Validate => configuration.await?.targets.iter().map(|target| format!("{target}\n")).collect(),
-        Command::Rbac(arguments) => {
-            let configuration = configuration.await?;
-            let timeout = configuration.settings.timeout;
-            configuration::read_in_time(timeout, started, move || rbac::run(configuration, arguments, &environment))
-                .await?
-        }
-        Command::Judge { mut criteria, as_json } => {
-            criteria.rules = configuration::read_rules(rules?, None, started).await?;
-            let succeeded = spawn_blocking(move || judge::run(&criteria, as_json)).await??;
-            return Ok(Next::Exit { succeeded });
-        }
-        Command::Lint { paths, recursive } => {
-            let mistakes = spawn_blocking(move || lint::mistakes(&paths, recursive, namespace.as_deref())).await??;
-            let succeeded = mistakes.is_empty();
-            spawn_blocking(move || print(&mistakes.iter().map(|line| format!("{line}\n")).collect::<String>()))
-                .await??;
-            return Ok(Next::Exit { succeeded });
-        }
-        Command::Wait | Command::Diagnose => {
-            let mut configuration = configuration.await?;
-            let exec = configuration.exec.take().filter(|_| matches!(command, Command::Wait));
-            if configuration.targets.is_empty() {
-                return Ok(Next::Wait(None, exec));
+    async fn run(&self, command: Command, mistake: Result<()>) -> Ending {
+        let mut signals = Signals::listen();
+        let next = tokio::select! {
+            next = self.dispatch(command, mistake) => next,
+            signal = signals.next() => return self.abort(Outcome::Interrupted, &format!("interrupted by {signal}")),
+        };
+        let ending = match next {
+            Err(error) => self.abort(Outcome::Error, &format!("{error:#}")),
+            Ok(Next::End(ending)) => ending,
+            Ok(Next::Wait(wait, exec)) => match wait.until_decided(&mut signals, &self.outputs).await {
+                Outcome::Ready => exec.map_or(Ending::Success, Ending::Exec),
+                _ => Ending::Failure,
+            },
+        };
+        if let Ending::Exec(_) = ending {
+            report::flush();
+            // The command would never hear of a signal that we have caught since the pass.
+            if let Ok(signal) = tokio::time::timeout(Duration::from_millis(1), signals.next()).await {
+                tracing::error!("interrupted by {signal}, so the command is not run");
+                return Ending::Failure;
             }
-            let access = access::read(&configuration, &environment, started).await?;
-            return Ok(Next::Wait(Some(Box::new(start::start(configuration, access, started)?)), exec));
         }
-    };
-    spawn_blocking(move || print(&text)).await??;
-    Ok(Next::Exit { succeeded: true })
+        ending
+    }
+
+    /// `mistake` is in the settings, and matters only to the commands that use them.
+    async fn dispatch(&self, command: Command, mistake: Result<()>) -> Result<Next> {
+        let (text, succeeded) = match command {
+            Command::Refused { error, .. } => return Err(error),
+            Command::Print(text) => (text, true),
+            Command::Completion { shell } => (completion::script(shell.as_deref())?, true),
+            Command::Wait(gate) => return self.start_wait(self.load(gate, mistake).await?).await,
+            Command::Diagnose(gate) => {
+                return self.start_wait(Configuration { exec: None, ..self.load(gate, mistake).await? }).await;
+            }
+            Command::Validate(gate) => (lines(self.load(gate, mistake).await?.targets), true),
+            Command::Rbac { service_account, gate } => {
+                let account = rbac::Account::parse(service_account.as_deref(), gate.form.named_namespace())?;
+                let targets = self.load(gate, mistake).await?.targets;
+                let (settings, environment) = (self.settings.clone(), self.environment.clone());
+                (self.read(move || rbac::run(targets, account, &settings, &environment)).await?, true)
+            }
+            Command::Judge(judge) => {
+                let settings = mistake.map(|()| self.settings.clone())?;
+                spawn_blocking(move || judge::run(&judge, &settings)).await??
+            }
+            Command::Lint(lint) => {
+                let mistakes = spawn_blocking(move || lint::mistakes(&lint)).await??;
+                (lines(&mistakes), mistakes.is_empty())
+            }
+        };
+        spawn_blocking(move || report::print(&text)).await??;
+        Ok(Next::End(if succeeded { Ending::Success } else { Ending::Failure }))
+    }
+
+    async fn load(&self, gate: Gate, mistake: Result<()>) -> Result<Configuration> {
+        // A misspelt variable may explain the mistake, so it comes first.
+        warnings::about_settings(&self.settings, &self.variables).iter().for_each(|warning| warn(warning));
+        mistake?;
+        let (settings, variables) = (self.settings.clone(), self.variables.clone());
+        self.read(move || config::load(&gate, &settings, &variables, Files::OnThisMachine, &warn)).await
+    }
+
+    async fn start_wait(&self, Configuration { targets, exec }: Configuration) -> Result<Next> {
+        if exec.is_some() {
+            self.outputs.expect_exec();
+        }
+        if targets.is_empty() {
+            self.outputs.abort(Outcome::Ready, "passed: the DEPENDENCY_ variables list nothing to wait for");
+            return Ok(Next::End(exec.map_or(Ending::Success, Ending::Exec)));
+        }
+        let needs = access::Needs::of(&targets, &self.variables)?;
+        let environment = self.environment.clone();
+        let access = self.read(move || access::read(needs, &environment)).await?;
+        Ok(Next::Wait(Box::new(start::start(targets, self.settings.clone(), access, self.outputs.started)?), exec))
+    }
+
+    async fn read<T: Send + 'static>(&self, read: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        read_in_time(self.settings.timeout, self.outputs.started, read).await
+    }
+
+    fn abort(&self, outcome: Outcome, message: &str) -> Ending {
+        self.outputs.abort(outcome, message);
+        Ending::Failure
+    }
+}
+
+fn warn(warning: &str) {
+    tracing::warn!("{warning}");
+}
+
+fn lines(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| printable(&item.to_string()) + "\n").collect()
 }

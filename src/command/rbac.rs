@@ -1,47 +1,59 @@
 //! `readygate rbac`: the least Roles and bindings, printed from the plan that the watches follow.
 
-use super::configuration::Configuration;
 use crate::cluster::config::Cluster;
-use crate::config::{command_line::RbacArguments, environment::Environment, settings::Settings};
-use crate::model::kind::{CustomKind, Kind};
-use crate::model::resource::Resource;
+use crate::config::{environment::Environment, settings::Settings};
+use crate::k8s::kind::{CustomKind, Kind};
+use crate::k8s::resource::Resource;
 use crate::model::target::Target;
 use crate::plan::permission::{Permission, rule_line};
 use crate::plan::{Location, Plan, Read, Source, View};
-use anyhow::{Result, bail};
+use crate::{k8s::names::is_dns_subdomain, text::quote};
+use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 
 const NOTICE: &str =
     "# Applying this replaces what was printed for this account before: give it the targets of all its gates.\n";
 
-struct Account {
+pub struct Account {
     name: String,
-    namespace: String,
+    namespace: Option<String>,
+    /// From any `-n`, a target's too.
+    flag_namespace: Option<String>,
 }
 
 /// Each is a group, a resource, a name and a verb.
 type Grants<'a> = BTreeSet<(&'a str, &'a str, Option<&'a str>, &'a str)>;
 
-pub fn run(configuration: Configuration, arguments: RbacArguments, environment: &Environment) -> Result<String> {
-    let Configuration { settings, targets, context, .. } = configuration;
-    let RbacArguments { account, account_namespace, flag_namespace } = arguments;
-    let namespace = match settings.namespace.clone().or(account_namespace.clone()).or(flag_namespace) {
+impl Account {
+    pub fn parse(account: Option<&str>, flag_namespace: Option<&str>) -> Result<Self> {
+        let account =
+            account.context("rbac needs --service-account NAME")?.trim_start_matches("system:serviceaccount:");
+        let (namespace, name) = account.split_once(['/', ':']).map_or((None, account), |(ns, name)| (Some(ns), name));
+        for part in namespace.into_iter().chain([name]) {
+            ensure!(is_dns_subdomain(part), "--service-account: {} is not an account's name", quote(account));
+        }
+        Ok(Account {
+            name: name.into(),
+            namespace: namespace.map(Into::into),
+            flag_namespace: flag_namespace.map(Into::into),
+        })
+    }
+}
+
+pub fn run(targets: Vec<Target>, account: Account, settings: &Settings, environment: &Environment) -> Result<String> {
+    let namespace = match settings.namespace.clone().or(account.namespace.clone()).or(account.flag_namespace) {
         Some(namespace) => namespace,
         // No cluster is needed, but a context that was asked for must exist.
-        None => match Cluster::find(environment, context.as_deref()) {
-            Err(_) if context.is_none() => "default".into(),
+        None => match Cluster::find(environment) {
+            Err(_) if environment.flags.context.is_none() => "default".into(),
             cluster => cluster?.config.default_namespace,
         },
     };
-    let account = Account { name: account, namespace: account_namespace.unwrap_or(namespace.clone()) };
-    manifests(targets, namespace, &settings, &account)
-}
-
-fn manifests(targets: Vec<Target>, namespace: String, settings: &Settings, account: &Account) -> Result<String> {
+    let home = account.namespace.unwrap_or(namespace.clone());
     // Which node it will be makes no difference to the rules.
     let plan = Plan::new(targets, &Location { namespace, node: Some(String::new()) })?;
     warn_of_guesses(&plan);
-    let permissions = permissions(&plan, settings, account)?;
+    let permissions = permissions(&plan, settings, &home)?;
     let mut by_namespace: BTreeMap<Option<&str>, Grants> = BTreeMap::new();
     for Permission { namespace, group, resource, name, verbs } in &permissions {
         let grants = verbs.iter().map(|verb| (group.as_str(), resource.as_str(), name.as_deref(), *verb));
@@ -53,7 +65,7 @@ fn manifests(targets: Vec<Target>, namespace: String, settings: &Settings, accou
         .iter()
         .map(|(namespace, wanted)| (namespace, rules(wanted, if namespace.is_some() { cluster_wide } else { &none })))
         .filter(|(_, rules)| !rules.is_empty())
-        .map(|(namespace, rules)| role_and_binding(*namespace, &rules, account))
+        .map(|(namespace, rules)| role_and_binding(*namespace, &rules, &account.name, &home))
         .collect();
     Ok(if roles.is_empty() {
         "# These targets need no permissions.\n".into()
@@ -62,7 +74,7 @@ fn manifests(targets: Vec<Target>, namespace: String, settings: &Settings, accou
     })
 }
 
-fn permissions(plan: &Plan, settings: &Settings, account: &Account) -> Result<Vec<Permission>> {
+fn permissions(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permission>> {
     let mut permissions = Vec::new();
     for view in &plan.views {
         let Source::Cluster(read) = &view.source else { continue };
@@ -77,8 +89,8 @@ fn permissions(plan: &Plan, settings: &Settings, account: &Account) -> Result<Ve
         if plan.checks_webhooks(view) {
             permissions.push(Permission::on_webhook_endpoints());
         }
-        if plan.may_match_own_pod(view, &account.namespace) {
-            permissions.push(Permission::on_own_pod(&account.namespace));
+        if plan.may_match_own_pod(view, home) {
+            permissions.push(Permission::on_own_pod(home));
         }
         if plan.targets_of(view).any(|target| !target.criteria.is_deletion()) {
             permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), settings.explain));
@@ -172,8 +184,7 @@ fn rules(wanted: &Grants, cluster_wide: &Grants) -> Vec<String> {
     names_of.iter().map(|((group, resource, _, verbs), names)| rule_line(group, resource, names, verbs)).collect()
 }
 
-fn role_and_binding(namespace: Option<&str>, rules: &[String], account: &Account) -> String {
-    let Account { name: account_name, namespace: account_namespace } = account;
+fn role_and_binding(namespace: Option<&str>, rules: &[String], account_name: &str, account_namespace: &str) -> String {
     // Outside its own namespace, an account's name alone could be another's.
     let name = match namespace {
         Some(namespace) if namespace == account_namespace => format!("readygate-{account_name}"),

@@ -1,19 +1,13 @@
 //! When causes are looked for: for each reminder, shortly before the deadline, and at the end.
 
+use super::reminders::{Reminder, Reminders};
 use super::signals::Signals;
 use crate::explain::{ASIDE, Causes, Explainer, SAMPLE};
-use crate::{gate::Gate, model::verdict::Verdict};
+use crate::gate::Gate;
 use std::{rc::Rc, time::Duration};
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::Instant;
 
-/// When the first reminder comes, and how often the others do. On a terminal, somebody is watching.
-const REMINDERS: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(30));
-const LIVE_REMINDERS: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(5));
-/// While no verdict changes, causes seldom do. The reminders that look for them anew come this many times further apart
-/// each time, up to every tenth.
-const SPACING: u32 = 4;
-const MOST_REMINDERS_APART: u32 = 10;
 /// The last search has under two seconds, which a struggling server may not meet. One that starts this long before
 /// the deadline is there to fall back on. A short run does without it.
 const HEAD_START: Duration = Duration::from_secs(4);
@@ -23,104 +17,89 @@ const LOOK_FOR_RESTARTS: Duration = Duration::from_millis(300);
 
 pub struct Searches {
     explainer: Rc<Explainer>,
-    next_reminder: Instant,
-    interval: Duration,
+    reminders: Reminders,
     head_start: Option<Instant>,
-    deadline: Option<Instant>,
-    /// The search under way, and whether a reminder waits for it.
-    running: Option<(JoinHandle<()>, bool)>,
-    /// What the latest search found, and when it began.
-    latest: (Causes, Instant),
-    /// The verdicts at the latest search.
-    explained: Vec<Verdict>,
-    /// How many reminders there have been since then, and how many there are to be.
-    reminders: (u32, u32),
-    is_live: bool,
+    running: Option<Running>,
+    /// What the latest search has found.
+    latest: Causes,
+    latest_began: Instant,
+}
+
+struct Running {
+    task: JoinHandle<()>,
+    is_for_a_reminder: bool,
 }
 
 impl Searches {
     pub fn new(explainer: Explainer, started: Instant, timeout: Option<Duration>, is_live: bool) -> Self {
-        let (first, interval) = if is_live { LIVE_REMINDERS } else { REMINDERS };
+        let deadline = timeout.filter(|timeout| !timeout.is_zero()).map(|timeout| started + timeout);
         Searches {
             explainer: Rc::new(explainer),
-            next_reminder: started + first,
-            interval,
-            head_start: timeout.filter(|timeout| *timeout >= SHORT_RUN).map(|timeout| started + timeout - HEAD_START),
-            deadline: timeout.filter(|timeout| !timeout.is_zero()).map(|timeout| started + timeout),
+            reminders: Reminders::new(started, deadline, is_live),
+            head_start: deadline.filter(|at| *at >= started + SHORT_RUN).map(|at| at - HEAD_START),
             running: None,
-            latest: (Causes::default(), started),
-            explained: Vec::new(),
-            reminders: (0, 1),
-            is_live,
+            latest: Causes::default(),
+            latest_began: started,
         }
     }
 
     pub fn next_due(&self) -> Instant {
-        self.head_start.map_or(self.next_reminder, |at| at.min(self.next_reminder))
+        self.head_start.map_or(self.reminders.next, |at| at.min(self.reminders.next))
     }
 
     /// Returns whether a reminder is due now, with no new causes.
     pub fn start_if_due(&mut self, gate: &Gate) -> bool {
         let now = Instant::now();
         let is_head_start = self.head_start.take_if(|at| *at <= now).is_some();
-        let mut is_reminder = self.next_reminder <= now;
-        if is_reminder {
-            self.next_reminder = now + self.interval;
-            // The summary is about to say the same.
-            is_reminder = self.deadline.is_none_or(|deadline| now + Duration::from_secs(1) < deadline);
+        let reminder = self.reminders.take_due(gate.verdicts(), now);
+        if reminder == Some(Reminder::WithCauses) {
+            self.start(gate, true);
+        } else if is_head_start && self.running.is_none() {
+            self.start(gate, false);
         }
-        let looks_anew = is_reminder && self.is_worth_a_search(gate);
-        if looks_anew || is_head_start && self.running.is_none() {
-            self.stop();
-            let (explainer, blocked, causes) = (self.explainer.clone(), gate.blocked(SAMPLE), Causes::default());
-            self.latest = (causes.clone(), now);
-            let search = async move { _ = explainer.explain(blocked, false, &causes, now + HEAD_START).await };
-            self.running = Some((spawn_local(search), looks_anew));
-        }
-        is_reminder && !looks_anew
+        reminder == Some(Reminder::Plain)
     }
 
-    /// Thousands of gates may be waiting for the same thing.
-    fn is_worth_a_search(&mut self, gate: &Gate) -> bool {
-        let (since, apart) = (self.reminders.0 + 1, self.reminders.1);
-        let has_changed = self.explained != gate.verdicts();
-        if !has_changed && !self.is_live && since < apart {
-            self.reminders.0 = since;
-            return false;
+    fn start(&mut self, gate: &Gate, is_for_a_reminder: bool) {
+        self.stop();
+        (self.latest, self.latest_began) = (Causes::default(), Instant::now());
+        let (explainer, blocked, causes) = (self.explainer.clone(), gate.blocked(SAMPLE), self.latest.clone());
+        let until = self.latest_began + HEAD_START;
+        let task = spawn_local(async move { _ = explainer.explain(blocked, false, &causes, until).await });
+        self.running = Some(Running { task, is_for_a_reminder });
+    }
+
+    fn stop(&mut self) {
+        if let Some(running) = self.running.take() {
+            running.task.abort();
         }
-        self.explained = gate.verdicts().to_vec();
-        self.reminders = (0, if has_changed { SPACING } else { MOST_REMINDERS_APART.min(apart * SPACING) });
-        true
     }
 
     /// The causes for a reminder, once its search has ended. Safe to cancel.
     pub async fn next_reminder(&mut self) -> Causes {
-        if let Some((search, _)) = &mut self.running {
-            let _ = search.await;
-            if let Some((_, true)) = self.running.take() {
-                return self.latest.0.clone();
+        if let Some(running) = &mut self.running {
+            let _ = (&mut running.task).await;
+            if self.running.take().is_some_and(|ended| ended.is_for_a_reminder) {
+                return self.latest.clone();
             }
         }
         std::future::pending().await
     }
 
-    fn stop(&mut self) {
-        if let Some((search, _)) = self.running.take() {
-            search.abort();
-        }
-    }
-
     /// The causes for the summary. A signal cuts the search short.
     pub async fn last(&mut self, gate: &Gate, is_news: bool, until: Instant, signals: &mut Signals) -> Causes {
         self.stop();
-        let (causes, (earlier, began)) = (Causes::default(), &self.latest);
+        let causes = Causes::default();
         let is_whole = tokio::select! {
             is_whole = self.explainer.explain(gate.blocked(SAMPLE), is_news, &causes, until) => is_whole,
             _ = signals.next() => return causes,
         };
-        for target in (0..gate.verdicts().len()).filter(|target| !is_whole && !gate.verdicts()[*target].is_ready()) {
-            if causes.fall_back_on(earlier, target) {
-                let age = began.elapsed().as_secs();
+        if is_whole {
+            return causes;
+        }
+        for (target, verdict) in gate.verdicts().iter().enumerate() {
+            if !verdict.is_ready() && causes.fall_back_on(&self.latest, target) {
+                let age = self.latest_began.elapsed().as_secs();
                 causes.add(target, ASIDE, &format!("that was {age}s ago; there was no time to look again"));
             }
         }

@@ -1,31 +1,32 @@
 //! Sets a wait going: makes the plan and starts the watchers and probes.
 
-use super::{access::Access, configuration::Configuration, searches::Searches, wait::Wait};
+use super::{access::Access, searches::Searches, wait::Wait};
 use crate::cluster::{config::identity::Identity, watcher};
 use crate::explain::Explainer;
 use crate::gate::{Gate, Policy, waiter::Waiter};
-use crate::model::feed;
 use crate::net::connections::Connections;
-use crate::plan::{Location, Plan};
+use crate::plan::{Location, Plan, feed};
 use crate::stuck::Rounds;
+use crate::{cluster::client::Client, config::settings::Settings, model::target::Target};
 use crate::{probe, report};
 use anyhow::{Context, Result};
 use std::rc::Rc;
 use tokio::{task::spawn_local, time::Instant};
 
-pub fn start(configuration: Configuration, access: Access, started: Instant) -> Result<Wait> {
-    let Configuration { settings, targets, .. } = configuration;
+pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: Instant) -> Result<Wait> {
     let Identity { pod, node } = access.identity;
-    let namespace = settings.namespace.clone().or(access.namespace);
+    let cluster = access.client.as_ref().map(Client::cluster);
+    let is_inside = cluster.is_some_and(|cluster| cluster.is_service_account);
+    let namespace = settings.namespace.clone().or(cluster.map(|cluster| cluster.config.default_namespace.clone()));
     let plan = Rc::new(Plan::new(targets, &Location { namespace: namespace.unwrap_or_default(), node })?);
 
     let (client, prober) = (access.client.map(Rc::new), Rc::new(access.prober));
     let options = watcher::Options {
         watch_timeout: settings.watch_timeout,
         lists_once: settings.timeout.is_some_and(|timeout| timeout.is_zero()),
-        keep_labels: settings.wants_report,
+        keep_labels: settings.report.is_some(),
         own_pod: pod.clone(),
-        is_inside: access.is_inside,
+        is_inside,
     };
     let connections = Rc::new(Connections::for_views(plan.views.len()));
     let shared = watcher::Shared::new(plan.clone(), options, connections.clone());

@@ -2,17 +2,17 @@
 
 use super::{searches::Searches, signals::Signals};
 use crate::cluster::client::Client;
-use crate::config::{files, settings::Settings};
+use crate::config::settings::Settings;
 use crate::explain::Causes;
 use crate::gate::waiter::{Outcome, Waiter};
-use crate::model::text::{count, duration};
+use crate::input::files;
 use crate::model::verdict::State;
 use crate::net::dns;
 use crate::plan::Source;
-use crate::report::progress::Progress;
-use crate::report::{Ending, Outputs};
+use crate::report::{Ending, Outputs, progress::Progress};
 use crate::stuck::Rounds;
-use std::{rc::Rc, time::Duration};
+use crate::text::{count, duration, some_of};
+use std::{collections::BTreeSet, rc::Rc, time::Duration};
 use tokio::time::{Instant, sleep_until};
 
 /// A view that has not answered by now is worth a line.
@@ -35,14 +35,8 @@ pub struct Wait {
 }
 
 impl Wait {
-    /// Returns whether every target held.
-    pub async fn until_decided(mut self, signals: &mut Signals, outputs: &Outputs) -> bool {
-        let targets = count(self.waiter.gate.verdicts().len(), "target");
-        match self.settings.timeout {
-            Some(Duration::ZERO) => tracing::info!("looking once at {targets}"),
-            Some(timeout) => tracing::info!("waiting on {targets} for at most {}", duration(timeout)),
-            None => tracing::info!("waiting on {targets} with no deadline"),
-        }
+    pub async fn until_decided(mut self, signals: &mut Signals, outputs: &Outputs) -> Outcome {
+        self.announce();
         let (outcome, signal) = self.follow(signals, outputs.started).await;
         let now = self.waiter.now();
         let held_for = self.waiter.gate.held_for(now);
@@ -57,7 +51,30 @@ impl Wait {
             self.searches.last(&self.waiter.gate, is_news, until, signals).await
         };
         let headline = self.headline(outcome, signal, held_for);
-        outputs.finish(&Ending { outcome, headline, gate: Some(&self.waiter.gate), causes })
+        outputs.finish(&Ending { outcome, headline, gate: Some(&self.waiter.gate), causes });
+        outcome
+    }
+
+    /// A gate on the wrong cluster or namespace looks like any other, so the first line says where we look.
+    fn announce(&self) {
+        let plan = self.waiter.gate.plan();
+        let reads = plan
+            .views
+            .iter()
+            .filter_map(|view| if let Source::Cluster(read) = &view.source { Some(read) } else { None });
+        let namespaces: BTreeSet<&str> = reads.filter_map(|read| read.namespace.as_deref()).collect();
+        let namespaces = match &Vec::from_iter(namespaces)[..] {
+            [] => String::new(),
+            [one] => format!(" in namespace {one}"),
+            several => format!(" in namespaces {}", some_of(several, 3)),
+        };
+        let place = self.client.as_ref().map(|client| format!(",{namespaces} at {}", client.cluster().describe()));
+        let (targets, place) = (count(plan.targets.len(), "target"), place.unwrap_or_default());
+        match self.settings.timeout {
+            Some(Duration::ZERO) => tracing::info!("looking once at {targets}{place}"),
+            Some(timeout) => tracing::info!("waiting on {targets} for at most {}{place}", duration(timeout)),
+            None => tracing::info!("waiting on {targets} with no deadline{place}"),
+        }
     }
 
     async fn follow(&mut self, signals: &mut Signals, started: Instant) -> (Outcome, &'static str) {

@@ -1,108 +1,87 @@
-//! Splits the command line, or a short form, into words and flags.
-//!
-//! clap is given no subcommands, because a command is only the first word: flags may come before it, and a later word
-//! is an object's name even if it is `validate`.
+//! Has clap read arguments as kubectl does, and says its errors in one line.
 
-use super::flags::{self, Flag};
 use super::{limits::refuse_too_many, scalar};
-use crate::model::text::{nearest, quote};
-use anyhow::{Context, Result, anyhow};
+use crate::text::{nearest, quote};
+use anyhow::{Result, anyhow};
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, ArgAction, Command, builder::ValueParser};
-use std::cell::RefCell;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap_complete::{ArgValueCandidates, CompletionCandidate};
+use std::{error::Error, ffi::OsString};
 
-const WORDS: &str = "words";
 /// Far more than the most targets can have. clap keeps several copies of each.
 const MAX_ARGUMENTS: usize = 20_000;
 
-thread_local! {
-    /// Built once, for all the lines of a file.
-    static PARSER: RefCell<Command> = RefCell::new(parser());
+/// What a shell offers for a flag's value.
+pub fn offer(words: &'static [&'static str]) -> ArgValueCandidates {
+    ArgValueCandidates::new(move || words.iter().map(CompletionCandidate::new).collect::<Vec<CompletionCandidate>>())
 }
 
-pub struct Arguments {
-    pub words: Vec<String>,
-    /// Each use of a flag, with its value. A bare switch has the value `true`.
-    pub flags: Vec<(&'static Flag, String)>,
+/// A switch may be spelt `--all=true`, and a value may begin with a dash. Help is clearer without either.
+pub fn as_in_kubectl(command: Command) -> Command {
+    command.no_binary_name(true).mut_args(|arg| match arg.get_action() {
+        _ if arg.is_positional() || arg.is_require_equals_set() => arg,
+        ArgAction::SetTrue => {
+            let switch = arg.action(ArgAction::Set).num_args(0..=1).require_equals(true);
+            switch.default_value("false").default_missing_value("true").value_parser(scalar::parse::<bool>)
+        }
+        _ => arg.allow_hyphen_values(true),
+    })
 }
 
-pub fn split(arguments: &[OsString]) -> Result<Arguments> {
+/// `advice` is for a flag that is ours, but not of this command.
+pub fn parse(command: &mut Command, arguments: &[OsString], advice: fn(&str) -> Option<String>) -> Result<ArgMatches> {
     if arguments.len() > MAX_ARGUMENTS {
         refuse_too_many(arguments.len())?;
     }
-    let matches = PARSER.with_borrow_mut(|parser| parser.try_get_matches_from_mut(arguments)).map_err(in_one_line)?;
-    let texts = |id: &str| -> Option<Vec<String>> {
-        matches.get_raw(id).into_iter().flatten().map(|text: &OsStr| text.to_str().map(str::to_owned)).collect()
-    };
-    let mut split = Arguments { words: texts(WORDS).context("an argument is not UTF-8")?, flags: Vec::new() };
-    for flag in flags::all() {
-        let values = texts(flag.name).with_context(|| format!("the value of {} is not UTF-8", flag.spellings()))?;
-        split.flags.extend(values.into_iter().map(|value| (flag, value)));
-    }
-    Ok(split)
-}
-
-/// Whatever follows `--exec` is the command's, even `--help`.
-pub fn split_at_exec(arguments: &[OsString]) -> (&[OsString], Option<Vec<OsString>>) {
-    let is_exec = |argument: &OsString| argument == "--exec" || argument.as_bytes().starts_with(b"--exec=");
-    let Some(at) = arguments.iter().position(is_exec) else { return (arguments, None) };
-    let joined = arguments[at].as_bytes().strip_prefix(b"--exec=").map(|program| OsStr::from_bytes(program).into());
-    // Other wrappers are given `--` before their command, so people write it here too.
-    let rest = arguments[at + 1..].iter().skip_while(|argument| joined.is_none() && *argument == "--");
-    (&arguments[..at], Some(joined.iter().chain(rest).cloned().collect()))
-}
-
-/// Reads `--fail-fast false` as `--fail-fast=false`, which would otherwise wait for an object named `false`.
-pub fn with_switches_joined(arguments: &[OsString]) -> Vec<OsString> {
-    let is_switch =
-        |word: &OsString| flags::all().any(|it| it.is_switch() && it.variable().is_some() && word == it.name);
-    let mut joined: Vec<OsString> = Vec::new();
-    for argument in arguments {
-        match joined.last_mut() {
-            Some(last) if is_switch(last) && scalar::boolean(&argument.to_string_lossy()).is_ok() => {
-                last.push("=");
-                last.push(argument);
+    // An error is a line of the log and a field of the report. clap's own is a page, and quotes values.
+    command.try_get_matches_from_mut(arguments).map_err(|error| {
+        let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        let flag = argument.split([' ', '=', '[']).next().unwrap_or_default();
+        match (error.kind(), error.source()) {
+            (ErrorKind::UnknownArgument, _) if !flag.starts_with('-') => anyhow!("this command takes only flags"),
+            (ErrorKind::UnknownArgument, _) => match (advice(flag), meant_by(flag, command)) {
+                (Some(advice), _) => anyhow!("{flag} {advice}"),
+                (None, Some(meant)) => anyhow!("unknown flag {}: did you mean --{meant}?", quote(flag)),
+                (None, None) => anyhow!("unknown flag {}: see --help", quote(flag)),
+            },
+            (ErrorKind::InvalidValue, _) => anyhow!("{flag} needs a value"),
+            (ErrorKind::ArgumentConflict, _) => anyhow!("{flag} is given twice"),
+            (_, Some(cause)) => {
+                let causes = std::iter::successors(Some(cause), |cause| (*cause).source());
+                anyhow!(
+                    "{}{flag}: {}",
+                    letter_of(flag, command),
+                    Vec::from_iter(causes.map(|it| it.to_string())).join(": ")
+                )
             }
-            _ => joined.push(argument.clone()),
+            (kind, None) => anyhow!("{kind}"),
         }
-    }
-    joined
+    })
 }
 
-fn parser() -> Command {
-    let any_number = |arg: Arg| arg.action(ArgAction::Append).value_parser(ValueParser::os_string());
-    let flags = flags::all().map(|flag| {
-        let arg = any_number(Arg::new(flag.name)).long(flag.long()).short(flag.letter);
-        // As in kubectl, a switch may be spelt `--all=true`, and a value may begin with a dash.
-        if flag.is_switch() {
-            arg.num_args(0..=1).require_equals(true).default_missing_value("true")
-        } else {
-            arg.allow_hyphen_values(true)
-        }
-    });
-    Command::new("readygate").no_binary_name(true).disable_help_flag(true).arg(any_number(Arg::new(WORDS))).args(flags)
+/// The flags of `command` and of its subcommands.
+pub fn flags(command: &Command) -> impl Iterator<Item = &Arg> {
+    command.get_arguments().chain(command.get_subcommands().flat_map(Command::get_arguments))
 }
 
-/// An error is a line of the log and a field of the report, where clap's own text is a page.
-fn in_one_line(error: clap::Error) -> anyhow::Error {
-    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-    let flag = argument.split([' ', '=']).next().unwrap_or_default();
-    match error.kind() {
-        ErrorKind::UnknownArgument => match meant_by(flag) {
-            Some(meant) => anyhow!("unknown flag {}: did you mean {meant}?", quote(flag)),
-            None => anyhow!("unknown flag {}: see --help", quote(flag)),
-        },
-        ErrorKind::InvalidValue => anyhow!("{flag} needs a value"),
-        kind => anyhow!("{kind}"),
+/// `flag` is such as `--namespace` or `-n`.
+pub fn is_spelt(arg: &Arg, flag: &str) -> bool {
+    match flag.strip_prefix("--") {
+        Some(long) => arg.get_long_and_visible_aliases().is_some_and(|longs| longs.contains(&long)),
+        None => arg.get_short().is_some_and(|letter| flag.chars().eq(['-', letter])),
     }
+}
+
+/// clap does not tell which spelling was used, so an error gives both.
+fn letter_of(flag: &str, command: &Command) -> String {
+    let letter = flags(command).find(|arg| is_spelt(arg, flag)).and_then(Arg::get_short);
+    letter.map(|letter| format!("-{letter}/")).unwrap_or_default()
 }
 
 /// The flag that `unknown` misspells, or is the start or the end of. A single letter is too little to go by.
-fn meant_by(unknown: &str) -> Option<&'static str> {
+fn meant_by<'a>(unknown: &str, command: &'a Command) -> Option<&'a str> {
     let word = unknown.strip_prefix("--").filter(|word| word.len() > 2)?.to_lowercase();
-    let misspelt = nearest(&word, flags::all().map(Flag::long));
-    let is_part = |flag: &&Flag| flag.long().starts_with(&word) || flag.long().ends_with(&format!("-{word}"));
-    flags::all().find(|flag| Some(flag.long()) == misspelt).or_else(|| flags::all().find(is_part)).map(|flag| flag.name)
+    let longs = || flags(command).filter_map(Arg::get_long);
+    let is_part = |long: &&str| long.starts_with(&word) || long.ends_with(&format!("-{word}"));
+    nearest(&word, longs()).or_else(|| longs().find(is_part))
 }

@@ -1,228 +1,281 @@
-//! The command line: a command, one short form, and flags for settings.
+//! The one tree of commands and flags, from which clap makes the parser, the help and the completions.
 
-use super::arguments::{self, Arguments, split_at_exec, with_switches_joined};
-use super::flags::{self, Flag, Sets};
-use super::short_form::ShortForm;
-use super::{draft::Key, scalar, sources::Item};
-use crate::model::check::{Check, Criteria};
-use crate::model::password;
-use crate::model::target::Namespace;
-use crate::model::text::nearest;
-use anyhow::{Context, Result, bail, ensure};
-use clap_complete::Shell;
-use std::ffi::OsString;
+use super::arguments::{self, as_in_kubectl, flags, is_spelt, offer};
+use super::keys::{Checks, ManifestKeys};
+use super::scalar::{self, parse};
+use super::settings::{Flags, LogFlags, RulesFlag, WaitFlags, given};
+use super::{connection::Connection, short_form::ShortForm};
+use crate::model::criteria::MinReplicas;
+use anyhow::{Result, bail, ensure};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use std::ffi::{OsStr, OsString};
+use std::{os::unix::ffi::OsStrExt, time::Duration};
 
-const COMMANDS: [&str; 8] = ["wait", "diagnose", "validate", "rbac", "lint", "judge", "completion", "completions"];
-const LINT_TAKES: [Key; 3] = [Key::Manifest, Key::Recursive, Key::Namespace];
-const JUDGE_TAKES: [Key; 4] = [Key::For, Key::ForAny, Key::FailOn, Key::MinReplicas];
-
-#[derive(Default)]
-pub enum Command {
-    #[default]
-    Wait,
-    /// One look that says what is not ready, and never fails.
-    Diagnose,
-    Validate,
-    Lint {
-        paths: Vec<String>,
-        recursive: bool,
-    },
-    Rbac(RbacArguments),
-    Judge {
-        criteria: Criteria,
-        as_json: bool,
-    },
-    Completion(Shell),
-    /// On one command, or on all.
-    Help(Option<&'static str>),
-    Version,
-}
-
-pub struct RbacArguments {
-    pub account: String,
-    pub account_namespace: Option<String>,
-    /// From any `-n`, a target's too.
-    pub flag_namespace: Option<String>,
-}
-
-#[derive(Default)]
+/// Wait until every target holds, then exit 0. Otherwise exit 1 and say why
+#[derive(Parser)]
+#[command(
+    name = "readygate",
+    override_usage = "readygate [wait] [TARGET] [FLAGS] [-- COMMAND...]\n       readygate rollout status TARGET [FLAGS]\n       readygate COMMAND --help",
+    after_help = include_str!("help.txt"),
+    args_conflicts_with_subcommands = true,
+    disable_help_flag = true,
+    disable_help_subcommand = true,
+    max_term_width = 120
+)]
 pub struct CommandLine {
-    pub command: Command,
-    pub targets: Vec<Item>,
-    /// The flags that win over variables, with their values.
-    pub settings: Vec<(&'static Flag, String)>,
-    pub kubeconfig: Option<String>,
-    pub context: Option<String>,
-    /// From a `-n` that belongs to no target; it stands in for `WAIT_NAMESPACE`.
-    pub namespace: Option<String>,
-    /// The command after `--exec`, with its arguments.
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    gate: Gate,
+    /// Print help
+    #[arg(short, long, global = true, help_heading = "Options")]
+    help: bool,
+    /// Print the version
+    #[arg(short = 'V', long, global = true, help_heading = "Options")]
+    version: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Wait until every target holds, then exit 0. Otherwise exit 1 and say why
+    #[command(after_help = include_str!("help.txt"))]
+    Wait(Gate),
+    /// Look once and say what is not ready. It is no gate: it exits 0 whatever it finds
+    #[command(after_help = "Example:\n  readygate diagnose all -l app.kubernetes.io/instance=shop --explain=logs")]
+    Diagnose(Gate),
+    /// Find the gates in a rendered manifest, and print their mistakes and deadlocks
+    #[command(after_help = "Example:\n  helm template . | readygate lint -f -")]
+    Lint(Lint),
+    /// Check the configuration with no cluster, and print each target
+    #[command(after_help = "Example:\n  readygate validate --for-file targets.yaml")]
+    Validate(Gate),
+    /// Print the least Roles and bindings that the configuration needs
+    #[command(after_help = "Example:\n  readygate rbac --service-account shop/gate deploy/db | kubectl apply -f -")]
+    Rbac {
+        /// The account that the gate runs as
+        #[arg(long, value_name = "[NAMESPACE/]NAME", overrides_with = "service_account")]
+        service_account: Option<String>,
+        #[command(flatten)]
+        gate: Gate,
+    },
+    /// Judge the objects on standard input, with no cluster
+    #[command(after_help = "Example:\n  kubectl get widgets -o yaml | readygate judge --rules rules.yaml")]
+    Judge(Judge),
+    /// Print the script with which a shell completes commands and flags
+    #[command(after_help = "Examples:
+  source <(readygate completion bash)    # in ~/.bashrc
+  source <(readygate completion zsh)     # in ~/.zshrc, after compinit
+  readygate completion fish | source     # in ~/.config/fish/config.fish")]
+    Completion {
+        /// bash, zsh or fish
+        #[arg(add = offer(&["bash", "zsh", "fish"]))]
+        shell: Option<String>,
+    },
+    /// The help or the version.
+    #[command(skip)]
+    Print(String),
+    /// A line that cannot be read.
+    #[command(skip)]
+    Refused { error: anyhow::Error, is_wait: bool },
+}
+
+// `validate` and `rbac` take all of a gate's arguments, so that those can be pasted after either.
+#[derive(Args, Clone, Default)]
+pub struct Gate {
+    #[command(flatten)]
+    pub form: ShortForm,
+    #[command(flatten)]
+    settings: WaitFlags,
+    /// With =false, rollout status looks once
+    #[arg(short, long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = parse::<bool>)]
+    watch: Option<bool>,
+    /// On a pass, become the rest of the command line. -- does the same
+    #[arg(long, value_name = "COMMAND")]
     pub exec: Vec<OsString>,
+    #[command(flatten)]
+    rules: RulesFlag,
+    #[command(flatten)]
+    log: LogFlags,
+    #[command(flatten)]
+    pub connection: Connection,
 }
 
-pub fn parse(arguments: &[OsString]) -> Result<CommandLine> {
-    let (arguments, exec) = split_at_exec(arguments);
-    let line = parse_ours(arguments)?;
-    let Some(exec) = exec.filter(|_| !matches!(line.command, Command::Help(_))) else { return Ok(line) };
-    ensure!(exec.first().is_some_and(|program| !program.is_empty()), "--exec needs a command");
-    let is_of_a_gate = matches!(line.command, Command::Wait | Command::Validate | Command::Rbac(_));
-    ensure!(is_of_a_gate, "--exec is only for `readygate wait`");
-    Ok(CommandLine { exec, ..line })
+#[derive(Args)]
+pub struct Lint {
+    #[command(flatten)]
+    pub manifest: ManifestKeys,
+    /// The namespace of objects that name none
+    #[arg(short, long, value_name = "NAME", value_parser = scalar::namespace)]
+    pub namespace: Option<String>,
+    #[command(flatten)]
+    log: LogFlags,
 }
 
-fn parse_ours(arguments: &[OsString]) -> Result<CommandLine> {
-    // A shell splits a password at its spaces, so the arguments are searched for one as a single text.
-    let text = arguments.iter().map(|argument| argument.to_string_lossy()).collect::<Vec<_>>().join("\t");
-    password::parse_discreetly(&text, |masked| {
-        if masked == text { read(arguments) } else { read(&masked.split('\t').map(OsString::from).collect::<Vec<_>>()) }
-    })
+#[derive(Args)]
+pub struct Judge {
+    #[command(flatten)]
+    pub checks: Checks,
+    /// This many available replicas are enough
+    #[arg(long, value_name = "N[%]", value_parser = parse::<MinReplicas>)]
+    pub min_replicas: Option<MinReplicas>,
+    /// With json, print one object a line
+    #[arg(short = 'o', long = "output", value_name = "text|json", value_parser = is_json, add = offer(&["text", "json"]))]
+    pub as_json: Option<bool>,
+    #[command(flatten)]
+    rules: RulesFlag,
+    #[command(flatten)]
+    log: LogFlags,
 }
 
-/// Whether arguments that are too wrong to parse ask for a wait, and the settings in them. The error then still has the
-/// log's format, and replaces an earlier report.
-pub fn salvage(arguments: &[OsString]) -> (bool, Vec<(&'static Flag, String)>) {
-    let (arguments, _) = split_at_exec(arguments);
-    let read_at = |at: usize| (at + 1..=at + 2).find_map(|end| arguments::split(arguments.get(at..end)?).ok());
-    let given = (0..arguments.len()).filter_map(read_at).flat_map(|arguments| arguments.flags);
-    let settings =
-        given.filter(|(flag, value)| flag.variable().is_some() && !value.is_empty() && !value.starts_with("--"));
-    (command_among(arguments).is_none_or(|command| command == "wait"), settings.collect())
+fn is_json(format: &str) -> Result<bool> {
+    scalar::choice(format, &[("text", false), ("json", true)])
 }
 
-fn command_among(arguments: &[OsString]) -> Option<&'static str> {
-    arguments.iter().find_map(|argument| COMMANDS.into_iter().find(|command| argument == command))
+pub fn read(arguments: &[OsString]) -> Command {
+    let tree = CommandLine::command();
+    let (ours, exec) = arrange(arguments, &tree);
+    let is_wait = ours.first().is_none_or(|first| first == "wait" || tree.find_subcommand(first).is_none());
+    parse_arranged(tree, &ours, exec).unwrap_or_else(|error| Command::Refused { error, is_wait })
 }
 
-fn read(arguments: &[OsString]) -> Result<CommandLine> {
-    let has = |flags: [&str; 2]| arguments.iter().any(|argument| flags.iter().any(|flag| argument == flag));
-    if has(["--help", "-h"]) || arguments.first().is_some_and(|first| first == "help") {
-        return Ok(CommandLine { command: Command::Help(command_among(arguments)), ..CommandLine::default() });
+fn parse_arranged(tree: clap::Command, ours: &[OsString], exec: Option<Vec<OsString>>) -> Result<Command> {
+    let mut parser = as_in_kubectl(tree).mut_subcommands(as_in_kubectl);
+    let matches = arguments::parse(&mut parser, ours, advice)?;
+    let line = CommandLine::from_arg_matches(&matches)?;
+    let mut command = line.command.unwrap_or(Command::Wait(line.gate));
+    if line.help || line.version {
+        // Exit 0 would be taken for a pass: `-h db` means a host to other tools, and `app --version` is a command.
+        let has_more = exec.is_some() || command.gate().is_some_and(|gate| !gate.form.is_blank());
+        ensure!(!has_more, "-h, --help and --version stand alone: beside a target or a command, nothing is waited for");
+        let text = if line.help {
+            help(matches.subcommand_name())
+        } else {
+            format!("readygate {}\n", env!("CARGO_PKG_VERSION"))
+        };
+        return Ok(Command::Print(text));
     }
-    if has(["--version", "-V"]) || arguments == ["version"] {
-        return Ok(CommandLine { command: Command::Version, ..CommandLine::default() });
+    match (&mut command, exec) {
+        (Command::Wait(gate) | Command::Validate(gate) | Command::Rbac { gate, .. }, exec) => gate.complete(exec)?,
+        (_, Some(_)) => bail!("--exec is only for `readygate wait`"),
+        (Command::Diagnose(gate), None) => gate.complete(None)?,
+        _ => {}
     }
-    let mut arguments = arguments::split(&with_switches_joined(arguments))?;
-    let command = arguments.words.first().and_then(|first| COMMANDS.into_iter().find(|command| command == first));
-    arguments.words.drain(..usize::from(command.is_some()));
-    check_flags(&arguments, command.unwrap_or("wait"))?;
+    Ok(command)
+}
 
-    let form = ShortForm::of(&arguments)?;
-    let last = |name: &str| arguments.flags.iter().rfind(|(flag, _)| flag.name == name).map(|(_, value)| value.clone());
-    let mut line = CommandLine {
-        settings: arguments.flags.iter().filter(|(flag, _)| flag.variable().is_some()).cloned().collect(),
-        kubeconfig: last("--kubeconfig"),
-        context: last("--context"),
-        ..CommandLine::default()
-    };
-    line.command = match command {
-        None | Some("wait") => Command::Wait,
-        Some("diagnose") => {
-            let look = ["--timeout", "--stable-for"].map(|name| flags::all().find(|flag| flag.name == name));
-            line.settings.extend(look.into_iter().flatten().map(|flag| (flag, "0".to_owned())));
-            Command::Diagnose
+fn help(command: Option<&str>) -> String {
+    let mut tree = CommandLine::command();
+    tree.build();
+    match command.and_then(|name| tree.find_subcommand_mut(name)) {
+        Some(command) => command.render_help().to_string(),
+        None => tree.render_help().to_string(),
+    }
+}
+
+/// Returns our arguments with the command's name first, where clap needs it, and what follows `--` or `--exec`.
+///
+/// As in kubectl, flags may come before the command. Only the first word can be one: a later one is an object's name,
+/// even if it is `validate`.
+fn arrange(arguments: &[OsString], tree: &clap::Command) -> (Vec<OsString>, Option<Vec<OsString>>) {
+    let (mut ours, mut has_a_word) = (Vec::new(), false);
+    let mut rest = arguments.iter().peekable();
+    while let Some(argument) = rest.next() {
+        if let Some(program) = argument.as_bytes().strip_prefix(b"--exec=") {
+            return (ours, Some([OsStr::from_bytes(program).into()].into_iter().chain(rest.cloned()).collect()));
         }
-        Some("lint") => return Ok(CommandLine { command: lint(&form)?, namespace: named_namespace(&form), ..line }),
-        Some("validate") => Command::Validate,
-        Some("rbac") => {
-            let account = last("--service-account").context("rbac needs --service-account NAME")?;
-            rbac(&account, &form).context("--service-account")?
-        }
-        Some("judge") => return Ok(CommandLine { command: judge(&form, last("--output").as_deref())?, ..line }),
-        Some(_) => return Ok(CommandLine { command: completion(&form)?, ..line }),
-    };
-    let targets = form.items().context("the command line");
-    if let (Err(_), None, Some(first)) = (&targets, command, form.words.first())
-        && let Some(meant) = nearest(first, COMMANDS)
-    {
-        bail!("unknown command: did you mean {meant}?");
-    }
-    line.targets = targets?;
-    if line.targets.is_empty() {
-        let is_stray = form.has_flags_besides(&[Key::Namespace]) || form.flags.namespace == Some(Namespace::All);
-        ensure!(!is_stray, "the command line has a target's flags but no kind; they do not apply to WAIT_FOR");
-        line.namespace = named_namespace(&form);
-    }
-    Ok(line)
-}
-
-/// Checks the flags that are not a target's.
-fn check_flags(arguments: &Arguments, command: &str) -> Result<()> {
-    for (flag, value) in &arguments.flags {
-        let name = flag.spellings();
-        match flag.sets {
-            Sets::Argument(commands) if !commands.contains(&command) => {
-                let hint = if flag.name == "--output" { "; for a report, use --report" } else { "" };
-                bail!("{name} is only for `readygate {}`{hint}", commands[0])
+        match &*argument.to_string_lossy() {
+            "--" | "--exec" => return (ours, Some(rest.skip_while(|word| *word == "--").cloned().collect())),
+            // Otherwise `--fail-fast false` would wait for an object named false.
+            "--fail-fast" if let Some(value) = rest.next_if(|next| parse::<bool>(&next.to_string_lossy()).is_ok()) => {
+                ours.push(format!("--fail-fast={}", value.display()).into())
             }
-            Sets::Argument(_) => {}
-            // The last one winning would silently drop the targets or the rules of the first.
-            Sets::Variable(variable, _) if variable.ends_with("_FILE") => {
-                let uses = arguments.flags.iter().filter(|(other, _)| other.sets == flag.sets);
-                ensure!(uses.count() == 1, "{name} is given twice: put it all in one file");
+            flag if flag.starts_with('-') => {
+                ours.push(argument.clone());
+                ours.extend(rest.next_if(|_| takes_the_next_word(flag, tree)).cloned());
             }
-            Sets::Variable(..) => {}
-            _ => continue,
+            word @ ("help" | "version") if !has_a_word => ours.push(format!("--{word}").into()),
+            word => {
+                let is_command = !std::mem::replace(&mut has_a_word, true) && tree.find_subcommand(word).is_some();
+                ours.insert(if is_command { 0 } else { ours.len() }, argument.clone());
+            }
         }
-        ensure!(!value.trim().is_empty(), "{name}: it is empty");
     }
-    Ok(())
+    (ours, None)
 }
 
-/// Whether `flag` has an effect on `command`, and so belongs in its help.
-pub fn is_for(flag: &Flag, command: &str) -> bool {
-    let is_judge = command == "judge";
-    match flag.sets {
-        Sets::Argument([only]) => *only == command,
-        Sets::Key(key) if command == "lint" => LINT_TAKES.contains(&key),
-        Sets::Key(key) if is_judge => JUDGE_TAKES.contains(&key),
-        Sets::Variable(variable, _) if is_judge => variable == "WAIT_RULES_FILE" || variable.starts_with("WAIT_LOG"),
-        _ => flags::TAKE_TARGETS.contains(&command),
+fn takes_the_next_word(word: &str, tree: &clap::Command) -> bool {
+    let takes_value = |flag: &str| {
+        flags(tree).any(|arg| is_spelt(arg, flag) && arg.get_action().takes_values() && !arg.is_require_equals_set())
+    };
+    if word.starts_with("--") {
+        return takes_value(word);
+    }
+    // In `-Al`, the first letter that takes a value takes the rest of the word, if there is any.
+    let mut letters = word.chars().skip(1);
+    letters.any(|letter| takes_value(&format!("-{letter}"))) && letters.next().is_none()
+}
+
+fn advice(flag: &str) -> Option<String> {
+    let tree = CommandLine::command();
+    let command = tree.get_subcommands().find(|command| command.get_arguments().any(|arg| is_spelt(arg, flag)))?;
+    let hint = if command.get_name() == "judge" { "; for a report, use --report" } else { "" };
+    Some(format!("is only for `readygate {}`{hint}", command.get_name()))
+}
+
+impl Gate {
+    fn complete(&mut self, exec: Option<Vec<OsString>>) -> Result<()> {
+        if let Some(exec) = exec {
+            ensure!(exec.first().is_some_and(|program| !program.is_empty()), "--exec needs a command");
+            self.exec = exec;
+        }
+        self.connection.drop_empty_values();
+        if self.form.is_rollout_status() {
+            ensure!(self.form.has_targets(), "rollout status needs a target, as in deploy/web");
+        } else {
+            ensure!(self.watch.is_none(), "--watch is only for rollout status; to look once, use --timeout=0");
+        }
+        ensure!(
+            self.form.has_targets() || self.form.is_blank(),
+            "the command line has a target's flags but no kind; they do not apply to WAIT_FOR"
+        );
+        Ok(())
+    }
+
+    fn setting_flags(&self, looks_once: bool) -> Flags {
+        let mut flags = self.settings.clone();
+        let is_zero = |timeout: &str| parse::<Duration>(timeout).is_ok_and(|timeout| timeout.is_zero());
+        if looks_once || self.watch == Some(false) {
+            (flags.timeout, flags.stable_for) = (Some("0".into()), Some("0".into()));
+        } else if self.form.is_rollout_status() && flags.timeout.as_deref().is_some_and(is_zero) {
+            flags.timeout = Some("never".into());
+        }
+        let namespace = self.form.named_namespace().filter(|_| !self.form.has_targets());
+        let namespace = namespace.map(|name| ("namespace".to_owned(), name.to_owned()));
+        given(&flags).into_iter().chain(given(&self.rules)).chain(given(&self.log)).chain(namespace).collect()
     }
 }
 
-fn completion(form: &ShortForm) -> Result<Command> {
-    let [shell] = &form.words[..] else { bail!("completion needs a shell: bash, zsh or fish") };
-    let shells = [("bash", Shell::Bash), ("zsh", Shell::Zsh), ("fish", Shell::Fish)];
-    Ok(Command::Completion(scalar::choice(shell, &shells).context("completion")?))
-}
-
-fn named_namespace(form: &ShortForm) -> Option<String> {
-    match &form.flags.namespace {
-        Some(Namespace::Named(namespace)) => Some(namespace.clone()),
-        _ => None,
+impl Command {
+    pub fn gate(&self) -> Option<&Gate> {
+        match self {
+            Command::Wait(gate) | Command::Diagnose(gate) | Command::Validate(gate) | Command::Rbac { gate, .. } => {
+                Some(gate)
+            }
+            _ => None,
+        }
     }
-}
 
-fn lint(form: &ShortForm) -> Result<Command> {
-    ensure!(
-        form.words.is_empty() && !form.flags.manifests.is_empty() && !form.has_flags_besides(&LINT_TAKES),
-        "lint takes a rendered manifest by -f, and besides that only -R and -n: helm template . | readygate lint -f -"
-    );
-    Ok(Command::Lint { paths: form.flags.manifests.clone(), recursive: form.flags.recursive })
-}
+    pub fn is_wait(&self) -> bool {
+        matches!(self, Command::Wait(_) | Command::Refused { is_wait: true, .. })
+    }
 
-fn judge(form: &ShortForm, output: Option<&str>) -> Result<Command> {
-    ensure!(
-        form.words.is_empty() && !form.has_flags_besides(&JUDGE_TAKES),
-        "judge reads objects from standard input, and takes only --for, --for-any, --fail-on, --min-replicas, --rules and -o"
-    );
-    let as_json = scalar::choice(output.unwrap_or("text"), &[("text", false), ("json", true)]).context("-o")?;
-    let criteria = form.flags.criteria()?;
-    let needs_network = criteria.all_checks().any(|check| check.is_only_for_urls() || *check == Check::Serving);
-    ensure!(!needs_network, "judge has no network, so it takes no serving, alive, status=, body= or header=");
-    Ok(Command::Judge { criteria, as_json })
-}
-
-fn rbac(account: &str, form: &ShortForm) -> Result<Command> {
-    let account = account.trim_start_matches("system:serviceaccount:");
-    let (namespace, name) = account.split_once(['/', ':']).map_or((None, account), |(ns, name)| (Some(ns), name));
-    ensure!(
-        crate::model::names::is_dns_subdomain(name),
-        "{} is not an account's name",
-        crate::model::text::quote(name)
-    );
-    Ok(Command::Rbac(RbacArguments {
-        flag_namespace: named_namespace(form),
-        account: name.to_owned(),
-        account_namespace: namespace.map(scalar::namespace).transpose()?,
-    }))
+    /// What is to be laid over the variables.
+    pub fn setting_flags(&self) -> Flags {
+        match (self, self.gate()) {
+            (_, Some(gate)) => gate.setting_flags(matches!(self, Command::Diagnose(_))),
+            (Command::Judge(judge), _) => given(&judge.rules).into_iter().chain(given(&judge.log)).collect(),
+            (Command::Lint(lint), _) => given(&lint.log),
+            _ => Flags::new(),
+        }
+    }
 }

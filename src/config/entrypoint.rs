@@ -3,210 +3,222 @@
 //! They are read as in github.com/airshipit/kubernetes-entrypoint, util/env and dependencies/. What that tool skips
 //! with a warning is an error here.
 
-use super::draft::{Draft, Key};
-use super::settings::is_injected_for_a_service;
-use crate::model::check::Check;
-use crate::model::comparison::Comparison;
-use crate::model::jsonpath::JsonPath;
-use crate::model::names::is_dns_subdomain;
-use crate::model::selector::Selector;
+use super::{item::Items, keys::Keys, scalar::parse, variables::Variables};
+use crate::input::mapping;
+use crate::k8s::{jsonpath::JsonPath, names::is_dns_subdomain, selector::Selector};
+use crate::model::check::{Check, Comparison};
 use crate::model::target::{Subject, Target};
-use crate::model::text::{quote, suggest};
+use crate::text::{nearest, quote, suggest};
 use anyhow::{Context, Result, bail, ensure};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use std::{collections::BTreeMap, ffi::OsString, path::Path};
+use std::ffi::OsString;
 
-type Reader = fn(&Entrypoint, &str) -> Result<Vec<Target>>;
+const PREFIX: &str = "DEPENDENCY_";
+#[rustfmt::skip]
+const DEPENDENCIES: [&str; 9] =
+    ["SERVICE", "JOBS", "JOBS_JSON", "POD_JSON", "DAEMONSET", "CUSTOM_RESOURCE", "CONTAINER", "SOCKET", "CONFIG"];
 
-const DEPENDENCIES: [(&str, Reader); 9] = [
-    ("DEPENDENCY_SERVICE", |it, text| each_name(text, |name| it.named("Service", name)?.finish())),
-    ("DEPENDENCY_JOBS", |it, text| each_name(text, |name| it.named("Job", name)?.finish())),
-    ("DEPENDENCY_JOBS_JSON", |it, text| each_item(text, |item| it.job(item))),
-    ("DEPENDENCY_POD_JSON", |it, text| each_item(text, |item| it.pod(item))),
-    ("DEPENDENCY_DAEMONSET", |it, text| each_name(text, |name| it.daemon_set(name))),
-    ("DEPENDENCY_CUSTOM_RESOURCE", |it, text| each_item(text, |item| it.custom_resource(item))),
-    ("DEPENDENCY_CONTAINER", |it, text| each_name(text, |name| it.container(name))),
-    ("DEPENDENCY_SOCKET", |_, text| each_name(text, socket)),
-    ("DEPENDENCY_CONFIG", |_, _| bail!("it writes files, and readygate only reads")),
-];
-
-#[derive(Default)]
-pub struct Entrypoint {
-    /// Without the empty ones, which charts render for every kind of dependency that a Pod lacks.
-    variables: BTreeMap<String, String>,
-    is_our_name: bool,
+pub struct Entrypoint<'a> {
+    variables: &'a Variables,
+    pub is_our_name: bool,
 }
 
-impl Entrypoint {
-    pub fn read() -> Option<Self> {
-        let text = |text: OsString| text.to_string_lossy().into_owned();
-        let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
-        Entrypoint::of(variables, std::env::args_os().next().unwrap_or_default().as_ref())
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Job {
+    name: Option<String>,
+    labels: Option<Value>,
+    namespace: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Pod {
+    labels: Value,
+    namespace: Option<String>,
+    require_same_node: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CustomResource {
+    api_version: String,
+    kind: String,
+    name: String,
+    namespace: Option<String>,
+    fields: Value,
+    conditions: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Field {
+    key: String,
+    value: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Condition {
+    r#type: String,
+    status: Option<String>,
+}
+
+impl<'a> Entrypoint<'a> {
+    /// `None` unless we have that tool's name, or one of its dependencies is set or misspelt. CI services have variables
+    /// of their own that begin so.
+    pub fn of(variables: &'a Variables) -> Option<Self> {
+        let is_our_name = variables.program.ends_with("kubernetes-entrypoint");
+        let has_dependencies = variables.names_after(PREFIX).any(|name| nearest(name, DEPENDENCIES).is_some());
+        (has_dependencies || is_our_name).then_some(Entrypoint { variables, is_our_name })
     }
 
-    /// `None` unless a dependency is set, or `program` has that tool's name.
-    pub fn of(variables: impl IntoIterator<Item = (String, String)>, program: &Path) -> Option<Self> {
-        let is_read =
-            |name: &str| name.starts_with("DEPENDENCY_") || ["NAMESPACE", "POD_NAME", "COMMAND"].contains(&name);
-        let variables = variables.into_iter().filter(|(name, _)| is_read(name)).collect();
-        let mut entrypoint = Entrypoint { variables, is_our_name: program.ends_with("kubernetes-entrypoint") };
-        entrypoint.variables.retain(|_, value| !value.trim().is_empty());
-        let has_dependencies = DEPENDENCIES.iter().any(|(name, _)| entrypoint.variables.contains_key(*name));
-        (has_dependencies || entrypoint.is_our_name).then_some(entrypoint)
-    }
-
-    /// There may be none if we were started by that tool's name: charts keep it in Pods that depend on nothing.
-    pub fn targets(&self) -> Result<Vec<Target>> {
-        let known = DEPENDENCIES.map(|(name, _)| name);
-        for name in self.variables.keys().filter(|name| !known.contains(&name.as_str())) {
-            // A slip would drop a requirement.
-            if name.strip_prefix("DEPENDENCY_").is_some_and(|short| !is_injected_for_a_service(short)) {
-                bail!("{name} is not known: {}", suggest(name, &known));
-            }
+    pub fn add_to(&self, items: &mut Items, warn: &dyn Fn(&str)) -> Result<()> {
+        // A slip would drop a requirement.
+        if let Some(name) = self.variables.names_after(PREFIX).find(|name| !DEPENDENCIES.contains(name)) {
+            let known = DEPENDENCIES.map(|name| format!("{PREFIX}{name}"));
+            bail!(
+                "{PREFIX}{name} is not known: {}",
+                suggest(&format!("{PREFIX}{name}"), &known.each_ref().map(String::as_str))
+            );
         }
-        let mut targets = Vec::new();
-        for (name, read) in DEPENDENCIES {
-            let Some(text) = self.variables.get(name) else { continue };
-            if name == "DEPENDENCY_JOBS" && self.variables.contains_key("DEPENDENCY_JOBS_JSON") {
-                tracing::warn!("DEPENDENCY_JOBS is ignored, as DEPENDENCY_JOBS_JSON is set");
+        for name in DEPENDENCIES {
+            let variable = format!("{PREFIX}{name}");
+            let Some(text) = self.variables.get(&variable)? else { continue };
+            if name == "JOBS" && self.variables.get("DEPENDENCY_JOBS_JSON")?.is_some() {
+                warn("DEPENDENCY_JOBS is ignored, as DEPENDENCY_JOBS_JSON is set");
                 continue;
             }
-            targets.extend(read(self, text).context(name)?);
+            for target in self.targets(name, text).context(variable)? {
+                items.add_target(target)?;
+            }
         }
-        ensure!(self.is_our_name || !targets.is_empty(), "no targets: the DEPENDENCY_ variables list nothing");
-        super::limits::refuse_too_many(targets.len())?;
-        Ok(targets)
+        Ok(())
+    }
+
+    fn targets(&self, dependency: &str, text: &str) -> Result<Vec<Target>> {
+        let json = || serde_json::from_str::<Value>(text).context("it is not JSON");
+        match dependency {
+            "SERVICE" => each_name(text, |name| self.named("Service", name)?.into_target()),
+            "JOBS" => each_name(text, |name| self.named("Job", name)?.into_target()),
+            "JOBS_JSON" => each_item(&json()?, |job| self.job(job)),
+            "POD_JSON" => each_item(&json()?, |pod| self.pod(pod)),
+            "DAEMONSET" => each_name(text, |name| self.daemon_set(name)),
+            "CUSTOM_RESOURCE" => each_item(&json()?, |resource| self.custom_resource(resource)),
+            "CONTAINER" => each_name(text, |name| self.container(name)),
+            "SOCKET" => each_name(text, socket),
+            _ => bail!("it writes files, and readygate only reads"),
+        }
     }
 
     /// That tool splits it at spaces, and knows no quotes.
-    pub fn command(&self) -> Vec<OsString> {
-        self.variables.get("COMMAND").iter().flat_map(|line| line.trim().split(' ')).map(OsString::from).collect()
+    pub fn command(&self) -> Result<Vec<OsString>> {
+        Ok(self.variables.get("COMMAND")?.iter().flat_map(|line| line.trim().split(' ')).map(OsString::from).collect())
     }
 
-    fn draft(&self, kind: &str, namespace: Option<&str>) -> Result<Draft> {
-        let mut draft = Draft::default();
-        draft.set(Key::Kind, kind).context("kind")?;
-        let namespace = namespace.or(self.variables.get("NAMESPACE").map(String::as_str)).unwrap_or("default");
-        draft.set(Key::Namespace, namespace).context("namespace")?;
-        Ok(draft)
+    fn keys(&self, kind: &str, namespace: Option<&str>) -> Result<Keys> {
+        let mut keys = Keys::default();
+        keys.objects.kind = vec![parse(kind).context("kind")?];
+        let namespace = namespace.or(self.variables.get("NAMESPACE")?).unwrap_or("default");
+        keys.objects.namespace = Some(parse(namespace).context("namespace")?);
+        Ok(keys)
     }
 
     /// `[NAMESPACE:]NAME`.
-    fn named(&self, kind: &str, text: &str) -> Result<Draft> {
+    fn named(&self, kind: &str, text: &str) -> Result<Keys> {
         let (namespace, name) = text.split_once(':').map_or((None, text), |(namespace, name)| (Some(namespace), name));
-        let mut draft = self.draft(kind, namespace)?;
-        draft.set(Key::Name, name).context("name")?;
-        Ok(draft)
+        let mut keys = self.keys(kind, namespace)?;
+        keys.objects.name = Some(parse(name).context("name")?);
+        Ok(keys)
     }
 
-    fn job(&self, item: &Value) -> Result<Target> {
-        let [name, labels, namespace] = fields(item, ["name", "labels", "namespace"])?;
-        let mut draft = self.draft("Job", text(namespace)?)?;
-        match (text(name)?, labels) {
-            (Some(name), Value::Null) => draft.set(Key::Name, name).context("name")?,
-            (None, Value::Object(_)) => draft.selector = Selector::from_mapping(labels).context("labels")?,
+    fn job(&self, job: Job) -> Result<Target> {
+        let mut keys = self.keys("Job", unless_empty(&job.namespace))?;
+        match (unless_empty(&job.name), &job.labels) {
+            (Some(name), None) => keys.objects.name = Some(parse(name).context("name")?),
+            (None, Some(labels)) => keys.objects.selector = Some(Selector::from_mapping(labels).context("labels")?),
             _ => bail!("a Job has either a name or labels"),
         }
-        draft.finish()
+        keys.into_target()
     }
 
-    fn pod(&self, item: &Value) -> Result<Target> {
-        let [labels, namespace, same_node] = fields(item, ["labels", "namespace", "requireSameNode"])?;
-        let mut draft = self.one_ready_pod(text(namespace)?)?;
-        draft.selector = Selector::from_mapping(labels).context("labels")?;
-        ensure!(same_node.is_boolean() || same_node.is_null(), "requireSameNode is true or false");
-        draft.same_node = same_node == true;
-        draft.finish()
+    fn pod(&self, pod: Pod) -> Result<Target> {
+        let mut keys = self.one_ready_pod(unless_empty(&pod.namespace))?;
+        keys.objects.selector = Some(Selector::from_mapping(&pod.labels).context("labels")?);
+        keys.objects.same_node = pod.require_same_node == Some(true);
+        keys.into_target()
     }
 
-    fn one_ready_pod(&self, namespace: Option<&str>) -> Result<Draft> {
-        let mut draft = self.draft("Pod", namespace)?;
-        draft.set(Key::For, "condition=Ready")?;
-        Ok(Draft { min_objects: Some(1), ..draft })
+    fn one_ready_pod(&self, namespace: Option<&str>) -> Result<Keys> {
+        let mut keys = self.keys("Pod", namespace)?;
+        (keys.checks.for_all, keys.thresholds.min_objects) = (vec![parse("condition=Ready")?], Some(1));
+        Ok(keys)
     }
 
     /// That tool passes while the DaemonSet has no Pod on the node yet. We wait for one.
     fn daemon_set(&self, text: &str) -> Result<Target> {
-        let named = self.named("DaemonSet", text)?;
-        let name = named.name.clone().unwrap_or_default();
-        let mut draft = Draft { namespace: named.namespace.clone(), same_node: true, ..self.one_ready_pod(None)? };
-        named.finish()?;
+        let (named, mut keys) = (self.named("DaemonSet", text)?, self.one_ready_pod(None)?);
+        let name = named.objects.name.clone().unwrap_or_default();
+        (keys.objects.namespace, keys.objects.same_node) = (named.objects.namespace.clone(), true);
+        named.into_target()?;
         // This makes the printed target say what it waits for. `daemon_set` keeps other Pods out of its reason.
-        draft.set(Key::For, &format!("jsonpath={{.metadata.ownerReferences[0].name}}={name}"))?;
-        let mut target = draft.finish()?;
+        keys.checks.for_all.push(parse(&format!("jsonpath={{.metadata.ownerReferences[0].name}}={name}"))?);
+        let mut target = keys.into_target()?;
         if let Subject::Objects(query) = &mut target.subject {
             query.daemon_set = Some(name);
         }
         Ok(target)
     }
 
-    fn custom_resource(&self, item: &Value) -> Result<Target> {
-        let [api_version, kind, name, namespace, wanted_fields, conditions] =
-            fields(item, ["apiVersion", "kind", "name", "namespace", "fields", "conditions"])?;
-        let mut draft = self.draft(text(kind)?.context("it has no kind")?, text(namespace)?)?;
-        draft.set(Key::ApiVersion, text(api_version)?.unwrap_or_default()).context("apiVersion")?;
-        draft.set(Key::Name, text(name)?.unwrap_or_default()).context("name")?;
-        for field in list(wanted_fields).context("fields")? {
-            let [key, value] = fields(field, ["key", "value"])?;
-            let key = text(key)?.context("a field has no key")?;
-            let is_plain = key.split('.').all(|it| !it.is_empty() && !it.contains(|c| "[]{}*'\"\\ ".contains(c)));
-            ensure!(is_plain, "the key {} is not names with dots between", quote(key));
-            let (path, _) = JsonPath::parse_prefix(&format!("{{.{key}}}"))?;
-            let value = value.as_str().with_context(|| format!("the value of {key} is not text"))?;
-            draft.checks.push(Check::JsonPath { path, comparison: Some(Comparison::Is(value.to_owned())) });
+    fn custom_resource(&self, resource: CustomResource) -> Result<Target> {
+        let mut keys = self.keys(&resource.kind, unless_empty(&resource.namespace))?;
+        keys.objects.api_version = Some(parse(&resource.api_version).context("apiVersion")?);
+        keys.objects.name = Some(parse(&resource.name).context("name")?);
+        let condition =
+            |it: Condition| parse(&format!("condition={}={}", it.r#type, unless_empty(&it.status).unwrap_or("True")));
+        keys.checks.for_all = each_item(&resource.fields, field).context("fields")?;
+        keys.checks.for_all.extend(each_item::<_, Check>(&resource.conditions, condition).context("conditions")?);
+        if keys.checks.asks_nothing() {
+            keys.checks.for_all.push(Check::Exists);
         }
-        for condition in list(conditions).context("conditions")? {
-            let [kind, status] = fields(condition, ["type", "status"])?;
-            let (kind, status) = (text(kind)?.unwrap_or_default(), text(status)?.unwrap_or("True"));
-            draft.set(Key::For, &format!("condition={kind}={status}"))?;
-        }
-        if draft.checks.is_empty() {
-            draft.checks.push(Check::Exists);
-        }
-        draft.finish()
+        keys.into_target()
     }
 
     fn container(&self, name: &str) -> Result<Target> {
         ensure!(is_dns_subdomain(name), "{} is not a container's name", quote(name));
-        let mut draft = self.named("Pod", self.variables.get("POD_NAME").context("it needs POD_NAME")?)?;
-        draft.set(Key::For, &format!("jsonpath={{.status.containerStatuses[?(@.name==\"{name}\")].ready}}=true"))?;
-        draft.finish()
+        let mut keys = self.named("Pod", self.variables.get("POD_NAME")?.context("it needs POD_NAME")?)?;
+        let is_ready = format!("jsonpath={{.status.containerStatuses[?(@.name==\"{name}\")].ready}}=true");
+        keys.checks.for_all.push(parse(&is_ready)?);
+        keys.into_target()
     }
 }
 
+fn field(Field { key, value }: Field) -> Result<Check> {
+    let is_plain = key.split('.').all(|it| !it.is_empty() && !it.contains(|c| "[]{}*'\"\\ ".contains(c)));
+    ensure!(is_plain, "the key {} is not names with dots between", quote(&key));
+    let (path, _) = JsonPath::parse_prefix(&format!("{{.{key}}}"))?;
+    Ok(Check::JsonPath { path, comparison: Some(Comparison::Is(value.context("it has no value")?)) })
+}
+
 fn socket(path: &str) -> Result<Target> {
-    let path = std::path::absolute(path)?.to_string_lossy().into_owned();
-    const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let mut draft = Draft::default();
-    draft.set(Key::Url, &format!("file://{}", utf8_percent_encode(&path, ESCAPED)))?;
-    draft.finish()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let (path, mut keys) = (std::path::absolute(path)?, Keys::default());
+    keys.url.url = Some(parse(&format!("file://{}", utf8_percent_encode(&path.to_string_lossy(), ESCAPED)))?);
+    keys.into_target()
 }
 
 fn each_name(text: &str, target: impl Fn(&str) -> Result<Target>) -> Result<Vec<Target>> {
     (1..).zip(text.split(',')).map(|(at, name)| target(name.trim()).with_context(|| format!("item {at}"))).collect()
 }
 
-fn each_item(text: &str, target: impl Fn(&Value) -> Result<Target>) -> Result<Vec<Target>> {
-    let items: Value = serde_json::from_str(text).context("it is not JSON")?;
-    (1..).zip(list(&items)?).map(|(at, item)| target(item).with_context(|| format!("item {at}"))).collect()
+fn each_item<T: DeserializeOwned, R>(list: &Value, read: impl Fn(T) -> Result<R>) -> Result<Vec<R>> {
+    ensure!(list.is_array() || list.is_null(), "it is not a list");
+    let items = (1..).zip(mapping::one_or_many(list));
+    items.map(|(at, item)| mapping::read(item).and_then(&read).with_context(|| format!("item {at}"))).collect()
 }
 
-fn list(value: &Value) -> Result<&[Value]> {
-    if value.is_null() { Ok(&[]) } else { value.as_array().map(Vec::as_slice).context("it is not a list") }
-}
-
-/// The values of `names`, in any letter case as Go has it. Another key may be a slip that would drop a requirement.
-fn fields<'a, const N: usize>(item: &'a Value, names: [&str; N]) -> Result<[&'a Value; N]> {
-    let mut values = [&Value::Null; N];
-    for (key, value) in item.as_object().context("it is not an object")? {
-        let at = names.iter().position(|name| name.eq_ignore_ascii_case(key));
-        values[at.with_context(|| format!("unknown key {}: {}", quote(key), suggest(key, &names)))?] = value;
-    }
-    Ok(values)
-}
-
-fn text(value: &Value) -> Result<Option<&str>> {
-    ensure!(value.is_string() || value.is_null(), "{} is not text", quote(&value.to_string()));
-    Ok(value.as_str().filter(|text| !text.is_empty()))
+fn unless_empty(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
 }

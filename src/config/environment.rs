@@ -1,12 +1,13 @@
-//! The variables that say where we run. An empty one counts as unset.
+//! The variables and the flags that say where we run.
 
-use super::command_line::CommandLine;
+use super::{connection::Connection, settings::Settings, variables::Variables};
 use std::path::PathBuf;
 
 #[derive(Clone, Default)]
 pub struct Environment {
-    /// `KUBECONFIG` or `--kubeconfig`, if one is given, and its files.
-    pub kubeconfig: Option<(&'static str, Vec<PathBuf>)>,
+    pub flags: Connection,
+    /// The files that `KUBECONFIG` lists, if it is set.
+    pub kubeconfig: Option<Vec<PathBuf>>,
     pub home: Option<PathBuf>,
     pub service_host: Option<String>,
     pub service_port: Option<String>,
@@ -24,17 +25,21 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn read() -> Self {
-        let listed = std::env::var_os("KUBECONFIG").filter(|paths| !paths.to_string_lossy().trim().is_empty());
-        let files = |listed| std::env::split_paths(listed).filter(|path| !path.as_os_str().is_empty()).collect();
+    pub fn of(variables: &Variables, flags: Connection, settings: &Settings) -> Self {
+        let var = |name: &str| Some(variables.get(name).ok()??.trim().to_owned());
+        let listed = variables
+            .values
+            .get(std::ffi::OsStr::new("KUBECONFIG"))
+            .filter(|it| !it.to_string_lossy().trim().is_empty());
         Environment {
-            kubeconfig: listed.as_ref().map(|listed| ("KUBECONFIG", files(listed))),
+            flags,
+            kubeconfig: listed.map(|paths| std::env::split_paths(paths).collect()),
             home: var("HOME").map(PathBuf::from),
             service_host: var("KUBERNETES_SERVICE_HOST"),
             service_port: var("KUBERNETES_SERVICE_PORT"),
             pod_name: var("POD_NAME"),
             pod_namespace: var("POD_NAMESPACE"),
-            wait_namespace: var("WAIT_NAMESPACE"),
+            wait_namespace: settings.namespace.clone(),
             node_name: var("NODE_NAME"),
             ssl_cert_file: var("SSL_CERT_FILE").map(PathBuf::from),
             https_proxy: var("HTTPS_PROXY").or_else(|| var("https_proxy")),
@@ -44,18 +49,4 @@ impl Environment {
             no_color: var("NO_COLOR").is_some(),
         }
     }
-
-    pub fn overridden_by(self, line: &CommandLine) -> Self {
-        // As in kubectl, the flag names one file, even if its name holds a colon.
-        let kubeconfig = line.kubeconfig.as_ref().map(|path| ("--kubeconfig", vec![PathBuf::from(path)]));
-        Environment {
-            kubeconfig: kubeconfig.or(self.kubeconfig),
-            wait_namespace: line.namespace.clone().or(self.wait_namespace),
-            ..self
-        }
-    }
-}
-
-fn var(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

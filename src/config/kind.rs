@@ -1,9 +1,9 @@
 //! Reads a kind as kubectl spells it: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`.
 
-use crate::model::builtins::{self, split_api_version};
-use crate::model::kind::{CustomKind, Kind, KindRef};
-use crate::model::names::is_dns_subdomain;
-use crate::model::text::quote;
+use crate::k8s::builtins::{self, split_api_version};
+use crate::k8s::kind::{CustomKind, Kind, KindRef};
+use crate::k8s::names::is_dns_subdomain;
+use crate::text::quote;
 use anyhow::{Result, bail, ensure};
 
 pub fn parse(text: &str, api_version: Option<&str>) -> Result<KindRef> {

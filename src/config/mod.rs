@@ -1,28 +1,32 @@
-//! Turns text (variables, a file, the command line) into settings and targets. Nothing else reads the environment.
+//! The way in: from the command line, the variables and the files that they name, to settings and targets.
+//!
+//! A target's [`keys`] are one set of derived structs, filled by clap from a short form or by serde from a mapping.
+//! `target` checks that they go together, and [`load`] adds up all the places where targets are written.
 
 mod arguments;
-pub mod check;
 pub mod command_line;
-pub mod document;
-mod draft;
-pub mod entrypoint;
+pub mod connection;
+mod document;
+mod entrypoint;
 pub mod environment;
-pub mod files;
-pub mod flags;
+mod item;
+pub mod keys;
 mod kind;
-pub mod limits;
-pub mod manifest;
-pub mod mapping;
+mod limits;
+mod load;
+mod manifest;
 pub mod properties;
 pub mod references;
-pub mod rules;
-pub mod scalar;
+mod rules;
+mod scalar;
 pub mod settings;
 mod short_form;
-mod slips;
-pub mod sources;
 mod suitability;
+mod target;
 #[cfg(test)]
 mod tests;
+pub mod variables;
 pub mod warnings;
-pub mod yaml;
+
+pub use document::parse_targets;
+pub use load::{Configuration, Exec, Files, NoTargets, load, load_rules};

@@ -1,12 +1,11 @@
 //! What must hold of each parser for any text at all. The seeded tests and the fuzzer both check these.
 
-use super::{check, document, rules};
-use crate::model::check::Criteria;
-use crate::model::number::Decimal;
-use crate::model::resource::Resource;
-use crate::model::rule::Rules;
-use crate::model::selector::Selector;
+use super::{document, rules};
+use crate::k8s::{resource::Resource, selector::Selector};
+use crate::model::criteria::Criteria;
 use crate::model::target::Target;
+use crate::readiness::syntax;
+use crate::text::number::Decimal;
 use serde_json::json;
 
 /// A selector that reads has a canonical form, which reads as the same selector.
@@ -20,8 +19,8 @@ pub fn selector(text: &str) -> bool {
 
 /// A JSONPath check that reads can be evaluated, and its canonical form reads as the same check.
 pub fn jsonpath(text: &str) -> bool {
-    let Ok(parsed) = check::parse(&format!("jsonpath={text}")) else { return false };
-    assert_eq!(check::parse(&parsed.spelling(false)).ok().as_ref(), Some(&parsed), "{text:?}");
+    let Ok(parsed) = syntax::parse(&format!("jsonpath={text}")) else { return false };
+    assert_eq!(syntax::parse(&parsed.spelling(false)).ok().as_ref(), Some(&parsed), "{text:?}");
     let object = json!({"a": [{"a": 1, "b": "x"}, {"b": [1.5, null, true]}], "b": {"a.b": {}}});
     parsed.paths().for_each(|path| drop(path.select(&object)));
     true
@@ -29,7 +28,7 @@ pub fn jsonpath(text: &str) -> bool {
 
 /// Each target that reads has a canonical form of one line, which reads as the same target, less its secrets.
 pub fn targets(text: &str) -> bool {
-    let Ok(parsed) = document::parse(text) else { return false };
+    let Ok(parsed) = document::parse_targets(text) else { return false };
     for canonical in parsed.iter().map(Target::to_string) {
         assert!(!canonical.contains(char::is_control), "{text:?} gave {canonical:?}");
         // What may be a stray password is masked along with the host before it, so this is another URL.
@@ -39,7 +38,8 @@ pub fn targets(text: &str) -> bool {
         // A mask after `>=` would be refused, as it is no number.
         let unmasked = |target: &str| target.replace("***'", "0'");
         let canonical = unmasked(&canonical);
-        let again = document::parse(&canonical).map(|again| again.iter().map(|it| unmasked(&it.to_string())).collect());
+        let again =
+            document::parse_targets(&canonical).map(|again| again.iter().map(|it| unmasked(&it.to_string())).collect());
         assert_eq!(again.map_err(|error| format!("{error:#}")), Ok(vec![canonical]), "{text:?}");
     }
     true
@@ -52,7 +52,7 @@ pub fn rules(text: &str) -> bool {
         let Criteria { checks, any_of, .. } = &rule.criteria;
         assert!(!(checks.is_empty() && any_of.is_empty() || rule.criteria.is_deletion()), "{text:?}");
         assert!(Resource::of_builtin(&rule.kind).is_none_or(|resource| rule.is_for(&resource)), "{text:?}");
-        assert!(Rules::new(vec![rule.clone(), rule]).is_err(), "{text:?}");
+        assert!(crate::readiness::rules::distinct(vec![rule.clone(), rule]).is_err(), "{text:?}");
     }
     true
 }

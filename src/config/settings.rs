@@ -1,33 +1,204 @@
-//! Settings from `WAIT_*` variables, and from the flags that win over them.
+//! Settings, from the `WAIT_*` variables with their flags laid over them.
 
-use super::flags::{self, Flag, Sets};
-use super::{rules::RuleSources, scalar, sources::Sources};
-use anyhow::{Context, Result, ensure};
-use std::{collections::BTreeMap, ffi::OsString, time::Duration};
+use super::scalar::{self, Scalar, choice, one};
+use super::{arguments::offer, variables::Variables};
+use crate::input::mapping::keys_of;
+use crate::text::{nearest, quote};
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{Args, ValueHint};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use std::{collections::BTreeMap, time::Duration};
 use tracing::Level;
 
-/// The other variables are in the table of flags. `--for`, `--rules` and `--namespace` mean something else.
-const WITHOUT_A_FLAG: [&str; 3] = ["WAIT_FOR", "WAIT_RULES", "WAIT_NAMESPACE"];
-
-/// The settings as they were given. Each is read on its own, so that a bad one does not hide the report's path.
-#[derive(Default)]
-pub struct Variables {
-    /// By variable: the variable or the flag that set it, and its value.
-    given: BTreeMap<&'static str, (&'static str, OsString)>,
-    pub warnings: Vec<String>,
+/// Each field is the variable of that name, after `WAIT_`.
+#[derive(Clone, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    #[serde(rename = "for")]
+    pub targets: Option<String>,
+    #[serde(deserialize_with = "one")]
+    pub for_file: Option<String>,
+    pub rules: Option<String>,
+    #[serde(deserialize_with = "one")]
+    pub rules_file: Option<String>,
+    /// `None` is no deadline.
+    #[serde(deserialize_with = "timeout")]
+    pub timeout: Option<Duration>,
+    #[serde(deserialize_with = "namespace")]
+    pub namespace: Option<String>,
+    #[serde(deserialize_with = "one")]
+    pub watch_timeout: Duration,
+    #[serde(deserialize_with = "one")]
+    pub probe_interval: Duration,
+    #[serde(deserialize_with = "one")]
+    pub stable_for: Duration,
+    #[serde(deserialize_with = "one")]
+    pub fail_fast: bool,
+    #[serde(deserialize_with = "one")]
+    pub fail_stuck_after: Option<Duration>,
+    #[serde(deserialize_with = "one")]
+    pub explain: Explain,
+    #[serde(deserialize_with = "one")]
+    pub report: Option<String>,
+    #[serde(deserialize_with = "one")]
+    pub log_format: LogFormat,
+    #[serde(deserialize_with = "one")]
+    pub log_level: Level,
+    /// The fields that a flag has set.
+    #[serde(skip)]
+    flagged: Vec<String>,
 }
 
-pub struct Settings {
-    /// `None` is no deadline.
-    pub timeout: Option<Duration>,
-    pub namespace: Option<String>,
-    pub watch_timeout: Duration,
-    pub probe_interval: Duration,
-    pub stable_for: Duration,
-    pub fail_fast: bool,
-    pub fail_stuck_after: Option<Duration>,
-    pub explain: Explain,
-    pub wants_report: bool,
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            targets: None,
+            for_file: None,
+            rules: None,
+            rules_file: None,
+            timeout: Some(Duration::from_secs(270)),
+            namespace: None,
+            watch_timeout: Duration::from_secs(30),
+            probe_interval: Duration::from_secs(1),
+            stable_for: Duration::ZERO,
+            fail_fast: true,
+            fail_stuck_after: None,
+            explain: Explain::Pods,
+            report: None,
+            log_format: LogFormat::Text,
+            log_level: Level::INFO,
+            flagged: Vec::new(),
+        }
+    }
+}
+
+/// They stay text until they have been laid over the variables, so that a bad one does not hide the report's path.
+#[derive(Args, Clone, Default, Serialize)]
+#[command(next_help_heading = "Settings")]
+pub struct WaitFlags {
+    /// The one deadline; 0 looks once, never has none [WAIT_TIMEOUT=270s]
+    #[arg(long, value_name = "DURATION", overrides_with = "timeout")]
+    pub timeout: Option<String>,
+    /// Everything must hold this long, unbroken [WAIT_STABLE_FOR=0s]
+    #[arg(long, value_name = "DURATION", overrides_with = "stable_for")]
+    pub stable_for: Option<String>,
+    /// With =false, a failed target does not end the run [WAIT_FAIL_FAST=true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", overrides_with = "fail_fast")]
+    fail_fast: Option<String>,
+    /// Fail on a crash loop or a bad image this old [WAIT_FAIL_STUCK_AFTER]
+    #[arg(long, value_name = "DURATION", overrides_with = "fail_stuck_after")]
+    fail_stuck_after: Option<String>,
+    /// How far to look for causes [WAIT_EXPLAIN=pods]
+    #[arg(long, value_name = "off|pods|logs", overrides_with = "explain", add = offer(&["off", "pods", "logs"]))]
+    explain: Option<String>,
+    /// A file with more targets [WAIT_FOR_FILE]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    for_file: Option<String>,
+    /// Where to write the JSON report; - is standard output [WAIT_REPORT]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, overrides_with = "report")]
+    report: Option<String>,
+    /// How often each URL is tried [WAIT_PROBE_INTERVAL=1s]
+    #[arg(long, value_name = "DURATION", overrides_with = "probe_interval")]
+    probe_interval: Option<String>,
+    /// The bound on each watch request [WAIT_WATCH_TIMEOUT=30s]
+    #[arg(long, value_name = "DURATION", overrides_with = "watch_timeout")]
+    watch_timeout: Option<String>,
+}
+
+#[derive(Args, Clone, Default, Serialize)]
+pub struct RulesFlag {
+    /// A file that says what ready means for a kind [WAIT_RULES_FILE]
+    #[arg(long, visible_alias = "rules", value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Settings")]
+    rules_file: Option<String>,
+}
+
+#[derive(Args, Clone, Default, Serialize)]
+#[command(next_help_heading = "Settings")]
+pub struct LogFlags {
+    /// The form of log lines [WAIT_LOG_FORMAT=text]
+    #[arg(long, value_name = "text|json", overrides_with = "log_format", add = offer(&["text", "json"]))]
+    log_format: Option<String>,
+    /// How much to log [WAIT_LOG_LEVEL=info]
+    #[arg(long, value_name = "LEVEL", overrides_with = "log_level", add = offer(&["error", "warn", "info", "debug", "trace"]))]
+    log_level: Option<String>,
+}
+
+/// The flags that were given, by the names of their fields.
+pub type Flags = BTreeMap<String, String>;
+
+pub fn given(flags: &impl Serialize) -> Flags {
+    let fields = serde_json::to_value(flags).unwrap_or_default();
+    let fields = fields.as_object().into_iter().flatten();
+    fields.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect()
+}
+
+pub fn names() -> Vec<String> {
+    keys_of::<Settings>().iter().map(|field| variable_of(field)).collect()
+}
+
+fn variable_of(field: &str) -> String {
+    format!("WAIT_{}", field.to_uppercase())
+}
+
+impl Settings {
+    /// Returns the sound settings beside the first mistake, which is so logged and reported as they ask.
+    pub fn read(variables: &Variables, flags: Flags) -> (Settings, Result<()>) {
+        let defaults = Settings { flagged: flags.keys().cloned().collect(), ..Settings::default() };
+        let (mut sound, mut mistake) = (Vec::new(), Ok(()));
+        for field in keys_of::<Settings>() {
+            let value = flags.get(*field).map_or_else(|| variables.get(&variable_of(field)), |it| Ok(Some(it)));
+            let pair = match value {
+                Ok(Some(value)) => (field.to_string(), value.to_owned()),
+                Ok(None) => continue,
+                Err(error) => {
+                    mistake = mistake.and(Err(error));
+                    continue;
+                }
+            };
+            // Each alone first, since envy does not say which was at fault.
+            match envy::from_iter::<_, Settings>(vec![pair.clone()]) {
+                Ok(_) => sound.push(pair),
+                Err(error) => mistake = mistake.and(Err(error).context(defaults.source(field))),
+            }
+        }
+        let settings = Settings { flagged: defaults.flagged, ..envy::from_iter(sound).unwrap_or_default() };
+        let mistake = mistake.and_then(|()| settings.check());
+        (settings, mistake)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.watch_timeout < Duration::from_secs(1) {
+            bail!("{}: it must be at least 1s", self.source("watch_timeout"));
+        } else if self.probe_interval < Duration::from_millis(10) {
+            bail!("{}: it must be at least 10ms", self.source("probe_interval"));
+        } else if !self.stable_for.is_zero() && self.timeout.is_some_and(|timeout| timeout <= self.stable_for) {
+            let (stable_for, timeout) = (self.source("stable_for"), self.source("timeout"));
+            bail!("{stable_for} must be shorter than {timeout}, or the gate could never pass");
+        }
+        Ok(())
+    }
+
+    /// The variable for `field`, or the flag that won over it.
+    pub fn source(&self, field: &str) -> String {
+        let is_flagged = self.flagged.iter().any(|flagged| flagged == field);
+        if is_flagged { format!("--{}", field.replace('_', "-")) } else { variable_of(field) }
+    }
+}
+
+fn timeout<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Duration>, D::Error> {
+    let text: String = one(source)?;
+    let timeout = match nearest(&text, ["never"]) {
+        Some(never) if text.eq_ignore_ascii_case(never) => Ok(None),
+        Some(never) => Err(anyhow!("{} is not a duration: did you mean {never}?", quote(&text))),
+        // kubectl's way to wait for a week.
+        None if text.starts_with('-') => Err(anyhow!("{} is negative: for no deadline, write never", quote(&text))),
+        None => Scalar::read(&text),
+    };
+    timeout.map_err(Error::custom)
+}
+
+fn namespace<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    scalar::namespace(&one::<D, String>(source)?).map(Some).map_err(Error::custom)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -37,148 +208,27 @@ pub enum Explain {
     Logs,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+impl Scalar for Explain {
+    fn read(text: &str) -> Result<Self> {
+        choice(text, &[("off", Explain::Off), ("pods", Explain::Pods), ("logs", Explain::Logs)])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum LogFormat {
-    #[default]
     Text,
     Json,
 }
 
-impl Variables {
-    pub fn read() -> Self {
-        Variables::from(std::env::vars_os())
-    }
-
-    pub fn from(environment: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        let Variables { mut given, mut warnings } = Variables::default();
-        for (name, value) in environment {
-            let name = name.to_string_lossy();
-            if value.to_string_lossy().trim().is_empty() {
-                continue;
-            }
-            if let Some(known) = names().find(|known| *known == name) {
-                given.insert(known, (known, value));
-            } else if let Some(short) = name.strip_prefix("WAIT_").filter(|short| !is_injected_for_a_service(short)) {
-                warnings.push(unknown_name(short));
-            } else if name == "TREAT_ERRORS_AS_READY" {
-                warnings.push(format!("{name} has no effect: use job-we, pod-we or --for=finished to accept an error"));
-            }
-        }
-        Variables { given, warnings }
-    }
-
-    pub fn overridden_by(mut self, flags: &[(&'static Flag, String)]) -> Self {
-        self.given.extend(flags.iter().filter_map(|(flag, value)| Some((flag.variable()?, (flag.name, value.into())))));
-        self
-    }
-
-    pub fn settings(&self) -> Result<Settings> {
-        self.given.keys().try_for_each(|variable| self.text(variable).map(drop))?;
-        self.log_format()?;
-        self.log_level()?;
-        let levels = [("off", Explain::Off), ("pods", Explain::Pods), ("logs", Explain::Logs)];
-        let settings = Settings {
-            timeout: self.value("WAIT_TIMEOUT", scalar::timeout)?,
-            namespace: self.optional("WAIT_NAMESPACE", scalar::namespace)?,
-            watch_timeout: self.value("WAIT_WATCH_TIMEOUT", scalar::duration)?,
-            probe_interval: self.value("WAIT_PROBE_INTERVAL", scalar::duration)?,
-            stable_for: self.value("WAIT_STABLE_FOR", scalar::duration)?,
-            fail_fast: self.value("WAIT_FAIL_FAST", scalar::boolean)?,
-            fail_stuck_after: self.optional("WAIT_FAIL_STUCK_AFTER", scalar::duration)?,
-            explain: self.value("WAIT_EXPLAIN", |text| scalar::choice(text, &levels))?,
-            wants_report: self.report().is_some(),
-        };
-        ensure!(
-            settings.watch_timeout >= Duration::from_secs(1),
-            "{}: it must be at least 1s",
-            self.source("WAIT_WATCH_TIMEOUT")
-        );
-        ensure!(
-            settings.probe_interval >= Duration::from_millis(10),
-            "{}: it must be at least 10ms",
-            self.source("WAIT_PROBE_INTERVAL")
-        );
-        ensure!(
-            settings.stable_for.is_zero() || settings.timeout.is_none_or(|timeout| settings.stable_for < timeout),
-            "{} must be shorter than {}, or the gate could never pass",
-            self.source("WAIT_STABLE_FOR"),
-            self.source("WAIT_TIMEOUT")
-        );
-        Ok(settings)
-    }
-
-    pub fn log_format(&self) -> Result<LogFormat> {
-        let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
-        self.value("WAIT_LOG_FORMAT", |text| scalar::choice(text, &formats))
-    }
-
-    pub fn log_level(&self) -> Result<Level> {
-        let levels = [
-            ("error", Level::ERROR),
-            ("warn", Level::WARN),
-            ("warning", Level::WARN),
-            ("info", Level::INFO),
-            ("debug", Level::DEBUG),
-            ("trace", Level::TRACE),
-        ];
-        self.value("WAIT_LOG_LEVEL", |text| scalar::choice(text, &levels))
-    }
-
-    pub fn report(&self) -> Option<&str> {
-        self.text("WAIT_REPORT").ok().flatten()
-    }
-
-    pub fn rule_sources(&self) -> Result<RuleSources> {
-        Ok(RuleSources { inline: self.text("WAIT_RULES")?.map(str::to_owned), file: self.file("WAIT_RULES_FILE")? })
-    }
-
-    pub fn sources(&self) -> Result<Sources> {
-        let inline = self.text("WAIT_FOR")?.map(str::to_owned);
-        Ok(Sources { inline, file: self.file("WAIT_FOR_FILE")?, ..Sources::default() })
-    }
-
-    /// The variable, or the flag that won over it.
-    fn source(&self, variable: &'static str) -> &'static str {
-        self.given.get(variable).map_or(variable, |(source, _)| source)
-    }
-
-    fn text(&self, variable: &str) -> Result<Option<&str>> {
-        let Some((source, value)) = self.given.get(variable) else { return Ok(None) };
-        value.to_str().map(Some).with_context(|| format!("{source} is not UTF-8"))
-    }
-
-    /// A path, after the variable or the flag that names it.
-    fn file(&self, variable: &'static str) -> Result<Option<(&'static str, String)>> {
-        Ok(self.text(variable)?.map(|path| (self.source(variable), path.trim().to_owned())))
-    }
-
-    /// A setting that has no default.
-    fn optional<T>(&self, variable: &'static str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
-        self.text(variable)?.map(|text| parse(text.trim())).transpose().context(self.source(variable))
-    }
-
-    /// A setting whose default is in the table of flags.
-    fn value<T>(&self, variable: &'static str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
-        let default = flags::all().find_map(|flag| match flag.sets {
-            Sets::Variable(name, default) if name == variable => default,
-            _ => None,
-        });
-        parse(self.text(variable)?.or(default).unwrap_or_default().trim()).context(self.source(variable))
+impl Scalar for LogFormat {
+    fn read(text: &str) -> Result<Self> {
+        choice(text, &[("text", LogFormat::Text), ("json", LogFormat::Json)])
     }
 }
 
-pub fn names() -> impl Iterator<Item = &'static str> {
-    WITHOUT_A_FLAG.into_iter().chain(flags::all().filter_map(Flag::variable))
-}
-
-/// Kubernetes gives every container such variables for a Service called `wait` or `wait-…`.
-pub(super) fn is_injected_for_a_service(short: &str) -> bool {
-    let words: Vec<&str> = short.split('_').collect();
-    words.contains(&"PORT") || words.ends_with(&["SERVICE", "HOST"])
-}
-
-fn unknown_name(short: &str) -> String {
-    let similarity = |name: &&str| (strsim::jaro_winkler(&short.to_uppercase(), name) * 1000.0) as u32;
-    let nearest = names().map(|name| name.trim_start_matches("WAIT_")).max_by_key(similarity).unwrap_or_default();
-    format!("WAIT_{short} is not a setting and is ignored: did you mean WAIT_{nearest}?")
+impl Scalar for Level {
+    fn read(text: &str) -> Result<Self> {
+        let quiet = [("error", Level::ERROR), ("warn", Level::WARN), ("warning", Level::WARN)];
+        choice(text, &[quiet, [("info", Level::INFO), ("debug", Level::DEBUG), ("trace", Level::TRACE)]].concat())
+    }
 }

@@ -1,143 +1,172 @@
-//! Reads targets written in kubectl's words: `job/migrate`, `pod -l app=db -n data`.
+//! Targets in kubectl's words: `job/migrate`, `pod -l app=db -n data`, `rollout status deploy web`.
 
-use super::arguments::{self, Arguments};
-use super::draft::{Draft, Key};
-use super::flags::{Flag, Sets};
-use super::limits::{Gathered, refuse_too_many};
-use super::manifest::input::has_manifest_extension;
-use super::{scalar, sources::Item};
-use crate::model::text::quote;
+use super::keys::{Keys, ManifestKeys};
+use super::{arguments, connection::Connection, item::Items, limits::refuse_too_many, scalar::parse, settings};
+use crate::manifest::has_manifest_extension;
+use crate::model::target::Namespace;
+use crate::text::quote;
 use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, Command, FromArgMatches};
 use std::ffi::OsString;
 
-/// The words and flags of one short form, before they are known to make sense together.
-#[derive(Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 pub struct ShortForm {
-    pub words: Vec<String>,
-    pub flags: Draft,
+    #[arg(value_name = "TARGET", hide = true)]
+    words: Vec<String>,
+    /// Every object of the kind
+    #[arg(long, help_heading = "Which objects")]
     all: bool,
-    given: Vec<Key>,
+    /// Look in every namespace
+    #[arg(short = 'A', long, help_heading = "Which objects")]
+    all_namespaces: bool,
+    #[arg(short, long, hide = true)]
+    kustomize: Option<String>,
+    #[command(flatten)]
+    pub keys: Keys,
 }
 
-pub fn parse(line: &str) -> Result<Vec<Item>> {
-    let words = shell_words::split(line).ok().context("a quote is not closed")?;
-    let arguments = arguments::split(&words.into_iter().map(OsString::from).collect::<Vec<OsString>>())?;
-    for (flag, _) in &arguments.flags {
-        match flag.sets {
-            Sets::Variable(variable, _) => bail!("{} is for all targets: set {variable}", flag.name),
-            Sets::Argument(_) => bail!("{} is only for the command line", flag.spellings()),
-            _ => {}
-        }
+/// Reads the short forms of a file, with one parser for them all.
+pub struct Parser(Command);
+
+impl Default for Parser {
+    fn default() -> Self {
+        Parser(arguments::as_in_kubectl(ShortForm::augment_args(Command::new("readygate").disable_help_flag(true))))
     }
-    let form = ShortForm::of(&arguments)?;
-    let items = form.items()?;
-    ensure!(!items.is_empty(), "a short form starts with a kind or a URL, as in job/migrate");
-    Ok(items)
+}
+
+impl Parser {
+    pub fn add(&mut self, line: &str, items: &mut Items) -> Result<()> {
+        let words = shell_words::split(line).ok().context("a quote is not closed")?;
+        let words: Vec<OsString> = words.into_iter().map(OsString::from).collect();
+        let form = ShortForm::from_arg_matches(&arguments::parse(&mut self.0, &words, advice)?)?;
+        ensure!(form.has_targets(), "a short form starts with a kind or a URL, as in job/migrate");
+        form.add_to(items)
+    }
+}
+
+fn advice(flag: &str) -> Option<String> {
+    let variable = format!("WAIT_{}", flag.trim_start_matches('-').replace('-', "_").to_uppercase());
+    if settings::names().contains(&variable) {
+        return Some(format!("is for all targets: set {variable}"));
+    }
+    let connection = Connection::augment_args(Command::new("readygate"));
+    let is_of_the_line = flag == "--exec" || connection.get_arguments().any(|arg| arguments::is_spelt(arg, flag));
+    is_of_the_line.then(|| "is only for the command line".into())
 }
 
 impl ShortForm {
-    /// Takes the words, and those flags that are a target's.
-    pub fn of(arguments: &Arguments) -> Result<Self> {
-        // So that what follows `kubectl` can be pasted.
-        let words = match &arguments.words[..] {
-            [first, rest @ ..] if first == "wait" && !rest.is_empty() => rest,
-            words => words,
-        };
-        refuse_too_many(words.len().saturating_sub(1))?;
-        let mut form = ShortForm { words: words.to_vec(), ..ShortForm::default() };
-        for (flag, value) in &arguments.flags {
-            let is_on = || scalar::boolean(value).with_context(|| flag.spellings());
-            match flag.sets {
-                Sets::Key(key) if !flag.is_switch() || is_on()? => form.set(flag, key, value)?,
-                Sets::AllNamespaces if is_on()? => form.set(flag, Key::Namespace, "*")?,
-                Sets::AllObjects => form.all = is_on()?,
-                _ => {}
-            }
-        }
-        Ok(form)
+    pub fn is_rollout_status(&self) -> bool {
+        matches!(&self.words[..], [rollout, status, ..] if rollout == "rollout" && status == "status")
     }
 
-    fn set(&mut self, flag: &Flag, key: Key, value: &str) -> Result<()> {
-        ensure!(
-            key.takes_several() || !self.given.contains(&key),
-            "{} is given twice, or beside a flag that sets the same thing",
-            flag.spellings()
-        );
-        self.given.push(key);
-        self.flags.set(key, value).with_context(|| flag.spellings())
-    }
-
-    /// Whether any flag was given that sets something other than `keys`.
-    pub fn has_flags_besides(&self, keys: &[Key]) -> bool {
-        self.all || self.given.iter().any(|key| !keys.contains(key))
-    }
-
-    pub fn items(&self) -> Result<Vec<Item>> {
-        let mut gathered = Gathered::default();
-        // No error may quote the stray word, which would be a part of the value.
-        ensure!(
-            self.flags.url_options.headers.is_empty() || self.words.iter().all(|word| is_url(word)),
-            "--header is only for URLs, and takes 'NAME: VALUE' in quotes"
-        );
-        if !self.flags.manifests.is_empty() {
-            ensure!(!self.all, "a manifest takes no --all");
-            // This is what a shell makes of `-f *.yaml`.
-            if let Some(path) = self.words.iter().find(|word| has_manifest_extension(word.as_ref())) {
-                bail!("{} looks like a manifest, which needs its own -f; or name its folder", quote(path));
-            }
-            gathered.add([Item::of(self.flags.clone())])?;
-        }
+    /// Less kubectl's verb, so that what follows `kubectl` can be pasted.
+    pub fn words(&self) -> &[String] {
         match &self.words[..] {
+            [_, _, rest @ ..] if self.is_rollout_status() => rest,
+            [wait, rest @ ..] if wait == "wait" => rest,
+            words => words,
+        }
+    }
+
+    pub fn has_targets(&self) -> bool {
+        !self.words().is_empty() || !self.keys.manifest.paths.is_empty() || self.kustomize.is_some()
+    }
+
+    pub fn named_namespace(&self) -> Option<&str> {
+        if let Some(Namespace::Named(namespace)) = &self.keys.objects.namespace { Some(namespace) } else { None }
+    }
+
+    /// Whether it says anything besides a verb and `-n`.
+    pub fn is_blank(&self) -> bool {
+        let mut blank = ShortForm { words: self.words.clone(), ..ShortForm::default() };
+        blank.keys.objects.namespace = self.named_namespace().map(|name| Namespace::Named(name.to_owned()));
+        self.words().is_empty() && *self == blank
+    }
+
+    pub fn add_to(&self, items: &mut Items) -> Result<()> {
+        let (words, mut keys) = (self.words(), self.keys.clone());
+        self.refuse_slips()?;
+        if self.all_namespaces {
+            keys.objects.namespace = Some(Namespace::All);
+        }
+        if !keys.manifest.paths.is_empty() {
+            items.add(keys.clone())?;
+            keys.manifest = ManifestKeys::default();
+        }
+        match words {
             [kind] if !is_whole_target(kind) => {
+                let objects = &keys.objects;
+                let is_narrowed = objects.selector.is_some() || objects.field_selector.is_some() || objects.same_node;
                 ensure!(!kind.contains(' '), "{} is one argument: give each word as its own", quote(kind));
-                let flags = &self.flags;
                 ensure!(
-                    self.all || !flags.selector.is_empty() || flags.field_selector.is_some() || flags.same_node,
+                    is_narrowed || self.all || self.is_rollout_status(),
                     "{} needs a name, -l SELECTOR or --all (a URL starts with a scheme, such as tcp://)",
                     quote(kind)
                 );
-                gathered.add([self.objects(kind, None)])?
+                keys.objects.kind = vec![parse(kind).context("kind")?];
+                items.add(keys)
             }
             [kind, names @ ..] if !is_whole_target(kind) => {
-                gathered.add(names.iter().map(|name| self.objects(kind, Some(name))))?
+                names.iter().try_for_each(|name| items.add(self.named(&keys, kind, name)?))
             }
-            words => gathered.add(words.iter().map(|word| self.slashed(word)))?,
+            _ => words.iter().try_for_each(|word| items.add(self.whole_target(&keys, word)?)),
         }
-        Ok(gathered.items)
     }
 
-    fn slashed(&self, word: &str) -> Result<Item> {
-        if is_url(word) {
-            ensure!(!self.all, "a URL takes no --all");
-            // Beside objects, a namespace is meant for them.
-            let beside_objects = !self.flags.manifests.is_empty() || self.words.iter().any(|other| !is_url(other));
-            let mut draft = self.flags_for_a_word();
-            if beside_objects {
-                draft.namespace = None;
+    fn refuse_slips(&self) -> Result<()> {
+        let (words, keys) = (self.words(), &self.keys);
+        refuse_too_many(words.len().saturating_sub(1))?;
+        if let Some(folder) = &self.kustomize {
+            bail!("-k is not read: use kubectl kustomize {} | readygate -f -", quote(folder));
+        }
+        ensure!(!self.all_namespaces || keys.objects.namespace.is_none(), "-A is given beside -n");
+        let waits_for_ready = keys.checks.asks_nothing() && !words.iter().any(|word| is_url(word));
+        ensure!(waits_for_ready || !self.is_rollout_status(), "rollout status waits for objects to be ready: use wait");
+        // In these two, no error may quote the stray word, which would be a part of a secret.
+        let has_stray_word = !words.iter().all(|word| is_url(word));
+        ensure!(
+            keys.url.headers.is_empty() || !has_stray_word,
+            "--header is only for URLs, and takes 'NAME: VALUE' in quotes"
+        );
+        let mut after_a_url = words.iter().skip_while(|word| !word.contains(':')).skip(1);
+        ensure!(
+            !after_a_url.any(|word| word.contains('@') && !word.contains('/')),
+            "a URL has a space in it: its user and password need %-escapes, such as %20 for a space and %2F for /"
+        );
+        if !keys.manifest.paths.is_empty() {
+            ensure!(!self.all, "a manifest takes no --all");
+            // This is what a shell makes of `-f *.yaml`.
+            if let Some(path) = words.iter().find(|word| has_manifest_extension(word.as_ref())) {
+                bail!("{} looks like a manifest, which needs its own -f; or put the pattern in quotes", quote(path));
             }
-            draft.set(Key::Url, word)?;
-            return Item::of(draft);
         }
-        let (kind, name) =
-            word.split_once('/').with_context(|| format!("{} needs its kind, as in KIND/NAME", quote(word)))?;
-        self.objects(kind, Some(name))
+        Ok(())
     }
 
-    fn objects(&self, kind: &str, name: Option<&str>) -> Result<Item> {
-        let mut draft = self.flags_for_a_word();
-        if let Some(name) = name {
-            ensure!(!self.all, "--all cannot be combined with a name");
-            ensure!(!name.contains('/'), "{} follows a kind: write either KIND NAME... or KIND/NAME...", quote(name));
-            draft.set(Key::Name, name).context("name")?;
+    fn whole_target(&self, keys: &Keys, word: &str) -> Result<Keys> {
+        if !is_url(word) {
+            let Some((kind, name)) = word.split_once('/') else {
+                bail!("{} needs its kind, as in KIND/NAME", quote(word))
+            };
+            return self.named(keys, kind, name);
         }
-        draft.set(Key::Kind, kind).context("kind")?;
-        Item::of(draft)
+        ensure!(!self.all, "a URL takes no --all");
+        let mut keys = keys.clone();
+        // Beside objects, a namespace is meant for them.
+        if !self.keys.manifest.paths.is_empty() || !self.words().iter().all(|other| is_url(other)) {
+            keys.objects.namespace = None;
+        }
+        keys.url.url = Some(parse(word)?);
+        Ok(keys)
     }
 
-    /// The flags, less those that make a manifest an item of its own.
-    fn flags_for_a_word(&self) -> Draft {
-        let recursive = self.flags.recursive && self.flags.manifests.is_empty();
-        Draft { manifests: Vec::new(), recursive, ..self.flags.clone() }
+    fn named(&self, keys: &Keys, kind: &str, name: &str) -> Result<Keys> {
+        ensure!(!self.all, "--all cannot be combined with a name");
+        ensure!(!name.contains('/'), "{} follows a kind: write either KIND NAME... or KIND/NAME...", quote(name));
+        let mut keys = keys.clone();
+        keys.objects.name = Some(parse(name).context("name")?);
+        keys.objects.kind = vec![parse(kind).context("kind")?];
+        Ok(keys)
     }
 }
 

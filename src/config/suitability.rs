@@ -1,22 +1,24 @@
 //! Refuses a name, a check or a key that could never hold for a kind.
 
-use super::draft::Draft;
-use crate::model::check::{Check, Criteria, MinReplicas};
-use crate::model::{kind::Kind, names::is_dns_subdomain, text::quote};
+use crate::k8s::{kind::Kind, names::is_dns_subdomain};
+use crate::model::check::Check;
+use crate::model::criteria::{Criteria, MinReplicas};
+use crate::text::quote;
+use crate::{k8s::kind::KindRef, model::target::Query};
 use anyhow::{Context, Result, bail, ensure};
 
-pub fn check(draft: &Draft, kind: &Kind, criteria: &Criteria, among_all: bool) -> Result<()> {
-    ensure!(!draft.same_node || kind.is("Pod"), "sameNode is only for Pods, not {kind}");
+pub fn check(query: &Query, kind: &Kind, criteria: &Criteria) -> Result<()> {
+    ensure!(!query.same_node || kind.is("Pod"), "sameNode is only for Pods, not {kind}");
     if let Some(check) = criteria.all_checks().find(|check| check.is_only_for_urls()) {
         bail!("{} is only for a url", check.spelling(false).split('=').next().unwrap_or_default());
     }
     let has_webhooks = kind.is("ValidatingWebhookConfiguration") || kind.is("MutatingWebhookConfiguration");
     ensure!(has_webhooks || !criteria.wants(&Check::Serving), "serving is for webhook configurations, not {kind}");
-    if let Some(name) = &draft.name {
+    if let Some(name) = &query.name {
         check_name(name, kind).context("name")?;
     }
     let Some(builtin) = kind.builtin() else { return Ok(()) };
-    ensure!(!(draft.cluster_scoped && builtin.namespaced), "{kind} is namespaced, so it cannot be clusterScoped");
+    ensure!(!(query.cluster_scoped && builtin.namespaced), "{kind} is namespaced, so it cannot be clusterScoped");
     let runs_once = matches!(builtin.kind, "Job" | "Pod");
     ensure!(
         runs_once || !criteria.checks.contains(&Check::Finished) && criteria.any_of != [Check::Finished],
@@ -32,7 +34,10 @@ pub fn check(draft: &Draft, kind: &Kind, criteria: &Criteria, among_all: bool) -
                 builtin.kind
             )
         }
-        _ => ensure!(among_all, "minReplicas is for workloads and Services, not {kind}: did you mean minObjects?"),
+        _ => ensure!(
+            query.kinds.contains(&KindRef::All),
+            "minReplicas is for workloads and Services, not {kind}: did you mean minObjects?"
+        ),
     }
     Ok(())
 }
@@ -41,8 +46,15 @@ pub fn check(draft: &Draft, kind: &Kind, criteria: &Criteria, among_all: bool) -
 fn check_name(name: &str, kind: &Kind) -> Result<()> {
     const FREELY_NAMED: [&str; 2] = ["rbac.authorization.k8s.io", "certificates.k8s.io"];
     let fits_a_path = name.len() <= 253 && !matches!(name, "." | "..") && !name.contains(['/', '%']);
-    let is_one_word = !name.contains(|c: char| c.is_whitespace() || ",=\\*()<>{}$\"'".contains(c));
-    ensure!(fits_a_path && is_one_word, "{} is not an object's name", quote(name));
+    ensure!(fits_a_path, "{} is not an object's name", quote(name));
+    // A Role's name can be anything, so only a placeholder or a flag shows a slip.
+    let is_slip = match kind.builtin() {
+        Some(builtin) if builtin.group() == FREELY_NAMED[0] => {
+            ["$(", "${", "{{", " -", "<no "].iter().any(|it| name.contains(it))
+        }
+        _ => name.contains(|c: char| c.is_whitespace() || ",=\\*()<>{}$\"'".contains(c)),
+    };
+    ensure!(!is_slip, "{} is not an object's name", quote(name));
     let is_strict = match kind.builtin() {
         Some(builtin) => {
             !FREELY_NAMED.contains(&builtin.group())

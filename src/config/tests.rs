@@ -1,15 +1,14 @@
-use super::settings::Variables;
-use super::{document, properties, scalar};
-use crate::model::kind::{Kind, KindRef};
+use super::{document, properties, scalar, settings::Settings, variables::Variables, warnings};
+use crate::k8s::kind::{Kind, KindRef};
 use crate::model::target::Target;
 use std::time::Duration;
 
 fn canonical(text: &str) -> Vec<String> {
-    document::parse(text).unwrap().iter().map(Target::to_string).collect()
+    document::parse_targets(text).unwrap().iter().map(Target::to_string).collect()
 }
 
 fn error(text: &str) -> String {
-    format!("{:#}", document::parse(text).unwrap_err())
+    format!("{:#}", document::parse_targets(text).unwrap_err())
 }
 
 #[test]
@@ -30,7 +29,7 @@ fn a_mapping_and_its_short_form_are_one_target() {
         (r#"{url: 'http://a', for: "jsonpath='{.b}'='c d'"}"#, "http://a --for='jsonpath={.b}=c d'"),
     ] {
         assert_eq!(canonical(mapping), [short_form]);
-        assert_eq!(document::parse(mapping).unwrap(), document::parse(short_form).unwrap());
+        assert_eq!(document::parse_targets(mapping).unwrap(), document::parse_targets(short_form).unwrap());
     }
 }
 
@@ -43,7 +42,7 @@ fn a_group_that_may_begin_like_a_version_is_read_both_ways_unless_an_api_version
         ("{kind: clients.v1.shop.io, apiVersion: v1.shop.io/v2, name: a}", "clients.v2.v1.shop.io/a", None),
         ("events.v1.events.k8s.io/a", "events.v1.events.k8s.io/a", None),
     ] {
-        let target = document::parse(text).unwrap().remove(0);
+        let target = document::parse_targets(text).unwrap().remove(0);
         let KindRef::One(Kind::Custom(kind)) = &target.query().unwrap().kinds[0] else { panic!("{text}") };
         assert_eq!(target.to_string(), spelling);
         assert_eq!(kind.with_version_as_group().and_then(|other| other.group).as_deref(), other_group, "{text}");
@@ -107,18 +106,21 @@ fn what_could_never_hold_or_would_pass_by_a_slip_is_refused() {
 fn durations_read_as_documented() {
     for (text, seconds) in [("90", 90.0), ("0.5", 0.5), ("90S", 90.0), ("1.5m", 90.0), ("5M", 300.0), ("1h30m", 5400.0)]
     {
-        assert_eq!(scalar::duration(text).unwrap(), Duration::from_secs_f64(seconds), "{text}");
+        assert_eq!(scalar::parse::<Duration>(text).unwrap(), Duration::from_secs_f64(seconds), "{text}");
     }
     for text in ["", "-1", "1e3", "s", "1..5", "99999999999999999999999", "9999999999h"] {
-        assert!(scalar::duration(text).is_err(), "{text}");
+        assert!(scalar::parse::<Duration>(text).is_err(), "{text}");
     }
 }
 
 #[test]
 fn only_unknown_names_that_kubernetes_did_not_inject_are_warned_of() {
     let names = ["WAIT_TIMOUT", "WAIT_PORT_80_TCP", "WAIT_SERVICE_HOST", "WAIT_DB_SERVICE_PORT", "WAITING"];
-    let variables = Variables::from(names.map(|name| (name.into(), "1".into())));
-    assert_eq!(variables.warnings, ["WAIT_TIMOUT is not a setting and is ignored: did you mean WAIT_TIMEOUT?"]);
+    let variables = Variables { values: names.map(|name| (name.into(), "1".into())).into(), ..Variables::default() };
+    assert_eq!(
+        warnings::about_settings(&Settings::default(), &variables),
+        ["WAIT_TIMOUT is not a setting and is ignored: did you mean WAIT_TIMEOUT?"]
+    );
 }
 
 /// Checks `property` on texts strung together from `pieces`, of which a fair share must be valid.

@@ -1,15 +1,31 @@
 //! What is allowed in a setting, a target or a rule, but looks like a slip.
 
-use super::settings::Settings;
-use crate::model::check::{Check, Criteria};
-use crate::model::comparison::Comparison;
-use crate::model::kind::{Kind, KindRef};
-use crate::model::{builtins, rule::Rule, target::Target};
+use super::settings::{self, Settings};
+use super::variables::Variables;
+use crate::k8s::builtins;
+use crate::k8s::kind::{Kind, KindRef};
+use crate::model::check::{Check, Comparison};
+use crate::model::criteria::{Criteria, Rule};
+use crate::model::target::Target;
 use std::time::Duration;
 
-pub fn about_settings(settings: &Settings) -> Option<&'static str> {
-    let (after, timeout) = settings.fail_stuck_after.zip(settings.timeout)?;
-    (after >= timeout).then_some("WAIT_FAIL_STUCK_AFTER is no shorter than the timeout, so it can never apply")
+pub fn about_settings(settings: &Settings, variables: &Variables) -> Vec<String> {
+    let (names, mut warnings) = (settings::names(), Vec::new());
+    for unknown in variables.names_after("WAIT_").map(|rest| format!("WAIT_{rest}")).filter(|it| !names.contains(it)) {
+        let similarity =
+            |name: &&String| (strsim::jaro_winkler(&unknown.to_uppercase()[5..], &name[5..]) * 1000.0) as u32;
+        let meant = names.iter().max_by_key(similarity).map_or("", String::as_str);
+        warnings.push(format!("{unknown} is not a setting and is ignored: did you mean {meant}?"));
+    }
+    if !matches!(variables.get("TREAT_ERRORS_AS_READY"), Ok(None)) {
+        warnings.push(
+            "TREAT_ERRORS_AS_READY has no effect: use job-we, pod-we or --for=finished to accept an error".into(),
+        );
+    }
+    if settings.fail_stuck_after.zip(settings.timeout).is_some_and(|(after, timeout)| after >= timeout) {
+        warnings.push("WAIT_FAIL_STUCK_AFTER is no shorter than the timeout, so it can never apply".into());
+    }
+    warnings
 }
 
 pub fn about(target: &Target, timeout: Option<Duration>) -> Vec<String> {
@@ -59,7 +75,7 @@ pub fn about_rule(rule: &Rule) -> Vec<String> {
 fn literals(criteria: &Criteria) -> impl Iterator<Item = String> {
     criteria.all_checks().filter_map(|check| {
         let Check::JsonPath { path, comparison: Some(Comparison::Is(value)) } = check else { return None };
-        let is_number = |text: &str| crate::model::number::Decimal::parse(text).is_some();
+        let is_number = |text: &str| crate::text::number::Decimal::parse(text).is_some();
         let is_slip = value.starts_with("{.") || value.strip_prefix(['<', '>']).is_some_and(is_number);
         is_slip.then(|| format!("all that follows {path}= is text; to compare, write ==, >= or <="))
     })

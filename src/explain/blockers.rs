@@ -3,9 +3,10 @@
 use super::{has_causes, search::Search};
 use crate::config::settings::Explain;
 use crate::gate::{Blocked, Entry};
-use crate::model::{resource::Resource, text::count};
+use crate::k8s::resource::Resource;
 use crate::plan::Source;
 use crate::readiness;
+use crate::text::count;
 
 /// So many Pods are read by their names. More take one list.
 const FEW: usize = 3;

@@ -1,6 +1,6 @@
 //! The causes found so far, by target. Clones share them, so a search that is cut short loses nothing.
 
-use crate::model::text::{abridge, count, one_line};
+use crate::text::{abridge, count, printable};
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 const MAX_LINES: usize = 60;
@@ -24,7 +24,7 @@ struct OfTarget {
 }
 
 fn tidy(text: &str) -> String {
-    abridge(&one_line(text), MAX_BYTES)
+    abridge(&printable(text), MAX_BYTES)
 }
 
 impl Causes {
@@ -90,7 +90,7 @@ impl Causes {
 
     /// Those that say more than the target's `reason` does.
     pub fn beyond(&self, target: usize, reason: &str) -> Vec<String> {
-        let (mut causes, reason) = (self.of(target), one_line(reason));
+        let (mut causes, reason) = (self.of(target), printable(reason));
         causes
             .retain(|cause| !reason.ends_with(cause) && cause.split_once(": ").is_none_or(|(_, said)| said != reason));
         causes

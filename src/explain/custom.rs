@@ -1,16 +1,15 @@
 //! From a custom resource to its conditions, and to the workloads and Pods that it owns.
 
-use super::OWNED_KINDS;
 use super::pods::{EVERY_POD, Interest};
-use super::search::Search;
+use super::{OWNED_KINDS, search::Search};
 use crate::cluster::reader::Selection;
 use crate::gate::Entry;
-use crate::model::check::Criteria;
-use crate::model::fact::Judgement;
-use crate::model::object::{Condition, Fields};
-use crate::model::resource::Resource;
-use crate::model::text::count;
-use crate::readiness::{self, reduce};
+use crate::k8s::object::{Condition, Fields};
+use crate::k8s::owners;
+use crate::k8s::resource::Resource;
+use crate::model::{criteria::Criteria, fact::Judgement};
+use crate::readiness::{self, Case, reduce};
+use crate::text::count;
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -21,7 +20,10 @@ impl Search<'_> {
     pub async fn follow_custom(&mut self, entry: &Entry, object: &Value) {
         let (label, namespace) = (entry.resource.label(object.name()), Some(object.namespace()));
         let is_news = |condition: &Condition| !entry.verdict.reason.contains(&condition.describe());
-        let conditions = object.conditions().filter(|condition| is_abnormal(*condition)).filter(is_news);
+        let conditions = object
+            .conditions()
+            .filter(|condition| readiness::is_bad_news(&entry.resource.kind, object, *condition))
+            .filter(is_news);
         conditions.take(4).for_each(|condition| self.say(format!("{label}: {}", condition.describe())));
         let components = object.at("status.components").as_object().into_iter().flatten();
         let states =
@@ -32,7 +34,7 @@ impl Search<'_> {
         if !entry.resource.namespaced {
             return;
         }
-        let is_owned = |owned: &Value| owned.owners().iter().any(|owner| owner.text("uid") == object.uid());
+        let is_owned = |owned: &Value| owners::all(owned).any(|owner| owner.uid == object.uid());
         for kind in OWNED_KINDS {
             self.follow_owned(Rc::new(Resource::builtin(kind)), namespace, &is_owned).await;
         }
@@ -44,7 +46,7 @@ impl Search<'_> {
 
     async fn follow_owned(&mut self, kind: Rc<Resource>, namespace: Option<&str>, is_owned: &dyn Fn(&Value) -> bool) {
         let (ready, mut blockers) = (Criteria::ready(), Vec::new());
-        let mut each = |owned: Value| match readiness::judge(&kind, &owned, &ready, false) {
+        let mut each = |owned: Value| match Case::new(&kind, &owned, &ready).judge() {
             Judgement::Verdict(verdict) if is_owned(&owned) && !verdict.is_ready() => {
                 let fact = Rc::new(reduce::identify(&kind, &owned));
                 blockers.push(Entry { resource: kind.clone(), fact, verdict });
@@ -59,16 +61,5 @@ impl Search<'_> {
         if blockers.len() > MOST_OWNED {
             self.say(format!("and {}", count(blockers.len() - MOST_OWNED, &format!("more {}", kind.kind))));
         }
-    }
-}
-
-/// Most conditions are good when True; by convention, those that name a trouble are good when False.
-fn is_abnormal(condition: Condition) -> bool {
-    const TROUBLES: [&str; 10] =
-        ["Degraded", "Stalled", "Fail", "Error", "Pressure", "Paused", "Suspend", "Reconciling", "Not", "Warning"];
-    if TROUBLES.iter().any(|word| condition.kind().contains(word)) {
-        condition.is_true()
-    } else {
-        !condition.is_true() && condition.kind() != "Progressing"
     }
 }

@@ -1,6 +1,6 @@
 //! Which Events about an object are worth telling.
 
-use crate::model::object::join_present;
+use crate::k8s::object::join_present;
 use k8s_openapi::{api::core::v1::Event, jiff::Timestamp};
 use std::collections::BTreeSet;
 

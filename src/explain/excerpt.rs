@@ -1,6 +1,6 @@
 //! The few lines of a log or a termination message that are most likely to hold the error.
 
-use crate::model::text::shorten;
+use crate::text::shorten;
 
 const MOST_LINES: usize = 12;
 /// Of each run of frames, the first show where the error arose.

@@ -2,13 +2,11 @@
 
 use super::search::Search;
 use crate::cluster::reader::Selection;
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
-use crate::model::selector::{Requirement, Selector};
-use crate::model::text::{nearest, some_of};
-use crate::plan::Read;
-use crate::plan::permission::Permission;
-use crate::readiness::own_pod::workload_of;
+use crate::k8s::owners;
+use crate::k8s::selector::{Requirement, Selector};
+use crate::k8s::{object::Fields, resource::Resource};
+use crate::plan::{Read, permission::Permission};
+use crate::text::{nearest, some_of};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -71,7 +69,7 @@ impl Search<'_> {
         }
         // A Role that names its objects allows none of that, but Pods name their owners.
         if is_workload && others.is_empty() {
-            let mut each = |pod: Value| match workload_of(&pod) {
+            let mut each = |pod: Value| match owners::workload(&pod).map(|owner| (owner.kind, owner.name)) {
                 Some((kind, found)) if kind == resource.kind => drop(names.insert(found.to_owned())),
                 Some((kind, found)) if found == name => drop(others.insert(format!("{}/{name}", kind.to_lowercase()))),
                 _ => {}

@@ -19,9 +19,10 @@ pub use causes::{ASIDE, Causes};
 use crate::cluster::{client::Client, reader::PAGE_SIZE};
 use crate::config::settings::Explain;
 use crate::gate::Blocked;
-use crate::model::{builtins::WITH_CAUSES, resource::Resource};
+use crate::k8s::resource::Resource;
 use crate::plan::{Plan, permission::Permission};
 use crate::probe;
+use crate::readiness::is_ready_on_existence;
 use crate::readiness::own_pod::PodName;
 use futures_util::{StreamExt, future::join, stream};
 use search::Search;
@@ -60,8 +61,8 @@ pub fn permissions(resource: &Resource, namespace: Option<&str>, level: Explain)
 }
 
 /// Whether Pods or Events beside an object of `resource` can say why it is not ready.
-fn has_causes(resource: &Resource) -> bool {
-    resource.namespaced && (!resource.is_builtin() || WITH_CAUSES.contains(&resource.kind.as_str()))
+pub fn has_causes(resource: &Resource) -> bool {
+    resource.namespaced && !is_ready_on_existence(resource)
 }
 
 fn fits_a_page(blocked: &Blocked) -> bool {

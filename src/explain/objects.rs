@@ -1,12 +1,9 @@
 //! From a blocker of any kind to its Events, and from a Service or a claim to its Pods.
 
-use super::events::Occurrence;
 use super::pods::{EVERY_POD, Interest, claims};
-use super::search::Search;
+use super::{events::Occurrence, search::Search};
 use crate::gate::Entry;
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
-use crate::model::selector::Selector;
+use crate::k8s::{object::Fields, resource::Resource, selector::Selector};
 use crate::readiness::pod::is_unready;
 use serde_json::Value;
 
@@ -66,12 +63,9 @@ impl Search<'_> {
             let hint = match ports[..] {
                 [] => String::new(),
                 [port] => format!("; do they have a port named {port}?"),
-                _ => format!("; do they have ports named {}?", crate::model::text::some_of(&ports, 5)),
+                _ => format!("; do they have ports named {}?", crate::text::some_of(&ports, 5)),
             };
-            self.say(format!(
-                "{label} selects {}, with none unready{hint}",
-                crate::model::text::count(survey.seen, "Pod")
-            ));
+            self.say(format!("{label} selects {}, with none unready{hint}", crate::text::count(survey.seen, "Pod")));
         }
     }
 

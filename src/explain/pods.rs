@@ -3,15 +3,12 @@
 use super::{causes::Place, search::Search};
 use crate::cluster::reader::Selection;
 use crate::gate::Entry;
+use crate::k8s::{kind::KindRef, object::Fields, resource::Resource};
 use crate::model::fact::Judgement;
-use crate::model::kind::KindRef;
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
-use crate::model::text::{count, duration};
-use crate::readiness;
-use crate::readiness::bystander::Bystander;
-use crate::readiness::pod::is_outstanding;
 use crate::readiness::trouble::{Sort, Trouble, trouble};
+use crate::readiness::{bystander::Bystander, pod::is_outstanding};
+use crate::text::{count, duration};
+use crate::{k8s::owners, readiness::Case};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -66,7 +63,7 @@ impl PodSurvey {
             told: Default::default(),
         };
         // The same exit code or the same wait for a volume has another cause in each workload.
-        let controller = pod.controller().map_or("", |owner| owner.text("name"));
+        let controller = owners::controller(pod).map_or("", |owner| owner.name);
         let key = (example.trouble.sort, format!("{controller} {}", example.trouble.likeness));
         if let Some((count, newest)) = self.groups.get_mut(&key) {
             *count += 1;
@@ -143,8 +140,9 @@ impl Search<'_> {
         let Some(read) = self.read_of("Pod") else { return };
         let (pods, target) = (Resource::builtin("Pod"), self.target());
         let blocks = |pod: &Value| {
-            is_outstanding(pod)
-                && matches!(readiness::judge(&pods, pod, &target.criteria, true), Judgement::Verdict(verdict) if !verdict.is_ready())
+            let mut case = Case::new(&pods, pod, &target.criteria);
+            case.is_under_selector = true;
+            is_outstanding(pod) && matches!(case.judge(), Judgement::Verdict(verdict) if !verdict.is_ready())
         };
         let among_all = target.query().is_some_and(|query| query.kinds.contains(&KindRef::All));
         let is_left_out = |pod: &Value| Bystander::of(&pods, pod).is_some_and(|it| it.why_left_out(target).is_some());

@@ -1,12 +1,10 @@
 //! After a pass: which containers have restarted. A crash loop with no readiness probe looks ready between its crashes.
 
-use super::search::Search;
-use super::{Causes, Explainer, TARGETS_AT_ONCE, workloads};
+use super::{Causes, Explainer, TARGETS_AT_ONCE, search::Search, workloads};
 use crate::cluster::reader::{PAGE_SIZE, Selection};
 use crate::config::settings::Explain;
 use crate::gate::{Entry, Gate};
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
+use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::verdict::{Caveat, State};
 use crate::readiness::trouble::restarts;
 use futures_util::{StreamExt, stream};

@@ -3,15 +3,12 @@
 use super::causes::{ASIDE, Causes, Place};
 use super::events::{self, Occurrence};
 use super::{Explainer, pods::ToldPod};
-use crate::cluster::client::Client;
-use crate::cluster::error::Error;
 use crate::cluster::reader::{PAGE_SIZE, Reader, Selection};
+use crate::cluster::{client::Client, error::Error};
 use crate::gate::Entry;
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
+use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::target::Target;
-use crate::plan::Source;
-use crate::plan::permission::Permission;
+use crate::plan::{Source, permission::Permission};
 use k8s_openapi::api::core::v1::Event;
 use kube::api::LogParams;
 use serde_json::Value;
@@ -142,7 +139,7 @@ impl<'a> Search<'a> {
         let limit = if selection.resource.is("Event") { MAX_EVENTS } else { PAGE_SIZE };
         Some(
             self.reader
-                .page(selection, Some(limit), token, each)
+                .page(selection, Some(limit), token, &mut |seen| each(seen.object))
                 .await
                 .map(|metadata| metadata.text("continue").to_owned()),
         )
@@ -158,7 +155,7 @@ impl<'a> Search<'a> {
         let mut found = None;
         match self.try_page(selection, "", &mut |object| found = Some(object)).await? {
             Err(error) if error.is_forbidden() && self.may_ask() => {
-                found = self.reader.get(selection, key.name()).await.ok().flatten()
+                found = self.reader.get(selection, key.name()).await.ok().flatten().map(|seen| seen.object)
             }
             Err(error) => self.note(&error, &Permission::new(&entry.resource, namespace, &["list"])),
             Ok(_) => {}

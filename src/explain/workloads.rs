@@ -3,23 +3,15 @@
 use super::pods::{EVERY_POD, Interest};
 use super::search::Search;
 use crate::gate::Entry;
-use crate::model::object::Fields;
-use crate::model::text::duration;
+use crate::k8s::object::Fields;
+use crate::k8s::owners::{self, Owner};
 use crate::model::verdict::State;
-use crate::readiness::own_pod::workload_of;
+use crate::text::duration;
 use serde_json::Value;
 use std::time::Duration;
 
-/// Whether a Pod that `workload` selects is its own. A migration Job's Pod often has a Deployment's labels.
-pub fn owns(workload: &Entry, pod: &Value) -> bool {
-    // One with no controller is about to be adopted.
-    let Some(controller) = pod.controller() else { return true };
-    if !workload.resource.is("Deployment") {
-        return controller.text("uid") == &*workload.fact.uid;
-    }
-    // We may not read ReplicaSets, but a Deployment names its own after itself. Any other may be one that it adopted.
-    workload_of(pod)
-        .is_some_and(|(kind, name)| kind == "ReplicaSet" || (kind, name) == ("Deployment", workload.fact.key.name()))
+pub fn owns(Entry { resource, fact, .. }: &Entry, pod: &Value) -> bool {
+    owners::owns(&Owner { group: &resource.group, kind: &resource.kind, name: fact.key.name(), uid: &fact.uid }, pod)
 }
 
 impl Search<'_> {

@@ -4,9 +4,9 @@ use super::member::Member;
 use super::tracker::{Part, Tracker};
 use super::view::{ViewState, ViewStatus};
 use crate::model::target::{Namespace, Target};
-use crate::model::text;
 use crate::model::verdict::{Caveat, State, Verdict};
 use crate::plan::{Plan, Source};
+use crate::text;
 use std::{borrow::Cow, time::Duration};
 
 pub const UNANSWERED: Verdict = Verdict { state: State::Unknown, reason: Cow::Borrowed("no answer yet"), caveat: None };

@@ -1,8 +1,8 @@
 //! Ends a run whose matched sets would outgrow its memory, before they do.
 
 use super::Gate;
-use crate::model::fact::check_pairs;
 use crate::model::update::Change;
+use crate::plan::check_pairs;
 use std::collections::BTreeMap;
 
 /// The pairs of a target and an object, as of each view's last update.

@@ -1,11 +1,9 @@
 //! What the gate can show of its matched sets, for the report and for explaining.
 
-use super::Gate;
 use super::member::{Member, Presence};
-use super::tracker::Part;
-use super::view::ViewStatus;
+use super::{Gate, tracker::Part, view::ViewStatus};
+use crate::k8s::resource::Resource;
 use crate::model::fact::Fact;
-use crate::model::resource::Resource;
 use crate::model::verdict::{State, Verdict};
 use std::{collections::BTreeSet, rc::Rc};
 

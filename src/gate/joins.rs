@@ -7,12 +7,12 @@
 //! | A Pod, under `all` | Its Job, if that is left out | The Job's uid |
 //! | A workload or a Pod | The news that it is stuck | Its uid |
 
-use super::matched::Observation;
-use super::view::ViewState;
-use crate::model::check::MinReplicas;
+use super::{matched::Observation, view::ViewState};
+use crate::model::criteria::MinReplicas;
 use crate::model::fact::{Details, Fact, Judgement, Service, Slice, Workload};
 use crate::model::verdict::{Caveat, State, Verdict};
 use crate::readiness::endpoints;
+use crate::readiness::shared;
 use std::{collections::BTreeMap, rc::Rc};
 
 /// Where to look, as indices of views.
@@ -34,7 +34,7 @@ impl Joins {
         let asks_endpoints = **own == Judgement::AskEndpoints;
         let joined = match &fact.details {
             Details::Service(service) if asks_endpoints => {
-                Some(Judgement::Verdict(self.service_verdict(fact, service, views)).shared())
+                Some(shared(Judgement::Verdict(self.service_verdict(fact, service, views))))
             }
             Details::PodOfJob { job } => self.jobs.and_then(|(view, slot)| {
                 let of_job = &views[view].index.under(job).next()?.judgements[slot];

@@ -5,6 +5,7 @@ use crate::model::check::Check;
 use crate::model::fact::{Details, Fact, Judgement, Key};
 use crate::model::target::Target;
 use crate::model::verdict::{Caveat, State};
+use crate::readiness::shared;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{rc::Rc, time::Duration};
 
@@ -118,58 +119,55 @@ impl Matched {
             let Some((member, _)) = self.take(&key) else { continue };
             if still_listed(&key) {
                 self.put(member, None);
-            } else if self.keeps_result_of(&member.fact)
-                && member.presence != Presence::LeftOut
-                && member.state != State::Ready
-            {
+            } else if self.keeps_result_of(&member) && member.state != State::Ready {
                 self.put(member.with_result_unseen(), None);
             }
         }
     }
 
-    fn keeps_result_of(&self, fact: &Fact) -> bool {
-        self.keeps_results && matches!(fact.details, Details::Job { .. })
+    fn keeps_result_of(&self, member: &Member) -> bool {
+        self.keeps_results && matches!(member.fact.details, Details::Job { .. }) && member.presence != Presence::LeftOut
     }
 
     /// Files the latest state of an object, which `is_deleted` or not.
-    ///
-    /// An object that stays is a member. One that is leaving, by deletion or by terminating, no longer counts, with
-    /// one exception: a Job is often removed as soon as it ends, so what we know of its result must outlive it.
-    ///
-    /// | A Job that is leaving | Becomes |
-    /// |---|---|
-    /// | has finished, and we saw it run or it has a TTL | `Kept`, with its result |
-    /// | has finished before we came, with no TTL | gone: it was probably the last release's |
-    /// | has not finished, and we saw it run | `Unseen`, which blocks until a new Job comes |
     fn record(&mut self, observation: Observation, is_deleted: bool, now: Duration) {
         let Observation { fact, judgement, asks_endpoints } = observation;
-        // An object of the same name and another uid is a new one, and inherits nothing.
-        let before = self.take(&fact.key).filter(|(before, _)| before.fact.uid == fact.uid);
         self.ever_matched |= !matches!(*judgement, Judgement::Unrelated(_));
         let mut member = Member { asks_endpoints, ..Member::new(fact, judgement) };
-        let is_leaving = is_deleted || member.fact.terminating && !self.counts_terminating;
-        let is_tracked_job = self.keeps_result_of(&member.fact) && member.presence == Presence::Live;
-        let (finished, has_ttl) = match member.fact.details {
-            Details::Job { finished, has_ttl, .. } => (finished, has_ttl),
-            _ => (false, false),
-        };
-        member.seen_running =
-            before.as_ref().is_some_and(|(before, _)| before.seen_running) || !finished && !is_leaving;
+        // An object of the same name and another uid is a new one, and inherits nothing.
+        let before = self.take(&member.fact.key).filter(|(before, _)| before.fact.uid == member.fact.uid);
+        member.seen_running = before.as_ref().is_some_and(|(before, _)| before.seen_running);
 
-        if !is_leaving {
-            if is_tracked_job && before.is_none() {
-                self.drop_departed();
+        if is_deleted || member.fact.terminating && !self.counts_terminating {
+            return self.record_departure(member, is_deleted);
+        }
+        member.seen_running |= matches!(member.fact.details, Details::Job { finished: false, .. });
+        if before.is_none() && self.keeps_result_of(&member) {
+            self.drop_departed();
+        }
+        self.put_with_grace(member, before.and_then(|(_, fails_at)| fails_at), now);
+    }
+
+    /// An object that is deleted or terminating no longer counts. But a Job is often removed as soon as it ends, so what
+    /// we know of its result must outlive it.
+    fn record_departure(&mut self, member: Member, is_deleted: bool) {
+        if let Details::Job { finished, has_ttl, .. } = member.fact.details
+            && self.keeps_result_of(&member)
+        {
+            // One that ended before we came, and that somebody has removed, was probably the last release's.
+            if finished && (member.seen_running || has_ttl) {
+                self.put(Member { presence: Presence::Kept, ..member }, None);
+                if self.kept_successes.len() > self.max_kept_successes {
+                    self.kept_successes.pop_first();
+                }
+                return;
             }
-            self.put_with_grace(member, before.and_then(|(_, fails_at)| fails_at), now);
-        } else if is_tracked_job && finished && (member.seen_running || has_ttl) {
-            self.put(Member { presence: Presence::Kept, ..member }, None);
-            if self.kept_successes.len() > self.max_kept_successes {
-                self.kept_successes.pop_first();
+            if member.seen_running {
+                return self.put(member.with_result_unseen(), None);
             }
-        } else if is_tracked_job && member.seen_running {
-            self.put(member.with_result_unseen(), None);
-        } else if !is_deleted {
-            self.put(Member::new(member.fact, Judgement::LeftOut("it is terminating").shared()), None);
+        }
+        if !is_deleted {
+            self.put(Member::new(member.fact, shared(Judgement::LeftOut("it is terminating"))), None);
         }
     }
 

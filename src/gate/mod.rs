@@ -20,6 +20,7 @@ use crate::model::fact::Judgement;
 use crate::model::update::{Change, Continuity, FRESH};
 use crate::model::verdict::{State, Verdict};
 use crate::plan::Plan;
+use crate::readiness::shared;
 use assess::Assessor;
 use freshness::Round;
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
@@ -140,8 +141,7 @@ impl Gate {
     /// Takes in all that is stuck now. It can only turn a pending object into a failed one, and back.
     pub fn fail_stuck(&mut self, stuck: &[Stuck], now: Duration) {
         for target in 0..self.trackers.len() {
-            let failure =
-                |it: &Stuck| (it.uid.clone(), Judgement::Verdict(Verdict::failed(it.reason.clone())).shared());
+            let failure = |it: &Stuck| (it.uid.clone(), shared(Judgement::Verdict(Verdict::failed(it.reason.clone()))));
             let failures = stuck.iter().filter(|it| it.target == target).map(failure).collect();
             self.trackers[target].fail_stuck(failures, &self.views, now);
             self.assess(target, now);

@@ -1,10 +1,9 @@
 use super::{Decision, Gate, Policy};
+use crate::k8s::resource::Resource;
 use crate::model::fact::Fact;
-use crate::model::resource::Resource;
 use crate::model::update::{Change, Continuity};
 use crate::model::verdict::State::{self, Failed, Pending, Ready, Unknown};
-use crate::plan::plan_of;
-use crate::plan::{Plan, Source};
+use crate::plan::{Plan, Source, plan_of};
 use crate::readiness::reduce::Reducer;
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, rc::Rc, time::Duration};

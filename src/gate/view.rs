@@ -1,7 +1,7 @@
 //! Whether one view is in step with the cluster, and when we last heard from it.
 
 use super::index::Index;
-use crate::model::resource::Resource;
+use crate::k8s::resource::Resource;
 use crate::model::update::Change;
 use std::{rc::Rc, time::Duration};
 

@@ -1,8 +1,8 @@
 //! Drives the gate with updates and the clock until the run is decided.
 
 use super::{Decision, Gate, Stuck, capacity::Capacity};
-use crate::model::feed::Inbox;
 use crate::model::update::{Change, Update};
+use crate::plan::feed::Inbox;
 use std::{collections::BTreeSet, time::Duration};
 use tokio::time::{Instant, sleep_until};
 

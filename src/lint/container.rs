@@ -1,23 +1,19 @@
 //! Finds the containers that are gates, and reads their configuration with the gate's own code.
 
 use super::object::Object;
+use super::recognise::{has_our_image, is_gate, program, runs_us};
 use super::variables::{ConfigMaps, Variables};
-use crate::cluster::config::service_account;
-use crate::config::command_line::{self, Command, CommandLine};
-use crate::config::sources::Item;
-use crate::config::{document, entrypoint::Entrypoint, limits, rules, settings, warnings};
-use crate::model::object::Fields;
-use crate::model::password::parse_discreetly;
+use crate::config::command_line::{self, Command};
+use crate::config::{self, Files, NoTargets, settings::Settings, warnings};
 use crate::model::probe::Reference;
-use crate::model::rule::Rules;
 use crate::model::target::{Namespace, Subject, Target};
-use anyhow::{Context, Result, ensure};
+use crate::{cluster::config::service_account, k8s::object::Fields};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::{ffi::OsString, fmt};
 
 /// Linux starts no program with a longer variable or argument: MAX_ARG_STRLEN.
 const MAX_STRING_BYTES: usize = 128 << 10;
-const DEVELOPMENT_IMAGE: &str = "localhost/readygate:dev";
 
 pub struct Gate<'a> {
     pub object: &'a Object,
@@ -25,27 +21,6 @@ pub struct Gate<'a> {
     pub is_init_container: bool,
     /// An earlier container may delete what this one waits to see gone.
     pub follows_another: bool,
-}
-
-fn program(container: &Value) -> Option<&str> {
-    container.items("command").first()?.as_str()?.rsplit('/').next()
-}
-
-fn has_our_image(container: &Value) -> bool {
-    container.text("image").rsplit('/').next().is_some_and(|name| name.starts_with("readygate"))
-}
-
-/// Whether the container's command line is ours, and not that of an image which only holds the binary.
-fn runs_us(container: &Value) -> bool {
-    match program(container) {
-        Some(program) => program == "readygate" || program == "kubernetes-entrypoint" && has_our_image(container),
-        None => has_our_image(container),
-    }
-}
-
-pub fn is_gate(container: &Value) -> bool {
-    runs_us(container)
-        || container.items("env").iter().any(|it| matches!(it.text("name"), "WAIT_FOR" | "WAIT_FOR_FILE"))
 }
 
 pub fn gates(object: &Object) -> impl Iterator<Item = Gate<'_>> {
@@ -67,10 +42,7 @@ impl Gate<'_> {
         variables
             .unknown_settings()
             .for_each(|name| self.warn(format!("{name} is not in the manifest, so it is not checked")));
-        if self.container["image"] == DEVELOPMENT_IMAGE {
-            self.warn(format!("{DEVELOPMENT_IMAGE} is a development image, which no cluster can pull"));
-        }
-        if !self.object.order.is_helm_hook && self.object.order.has(&["predelete", "postdelete"]) {
+        if !self.object.hook.is_of_helm() && self.object.hook.runs_on(&["predelete", "postdelete"]) {
             self.warn("Argo CD may delete the Application whatever this hook finds");
         }
         let mut refusals = Vec::new();
@@ -91,74 +63,67 @@ impl Gate<'_> {
         (targets, mistakes)
     }
 
-    /// Settings and rules that are refused go to `refusals`, and do not hide the targets.
+    /// Settings that are refused go to `refusals`, and do not hide the targets.
     fn targets(
         &self,
         variables: &mut Variables,
         config_maps: ConfigMaps,
         refusals: &mut Vec<anyhow::Error>,
     ) -> Result<Vec<Target>> {
-        let line = self.command_line(variables)?;
-        if !matches!(line.command, Command::Wait | Command::Diagnose | Command::Validate) {
-            return Ok(Vec::new());
-        }
-        let given = variables.guessed().into_iter().map(|(name, value)| (name.into(), value.into()));
-        let given = settings::Variables::from(given).overridden_by(&line.settings);
-        given.warnings.iter().for_each(|warning| self.warn(warning));
-        let settings = given.settings().map_err(|error| refusals.push(error)).ok();
-
-        // A file is never looked for on this machine.
-        let file = |file: Option<(&'static str, String)>| {
-            let (setting, path) = file?;
-            let text = config_maps.file(&self.object.pod_spec, self.container, &path);
-            text.map(|text| (setting, text.to_owned())).or_else(|| {
-                self.warn(format!("{path} is not in the manifest, so it is not checked"));
-                None
-            })
+        let command = self.command(variables)?;
+        let given = config::variables::Variables {
+            values: variables.guessed().into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            program: program(self.container).unwrap_or_default().into(),
         };
-        let rule_sources = given.rule_sources()?;
-        let rule_texts =
-            rule_sources.inline.map(|text| ("WAIT_RULES", text)).into_iter().chain(file(rule_sources.file));
-        let parsed: Result<Vec<_>> =
-            rule_texts.map(|(setting, text)| parse_discreetly(&text, rules::parse).context(setting)).collect();
-        refusals.extend(parsed.and_then(|rules| Rules::new(rules.concat())).err());
-
-        let sources = given.sources()?;
-        let has_none = sources.are_none() && line.targets.is_empty();
-        let mut items = line.targets;
-        for (setting, text) in sources.inline.map(|text| ("WAIT_FOR", text)).into_iter().chain(file(sources.file)) {
-            items.extend(parse_discreetly(&text, document::read).context(setting)?);
-        }
-        limits::refuse_too_many(items.len())?;
-        let mut targets: Vec<Target> = items.into_iter().filter_map(Item::into_target).collect();
+        let (settings, mistake) = Settings::read(&given, command.setting_flags());
+        warnings::about_settings(&settings, &given).iter().for_each(|warning| self.warn(warning));
+        refusals.extend(mistake.err());
+        let gate = match &command {
+            Command::Wait(gate) | Command::Diagnose(gate) | Command::Validate(gate) => gate,
+            Command::Print(_) if settings.targets.is_some() => {
+                bail!("it prints help or the version, and waits for nothing")
+            }
+            _ => return Ok(Vec::new()),
+        };
+        let mounted = |path: &str| {
+            let text = config_maps.file(&self.object.pod_spec, self.container, path);
+            if text.is_none() {
+                self.warn(format!("{path} is not in the manifest, so it is not checked"));
+            }
+            text.map(str::to_owned)
+        };
         // Another image may set variables of its own.
-        let has_all_variables = !variables.may_have_more && has_our_image(self.container);
-        if has_none && has_all_variables && variables.unknown_settings().next().is_none() {
-            let entrypoint = Entrypoint::of(variables.guessed(), program(self.container).unwrap_or_default().as_ref());
-            targets = entrypoint.context("no targets: set WAIT_FOR, or name some in args")?.targets()?;
-        }
-        let (timeout, namespace) = settings.map(|it| (it.timeout, line.namespace.or(it.namespace))).unwrap_or_default();
+        let has_all_variables =
+            !variables.may_have_more && has_our_image(self.container) && variables.unknown_settings().next().is_none();
+        let mut targets = match config::load(gate, &settings, &given, Files::Mounted(&mounted), &|it| self.warn(it)) {
+            Err(error) if error.is::<NoTargets>() && !has_all_variables => Vec::new(),
+            loaded => loaded?.targets,
+        };
         for target in &mut targets {
-            warnings::about(target, timeout).iter().for_each(|warning| self.warn(warning));
             self.warn_of_unset_references(target, variables);
-            if let (Subject::Objects(query), Some(namespace)) = (&mut target.subject, &namespace)
+            if let (Subject::Objects(query), Some(namespace)) = (&mut target.subject, &settings.namespace)
                 && query.namespace == Namespace::Default
             {
                 query.namespace = Namespace::Named(namespace.clone());
             }
         }
         // Only a wait can be in a deadlock.
-        Ok(if matches!(line.command, Command::Wait) { targets } else { Vec::new() })
+        Ok(if matches!(command, Command::Wait(_)) { targets } else { Vec::new() })
     }
 
-    fn command_line(&self, variables: &mut Variables) -> Result<CommandLine> {
+    fn command(&self, variables: &mut Variables) -> Result<Command> {
         let words = self.container.items("command").iter().skip(1).chain(self.container.items("args"));
         // The library's `diagnose` is ours under any image's name.
         let is_ours = runs_us(self.container) || self.container.items("args") == ["diagnose"];
-        let expanded = words.filter(|_| is_ours).map(|word| variables.expand(word.as_str().unwrap_or_default()));
+        let expanded = words
+            .filter(|_| is_ours)
+            .map(|word| variables.expand(&word.as_str().map_or_else(|| word.to_string(), str::to_owned)));
         let arguments: Vec<OsString> = expanded.map(OsString::from).collect();
         ensure!(arguments.iter().all(|it| it.len() < MAX_STRING_BYTES), "an argument is over 128 KiB");
-        command_line::parse(&arguments)
+        match command_line::read(&arguments) {
+            Command::Refused { error, .. } => Err(error),
+            command => Ok(command),
+        }
     }
 
     fn warn_of_unset_references(&self, target: &Target, variables: &Variables) {
@@ -175,14 +140,14 @@ impl Gate<'_> {
     fn lacks_token(&self, variables: &Variables) -> bool {
         let is_mounted =
             |mount: &Value| service_account::FOLDER.starts_with(mount.text("mountPath").trim_end_matches('/'));
-        self.object.pod_spec["automountServiceAccountToken"] == "false"
+        self.object.pod_spec["automountServiceAccountToken"] == false
             && !variables.may_have_more
             && !variables.values.contains_key("KUBECONFIG")
             && !self
                 .container
                 .items("args")
                 .iter()
-                .any(|word| word.as_str().is_some_and(|it| it.starts_with("--kubeconfig")))
+                .any(|word| word.as_str().is_some_and(|it| it.starts_with("--kubeconfig") || it.starts_with("--token")))
             && !self.container.items("volumeMounts").iter().any(is_mounted)
     }
 

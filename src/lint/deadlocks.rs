@@ -1,11 +1,11 @@
 //! Targets that can never hold, because of the order in which Helm or Argo CD applies and deletes things.
 
 use super::container::Gate;
-use super::object::{Object, Phase};
-use crate::model::builtins;
+use super::object::Object;
+use crate::k8s::kind::{Kind, KindRef};
+use crate::k8s::{builtins, resource::Resource};
+use crate::manifest::hook::Phase;
 use crate::model::check::Check;
-use crate::model::kind::{Kind, KindRef};
-use crate::model::resource::Resource;
 use crate::model::target::{Namespace, Query, Target};
 
 pub fn find(gate: &Gate, target: &Target, objects: &[Object]) -> Option<String> {
@@ -15,7 +15,7 @@ pub fn find(gate: &Gate, target: &Target, objects: &[Object]) -> Option<String> 
         let matched = objects.iter().filter(|object| matches(query, kinds, object, gate.object));
         if target.criteria.is_deletion() {
             // An object can cease to match a field selector without being deleted.
-            let stays = |it: &&Object| it.order.events.is_empty() && query.field_selector.is_none();
+            let stays = |it: &&Object| !it.hook.is_hook() && query.field_selector.is_none();
             return matched.filter(stays).find_map(|it| outlives(gate, it));
         }
         // A selector leaves our own out. It can hold on any one match, as it does not know of those to come.
@@ -27,7 +27,7 @@ pub fn find(gate: &Gate, target: &Target, objects: &[Object]) -> Option<String> 
 }
 
 fn outlives(gate: &Gate, object: &Object) -> Option<String> {
-    (gate.object.order.has(&["predelete"]) && !gate.follows_another)
+    (gate.object.hook.runs_on(&["predelete"]) && !gate.follows_another)
         .then(|| format!("{object} is deleted only after this hook; wait in post-delete, or in the pipeline"))
 }
 
@@ -47,15 +47,15 @@ fn why_never(gate: &Gate, target: &Target, object: &Object, objects: &[Object]) 
 }
 
 fn comes_later(gate: &Gate, object: &Object) -> Option<String> {
-    let (ours, theirs) = (&gate.object.order, &object.order);
+    let (ours, theirs) = (&gate.object.hook, &object.hook);
     // Helm runs the hooks of an event one at a time, by weight and then by name.
-    let shares_an_event = ours.is_helm_hook && ours.events.iter().any(|event| theirs.events.contains(event));
+    let shares_an_event = ours.is_of_helm() && ours.events().iter().any(|event| theirs.events().contains(event));
     if shares_an_event && (theirs.rank, &object.name) > (ours.rank, &gate.object.name) {
         return Some(format!("{object} is a hook that runs after this one; give it a lower weight"));
     }
     let (our_phase, their_phase) = (ours.phase()?, theirs.phase()?);
     // Nothing waits for a CronJob's Pods. And before an upgrade, the last release's objects are there.
-    if gate.object.is("CronJob") || our_phase == Phase::Before && !ours.has(&["preinstall", "presync"]) {
+    if gate.object.is("CronJob") || our_phase == Phase::Before && !ours.runs_on(&["preinstall", "presync"]) {
         return None;
     }
     match (our_phase, their_phase) {
@@ -65,15 +65,15 @@ fn comes_later(gate: &Gate, object: &Object) -> Option<String> {
         (Phase::Main, Phase::After) => Some(format!(
             "{object} is a hook that, under --wait or Argo CD, runs only once this is ready; make it a plain object"
         )),
-        _ if our_phase != their_phase || ours.is_helm_hook && theirs.is_helm_hook => None,
+        _ if our_phase != their_phase || ours.is_of_helm() && theirs.is_of_helm() => None,
         _ => (theirs.rank > ours.rank).then(|| format!("{object} is in a later wave; move it to an earlier one")),
     }
 }
 
 /// A Pod may start at any time, long after the deployment.
 fn is_removed(gate: &Gate, job: &Object) -> Option<String> {
-    let starts_again = gate.object.order.events.is_empty() && !gate.object.is("Job");
-    let remover = match (job.has_ttl, job.order.is_deleted_on_success && !job.order.events.is_empty()) {
+    let starts_again = !gate.object.hook.is_hook() && !gate.object.is("Job");
+    let remover = match (job.has_ttl, job.hook.is_deleted_on_success && job.hook.is_hook()) {
         (true, _) => "its TTL",
         (_, true) => "its hook's delete policy",
         _ => return None,

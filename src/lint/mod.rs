@@ -3,19 +3,22 @@
 mod container;
 mod deadlocks;
 mod object;
+mod recognise;
 mod variables;
 
-use crate::config::manifest::input::Input;
-use crate::model::text::{count, one_line};
+use crate::config::command_line::Lint;
+use crate::manifest::Reader;
+use crate::text::count;
 use anyhow::{Result, ensure};
 use object::Object;
 
 /// A line for each mistake. What is only doubtful is logged.
-pub fn mistakes(paths: &[String], recursive: bool, namespace: Option<&str>) -> Result<Vec<String>> {
-    let (mut input, mut objects) = (Input::with_config_maps(), Vec::new());
-    for path in paths {
-        input.read(path, recursive, &mut |object| {
-            objects.push(Object::of(object, namespace));
+pub fn mistakes(Lint { manifest, namespace, .. }: &Lint) -> Result<Vec<String>> {
+    ensure!(!manifest.paths.is_empty(), "lint takes a rendered manifest by -f: helm template . | readygate lint -f -");
+    let (mut input, mut objects) = (Reader::default(), Vec::new());
+    for path in &manifest.paths {
+        input.read(path, manifest.recursive, &mut |object| {
+            objects.push(Object::of(&object, namespace.as_deref()));
             Ok(())
         })?;
     }
@@ -23,7 +26,7 @@ pub fn mistakes(paths: &[String], recursive: bool, namespace: Option<&str>) -> R
     for gate in objects.iter().flat_map(container::gates) {
         let (targets, mut found) = gate.read(&objects);
         found.extend(targets.iter().filter_map(|target| deadlocks::find(&gate, target, &objects)));
-        mistakes.extend(found.iter().map(|mistake| one_line(&format!("{gate}: {mistake}"))));
+        mistakes.extend(found.iter().map(|mistake| format!("{gate}: {mistake}")));
         gates += 1;
     }
     ensure!(gates > 0, "the manifest has no gate: no container has readygate's image or command, or sets WAIT_FOR");

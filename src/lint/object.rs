@@ -1,8 +1,9 @@
-//! What lint keeps of each object, and when Helm or Argo CD would apply it.
+//! What lint keeps of each object.
 
-use super::container::is_gate;
-use crate::model::builtins::{self, split_api_version};
-use crate::model::object::Fields;
+use super::recognise::is_gate;
+use crate::k8s::builtins::{self, split_api_version};
+use crate::k8s::object::Fields;
+use crate::manifest::{hook::Hook, pod_template};
 use serde_json::Value;
 use std::fmt;
 
@@ -20,35 +21,13 @@ pub struct Object {
     /// A Service's selector, or a ConfigMap's data.
     pub detail: Value,
     pub has_ttl: bool,
-    pub order: Order,
-}
-
-/// Everything here is in lower case and without dashes, so that the words of the two tools are alike.
-pub struct Order {
-    /// Empty unless it is a hook.
-    pub events: Vec<String>,
-    pub is_helm_hook: bool,
-    /// Its weight, or its sync wave.
-    pub rank: i64,
-    pub is_deleted_on_success: bool,
-}
-
-/// When an object is made in the course of a deployment.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Phase {
-    Before,
-    Main,
-    After,
+    pub hook: Hook,
 }
 
 impl Object {
     pub fn of(object: &Value, default_namespace: Option<&str>) -> Self {
         let (group, kind) = (split_api_version(object.text("apiVersion")).0, object.text("kind"));
-        let pod = match (group, kind) {
-            ("", "Pod") => object,
-            ("batch", "CronJob") => object.at("spec.jobTemplate.spec.template"),
-            _ => object.at("spec.template"),
-        };
+        let pod = pod_template(object);
         let has_gate = pod.items("spec.initContainers").iter().chain(pod.items("spec.containers")).any(is_gate);
         Object {
             group: group.into(),
@@ -67,46 +46,12 @@ impl Object {
                 _ => Value::Null,
             },
             has_ttl: !object.at("spec.ttlSecondsAfterFinished").is_null(),
-            order: Order::of(object),
+            hook: Hook::of(object),
         }
     }
 
     pub fn is(&self, kind: &str) -> bool {
         self.kind == kind && builtins::is_builtin_group(&self.group)
-    }
-}
-
-impl Order {
-    fn of(object: &Value) -> Self {
-        let words = |name: &str| -> Vec<String> {
-            let words = object.annotation(name).unwrap_or_default().split(',');
-            words.map(|word| word.trim().to_lowercase().replace('-', "")).filter(|word| !word.is_empty()).collect()
-        };
-        let number = |name: &str| object.annotation(name)?.trim().parse().ok();
-        let of_helm = words("helm.sh/hook");
-        let policies = [words("helm.sh/hook-delete-policy"), words("argocd.argoproj.io/hook-delete-policy")].concat();
-        Order {
-            is_helm_hook: !of_helm.is_empty(),
-            events: if of_helm.is_empty() { words("argocd.argoproj.io/hook") } else { of_helm },
-            rank: number("argocd.argoproj.io/sync-wave").or(number("helm.sh/hook-weight")).unwrap_or(0),
-            is_deleted_on_success: policies.iter().any(|policy| policy == "hooksucceeded"),
-        }
-    }
-
-    pub fn has(&self, events: &[&str]) -> bool {
-        self.events.iter().any(|event| events.contains(&event.as_str()))
-    }
-
-    /// In an install if it has a part in that, else in an upgrade. `None` for a hook of a test, a deletion or a rollback.
-    pub fn phase(&self) -> Option<Phase> {
-        let phases = [
-            (self.has(&["preinstall", "presync"]), Phase::Before),
-            (self.events.is_empty() || self.has(&["sync"]), Phase::Main),
-            (self.has(&["postinstall", "postsync"]), Phase::After),
-            (self.has(&["preupgrade"]), Phase::Before),
-            (self.has(&["postupgrade"]), Phase::After),
-        ];
-        phases.into_iter().find_map(|(is_in_it, phase)| is_in_it.then_some(phase))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A container's variables and mounted files, as far as the manifest shows them.
 
 use super::object::Object;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 use std::collections::BTreeMap;
 

@@ -1,9 +1,11 @@
 //! The one way that a target is printed: a short form that reads back as the same target.
 
-use super::check::{Check, Criteria, MinReplicas};
+use super::check::Check;
+use super::criteria::{Criteria, MinReplicas};
 use super::probe::{Options, Probe};
 use super::target::{Namespace, Query, Subject, Target};
-use super::{kind::KindRef, text};
+use crate::k8s::kind::KindRef;
+use crate::text;
 use std::fmt::{Display, Formatter, Result};
 
 impl Display for Target {
@@ -64,7 +66,7 @@ fn query_words(query: &Query, accepts_errors: bool) -> Vec<String> {
 
 fn probe_words(probe: &Probe) -> Vec<String> {
     let Options { headers, follow_redirects, tls, min_addresses } = &probe.options;
-    let valued = headers.iter().map(|header| ("header", Some(header.to_string()))).chain([
+    let valued = headers.iter().map(|header| ("header", Some(header.shown.clone()))).chain([
         ("ca-file", tls.ca_file.clone()),
         ("cert-file", tls.cert_file.clone()),
         ("key-file", tls.key_file.clone()),

@@ -1,21 +1,6 @@
-//! What a target asks of each of its objects.
+//! One thing that is asked of an object or a URL.
 
-use super::comparison::Comparison;
-use super::jsonpath::JsonPath;
-use super::{kind::Kind, rule::Rules};
-
-/// What each object has to satisfy.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Criteria {
-    /// `for`: all must hold.
-    pub checks: Vec<Check>,
-    /// `forAny`: one must hold, if there are any.
-    pub any_of: Vec<Check>,
-    pub fail_on: Vec<Check>,
-    pub min_replicas: Option<MinReplicas>,
-    /// What `ready` means for the kinds that the user has a rule for.
-    pub rules: Rules,
-}
+use crate::k8s::jsonpath::{JsonPath, Operator};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Check {
@@ -51,53 +36,13 @@ pub enum HttpCheck {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MinReplicas {
-    Count(u32),
-    Percent(u32),
-}
-
-impl Criteria {
-    pub fn ready() -> Self {
-        Criteria { checks: vec![Check::Ready], ..Criteria::default() }
-    }
-
-    /// Whether `check` is in `for` or in `forAny`.
-    pub fn wants(&self, check: &Check) -> bool {
-        self.checks.contains(check) || self.any_of.contains(check)
-    }
-
-    pub fn is_deletion(&self) -> bool {
-        self.wants(&Check::Deleted)
-    }
-
-    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
-        self.checks.iter().chain(&self.any_of).chain(&self.fail_on)
-    }
-
-    /// Every check that may be made on an object of `kind`, its rule's included.
-    pub fn checks_on(&self, kind: &Kind) -> impl Iterator<Item = &Check> {
-        // A check on a field consults the rule too, to see whether the object has failed.
-        let consults_rule = |check: &Check| !matches!(check, Check::Exists | Check::Deleted | Check::Finished);
-        let is_consulted = self.checks.iter().chain(&self.any_of).any(consults_rule);
-        let rules = self.rules.candidates(kind).filter(move |_| is_consulted);
-        self.all_checks().chain(rules.flat_map(|rule| rule.criteria.all_checks()))
-    }
-
-    /// Whether our own rule for the built-in `kind` has a say in whether an object is ready.
-    pub fn wants_own_rule(&self, kind: &Kind) -> bool {
-        let is_kept = self.rules.candidates(kind).all(|rule| rule.criteria.wants(&Check::Ready));
-        self.wants(&Check::Ready) && (is_kept || self.min_replicas.is_some())
-    }
-}
-
-impl MinReplicas {
-    pub fn of(self, desired: i64) -> i64 {
-        match self {
-            MinReplicas::Count(count) => count.into(),
-            MinReplicas::Percent(percent) => desired.saturating_mul(percent.into()).saturating_add(99) / 100,
-        }
-    }
+/// What may follow the path in a `jsonpath=` check.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Comparison {
+    /// kubectl's single `=`, after which everything is text: `={.a}` and `=>3` too.
+    Is(String),
+    WithValue(Operator, String),
+    WithPath(Operator, JsonPath),
 }
 
 impl Check {

@@ -3,19 +3,6 @@
 use super::verdict::Verdict;
 use std::rc::Rc;
 
-/// A pair of a target and an object that it matches takes about 60 bytes, so these fill half of the chart's memory limit.
-const MAX_PAIRS: usize = 500_000;
-
-pub fn check_pairs(pairs: usize) -> Result<(), String> {
-    if pairs <= MAX_PAIRS {
-        return Ok(());
-    }
-    Err(format!(
-        "the targets match more than the limit of {MAX_PAIRS} objects, where an object counts once for each target; \
-         narrow the selectors, or put the checks on the same objects in one target"
-    ))
-}
-
 /// An object's namespace and name. As a join key, the name may also be a uid, or a label as `key=value`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key(Rc<str>);

@@ -1,7 +1,7 @@
 //! What to wait for. Every way to write a target ends as these types.
 
-use super::check::Criteria;
-use super::{kind::KindRef, probe::Probe, selector::Selector};
+use super::{criteria::Criteria, probe::Probe};
+use crate::k8s::{kind::KindRef, selector::Selector};
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,11 +1,24 @@
 //! What a watcher or a probe tells the gate about its views.
 
-use super::{fact::Fact, resource::Resource};
+use super::fact::Fact;
+use super::verdict::Verdict;
+use crate::k8s::resource::Resource;
+use serde_json::Value;
 use std::{rc::Rc, time::Duration};
 use tokio::time::Instant;
 
 /// An update of this age or less needs no confirming list.
 pub const FRESH: Duration = Duration::from_secs(1);
+
+/// An object as it was read, with what its JSON does not say.
+#[derive(Default)]
+pub struct Seen {
+    pub object: Value,
+    /// Then only its metadata was decoded.
+    pub is_too_large: bool,
+    /// For a webhook configuration, if a target asks: whether its webhooks can be called.
+    pub serving: Option<Verdict>,
+}
 
 /// What one answer or one watch event says, for each view that it bears on.
 pub struct Update {

@@ -69,3 +69,21 @@ impl Verdict {
         self.state == State::Ready
     }
 }
+
+/// What a check on fields comes to, and why.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Holds(String),
+    Unmet(String),
+    /// It cannot be evaluated. That is as bad as `Unmet` in `for`, and must not count as `Unmet` in `failOn`.
+    Undecided(String),
+}
+
+impl From<Outcome> for Verdict {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Holds(reason) => Verdict::ready(reason),
+            Outcome::Unmet(reason) | Outcome::Undecided(reason) => Verdict::pending(reason),
+        }
+    }
+}

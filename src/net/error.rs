@@ -93,7 +93,7 @@ fn describe_certificate(error: &CertificateError) -> String {
         CertificateError::NotValidForNameContext { expected, presented } => {
             // Each is such as `DnsName("db")` or `IpAddress(10.0.0.1)`.
             let names: Vec<&str> = presented.iter().filter_map(|name| name.split(['(', ')']).nth(1)).collect();
-            let names = crate::model::text::some_of(&names, 5).replace('"', "");
+            let names = crate::text::some_of(&names, 5).replace('"', "");
             format!("is not for {}, but for {}", expected.to_str(), if names.is_empty() { "no name" } else { &names })
         }
         error if is_unsupported(error) => format!("needs an algorithm that we lack: {UNSUPPORTED_ALGORITHM}"),

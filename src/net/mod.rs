@@ -8,6 +8,7 @@ pub mod gzip;
 pub mod http;
 pub mod proxy;
 pub mod tls;
+pub mod url;
 mod verifier;
 
 pub use error::Error;

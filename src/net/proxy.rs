@@ -1,8 +1,7 @@
 //! Reaches a server through an HTTP, HTTPS or SOCKS5 proxy.
 
 use super::dial::{Dialer, Stream};
-use super::{Error, http::USER_AGENT};
-use crate::model::url::Url;
+use super::{Error, http::USER_AGENT, url::Url};
 use bytes::Bytes;
 use http::{Request, Uri, header};
 use http_body_util::Empty;

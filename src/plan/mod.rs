@@ -1,18 +1,32 @@
 //! From targets to reads. The one place that knows what will be asked of the cluster.
 
+pub mod feed;
 pub mod permission;
 pub mod scope;
 
-use crate::model::check::Check;
-use crate::model::kind::{Kind, KindRef, builtin_kind};
-use crate::model::probe::Probe;
-use crate::model::resource::Resource;
-use crate::model::selector::{Requirement, Selector, Test};
+use crate::k8s::kind::{Kind, KindRef, builtin_kind};
+use crate::k8s::resource::Resource;
+use crate::k8s::selector::{Requirement, Selector, Test};
+use crate::model::criteria::Rules;
 use crate::model::target::{Namespace, Query, Subject, Target};
+use crate::model::{check::Check, probe::Probe};
 use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 
 pub const SERVICE_NAME_LABEL: &str = "kubernetes.io/service-name";
+
+/// A pair of a target and an object that it matches takes about 60 bytes, so these fill half of the chart's memory limit.
+const MAX_PAIRS: usize = 500_000;
+
+pub fn check_pairs(pairs: usize) -> Result<(), String> {
+    if pairs <= MAX_PAIRS {
+        return Ok(());
+    }
+    Err(format!(
+        "the targets match more than the limit of {MAX_PAIRS} objects, where an object counts once for each target; \
+         narrow the selectors, or put the checks on the same objects in one target"
+    ))
+}
 
 pub struct Plan {
     pub targets: Vec<Target>,
@@ -73,6 +87,12 @@ impl Plan {
         Ok(Plan { targets, views: uses.into_iter().map(|(source, uses)| View { source, uses }).collect() })
     }
 
+    /// Every target of objects has the same.
+    pub fn rules(&self) -> Rules {
+        let of_objects = self.targets.iter().find(|target| target.query().is_some());
+        of_objects.map(|target| target.criteria.rules.clone()).unwrap_or_default()
+    }
+
     pub fn url_views(&self) -> impl Iterator<Item = usize> {
         (0..self.views.len()).filter(|view| matches!(self.views[*view].source, Source::Url(_)))
     }
@@ -85,7 +105,7 @@ impl Plan {
     /// Whether a selector in `view` could match our own Pod, its owners or a Service in front of it.
     pub fn may_match_own_pod(&self, view: &View, own_namespace: &str) -> bool {
         let Source::Cluster(read) = &view.source else { return false };
-        let is_related = |kind: &str| crate::model::builtins::ALL.contains(&kind) || kind == "ReplicationController";
+        let is_related = |kind: &str| crate::k8s::builtins::ALL.contains(&kind) || kind == "ReplicationController";
         read.kind.builtin().is_none_or(|builtin| is_related(builtin.kind))
             && read.namespace.as_deref().is_none_or(|namespace| namespace == own_namespace)
             && self
@@ -179,7 +199,7 @@ impl Read {
 #[cfg(test)]
 pub fn plan_of(text: &str) -> Plan {
     let location = Location { namespace: "shop".into(), node: Some("node-1".into()) };
-    Plan::new(crate::config::document::parse(text).unwrap(), &location).unwrap()
+    Plan::new(crate::config::parse_targets(text).unwrap(), &location).unwrap()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! One RBAC rule, as `rbac` grants it and as a refusal names it.
 
 use super::Read;
-use crate::model::resource::Resource;
+use crate::k8s::resource::Resource;
 use serde_json::json;
 use std::fmt;
 

@@ -1,7 +1,7 @@
 //! Which views each watcher follows. Many names of a kind in a namespace share one list and one watch.
 
 use super::{Plan, Purpose, Read, SERVICE_NAME_LABEL, Source};
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 use std::collections::BTreeMap;
 

@@ -1,11 +1,11 @@
 //! One try at one host: what a protocol is given, and the connections that it can open.
 
+use super::url::{Request, Secrets, is_tls};
 use super::{CONNECT_TIMEOUT, Network, wire::Wire};
-use crate::config::files;
-use crate::model::probe::{Options, Request, Secrets, TlsOptions, is_tls};
-use crate::model::url::Url;
-use crate::net::dial;
+use crate::input::files;
+use crate::model::probe::{Options, TlsOptions};
 use crate::net::tls::{self, Certificate, Identity, Trust};
+use crate::net::{dial, url::Url};
 use anyhow::{Context, Result};
 use rustls::ClientConfig;
 use std::cell::Cell;

@@ -1,10 +1,11 @@
 //! `grpc://` and `grpcs://`: hold when the standard health service, grpc.health.v1, says SERVING.
 
 use super::attempt::{self, Attempt};
+use super::url::{Secrets, is_tls};
 use super::wire;
-use crate::model::url::decode;
-use crate::model::{probe::Secrets, probe::is_tls, verdict::Verdict};
+use crate::model::verdict::Verdict;
 use crate::net;
+use crate::net::url::decode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytes::Bytes;
 use h2::client::SendRequest;

@@ -2,10 +2,9 @@
 
 use super::response::{self, Response};
 use super::{CONNECT_TIMEOUT, attempt::Attempt, body, in_time};
-use crate::model::check::Criteria;
-use crate::model::probe::TlsOptions;
-use crate::model::{text::shorten, url::Url, verdict::Verdict};
-use crate::net::{self, dial};
+use crate::model::{criteria::Criteria, probe::TlsOptions, verdict::Verdict};
+use crate::net::{self, dial, url::Url};
+use crate::text::shorten;
 use anyhow::{Context, Result, bail};
 use http::{HeaderValue, Request, header};
 use http_body_util::Empty;

@@ -1,7 +1,7 @@
 //! `file://` holds when the file exists, and `unix://` when the socket accepts a connection.
 
 use super::attempt::Attempt;
-use crate::config::files;
+use crate::input::files;
 use crate::model::verdict::Verdict;
 use crate::net;
 use anyhow::{Context, Result};

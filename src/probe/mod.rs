@@ -7,6 +7,7 @@ mod amqp;
 mod attempt;
 mod body;
 mod dns;
+mod excerpt;
 mod grpc;
 mod http;
 mod local;
@@ -18,16 +19,17 @@ pub mod properties;
 mod redis;
 mod response;
 mod tcp;
+pub mod url;
 mod wire;
 
 pub use network::{Network, handshake};
 
-use crate::model::check::Criteria;
 use crate::model::fact::{Details, Fact, Judgement, Key};
 use crate::model::update::{Change, Continuity};
-use crate::model::{feed::Feed, probe::Probe, verdict::Verdict};
+use crate::model::{criteria::Criteria, probe::Probe, verdict::Verdict};
 use crate::net::connections::Connections;
-use crate::plan::{Plan, Source};
+use crate::plan::{Plan, Source, feed::Feed};
+use crate::readiness::shared;
 use anyhow::{Result, anyhow};
 use std::{rc::Rc, time::Duration};
 use tokio::time::{Instant, timeout_at};
@@ -99,6 +101,6 @@ fn fact(verdicts: Vec<Verdict>) -> Fact {
         terminating: false,
         details: Details::None,
         pods: None,
-        judgements: verdicts.into_iter().map(|verdict| Judgement::Verdict(verdict).shared()).collect(),
+        judgements: verdicts.into_iter().map(|verdict| shared(Judgement::Verdict(verdict))).collect(),
     }
 }

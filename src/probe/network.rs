@@ -1,12 +1,14 @@
 //! Probes over the real network: expands a URL, hands it to its protocol, and takes the secrets out of the reasons.
 
 use super::attempt::{self, Attempt};
+use super::url::{Request, Values};
 use super::{Answer, Prober, TRY_TIMEOUT, amqp, dns, grpc, http, in_time, local, mongodb, mysql, postgres, redis, tcp};
-use crate::config::files;
-use crate::model::check::Criteria;
-use crate::model::probe::{Probe, Protocol, Reference, Request, Values};
-use crate::model::{text::shorten, url::Url, verdict::Verdict};
+use crate::input::files;
+use crate::model::probe::{Probe, Protocol, Reference};
+use crate::model::{criteria::Criteria, verdict::Verdict};
 use crate::net::tls::{self, Certificate, Trust};
+use crate::net::url::Url;
+use crate::text::shorten;
 use anyhow::{Result, anyhow, ensure};
 use futures_util::{FutureExt, StreamExt, stream::FuturesUnordered};
 use rustls::ClientConfig;

@@ -1,11 +1,14 @@
 //! Judges an HTTP answer by its status, its headers and its body.
 
-use super::body;
-use crate::model::check::{Check, Criteria, HttpCheck};
-use crate::model::probe::Secrets;
-use crate::model::verdict::{State, Verdict};
-use crate::model::{json, jsonpath::Reach};
-use crate::readiness::check::{self, Outcome};
+use super::excerpt::excerpt;
+use super::{body, url::Secrets};
+use crate::input::json;
+use crate::k8s::jsonpath::Reach;
+use crate::model::check::{Check, HttpCheck};
+use crate::model::criteria::Criteria;
+use crate::model::verdict::{Outcome, State, Verdict};
+use crate::readiness::check;
+use crate::readiness::evaluate::{self, Finding};
 use anyhow::{Context, Result, anyhow};
 use http::{HeaderMap, StatusCode};
 use hyper::body::Incoming;
@@ -53,7 +56,7 @@ impl Response {
 
     pub fn judge(&self, criteria: &Criteria) -> Verdict {
         let is_accepted = accepts(criteria, self.status);
-        let evaluate = |check: &Check| match check {
+        let judge = |check: &Check| match check {
             Check::Http(HttpCheck::Status(_)) => self.test(check).into(),
             // An error page may happen to have the text or the field that was asked for.
             _ if !is_accepted => self.rejection(),
@@ -64,7 +67,7 @@ impl Response {
             Check::JsonPath { .. } if !is_accepted => Outcome::Undecided(self.rejection().reason.into()),
             _ => self.test(check),
         };
-        let verdict = check::combine(criteria, test_for_failure, |check| Some(evaluate(check)));
+        let verdict = evaluate::criteria(criteria, test_for_failure, |check| Finding::Verdict(judge(check))).verdict();
         // What went wrong with the body says more than which check it held up.
         match (verdict, &self.json) {
             (Some(verdict), Err(error)) if verdict.state == State::Pending && is_accepted && reads_json(criteria) => {
@@ -127,11 +130,11 @@ fn decode(bytes: &[u8], criteria: &[&Criteria]) -> Result<Value> {
     const NOT_JSON: &str = "the body is not JSON";
     let text = str::from_utf8(bytes).ok().context(NOT_JSON)?;
     let reach = Reach::of(criteria.iter().flat_map(|criteria| criteria.all_checks()).flat_map(Check::paths));
-    let read = json::excerpt(text, &reach).and_then(|kept| json::document(&kept, json::MAX_BYTES - text.len()));
-    read.map_err(|error| match error {
-        json::Error::Invalid(_) => anyhow!(NOT_JSON),
-        json::Error::TooLarge => anyhow!(json::too_large("the body")),
-    })
+    match json::body(&excerpt(text, &reach).ok().context(NOT_JSON)?) {
+        Ok(body) => Ok(body),
+        Err(json::Error::Invalid(_)) => Err(anyhow!(NOT_JSON)),
+        Err(json::Error::Refused(why)) => Err(anyhow!(why)),
+    }
 }
 
 fn has_text(value: &Value, is_wanted: &dyn Fn(&str) -> bool) -> bool {

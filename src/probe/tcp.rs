@@ -1,9 +1,9 @@
 //! `tcp://`: holds when a connection opens. `alive` also asks that the peer does not hang up at once.
 
 use super::attempt::Attempt;
-use crate::model::check::{Check, Criteria};
-use crate::model::verdict::Verdict;
-use crate::readiness::check::{self, Outcome};
+use crate::model::verdict::Outcome;
+use crate::model::{check::Check, criteria::Criteria, verdict::Verdict};
+use crate::readiness::evaluate::{self, Finding};
 use anyhow::Result;
 use std::time::Duration;
 
@@ -22,7 +22,8 @@ pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<
         Ok(Err(_)) => Verdict::pending("connected, but the peer hung up at once, as a proxy with no backend does"),
         Err(_) => Verdict::ready("connected, and the connection stays open"),
     };
-    let evaluate = |check: &Check| Some(if *check == Check::Alive { &alive } else { &connected }.clone());
-    let judge = |criteria: &&Criteria| check::combine(criteria, |_| Outcome::Unmet(String::new()), evaluate);
+    let of_check = |check: &Check| Finding::Verdict(if *check == Check::Alive { &alive } else { &connected }.clone());
+    let judge =
+        |criteria: &&Criteria| evaluate::criteria(criteria, |_| Outcome::Unmet(String::new()), of_check).verdict();
     Ok(criteria.iter().filter_map(judge).collect())
 }

@@ -1,8 +1,8 @@
 //! Pods and Jobs that carry an application's labels without being part of it, and that `all` therefore leaves out.
 
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
-use crate::model::target::Target;
+use crate::k8s::owners::{self, controller_of_kind};
+use crate::k8s::{object::Fields, resource::Resource};
+use crate::{manifest::hook::Hook, model::target::Target};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,25 +42,19 @@ impl Bystander {
     }
 }
 
-pub fn controller_of_kind<'a>(object: &'a Value, kind: &str) -> Option<&'a Value> {
-    object.controller().filter(|owner| owner.text("kind") == kind)
-}
-
 /// A Pod's Job need not match the selector, so the gate may never see who owns it. The name tells as well: a CronJob
 /// ends it with its scheduled time in minutes since 1970, which is shortly before the Pod was created.
 fn is_from_cron_job(object: &Value) -> bool {
     const WEEK_IN_MINUTES: u64 = 7 * 24 * 60;
     let minutes_late = || {
-        let scheduled: u64 = controller_of_kind(object, "Job")?.text("name").rsplit_once('-')?.1.parse().ok()?;
+        let scheduled: u64 = controller_of_kind(object, "Job")?.name.rsplit_once('-')?.1.parse().ok()?;
         let created = humantime::parse_rfc3339(object.text("metadata.creationTimestamp")).ok()?;
         Some(scheduled.abs_diff(created.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs() / 60))
     };
     controller_of_kind(object, "CronJob").is_some() || minutes_late().is_some_and(|minutes| minutes < WEEK_IN_MINUTES)
 }
 
-/// A hook that also runs on an install or an upgrade is part of the release. A workload copies its template's
-/// annotations to its Pods, where Helm never reads them.
+/// A workload copies its template's annotations to its Pods, where Helm never reads them.
 fn is_helm_test(object: &Value) -> bool {
-    let events = object.at("metadata.annotations")["helm.sh/hook"].as_str().unwrap_or_default().to_lowercase();
-    object.controller().is_none() && events.split(',').all(|event| matches!(event.trim(), "test" | "test-success"))
+    owners::controller(object).is_none() && Hook::of(object).is_only_a_helm_test()
 }

@@ -1,10 +1,9 @@
 //! The `jsonpath=` check: whether a path is set, or how its results compare with a value or with another path's.
 
-use super::check::Outcome::{self, Holds, Undecided, Unmet};
-use crate::model::comparison::{Comparison, Operator};
-use crate::model::jsonpath::JsonPath;
-use crate::model::number::Decimal;
-use crate::model::text::shorten;
+use crate::k8s::jsonpath::{JsonPath, Operator};
+use crate::model::check::Comparison;
+use crate::model::verdict::Outcome::{self, Holds, Undecided, Unmet};
+use crate::text::{number::Decimal, shorten};
 use serde_json::Value;
 
 /// With `hide_data`, the reason shows neither side's value.

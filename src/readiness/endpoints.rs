@@ -1,10 +1,9 @@
 //! Which endpoints can take traffic, and whether there are enough of them.
 
-use crate::model::check::MinReplicas;
+use crate::k8s::object::Fields;
 use crate::model::fact::{Backend, Endpoints, ServicePort};
-use crate::model::object::Fields;
-use crate::model::text::count;
-use crate::model::verdict::Verdict;
+use crate::model::{criteria::MinReplicas, verdict::Verdict};
+use crate::text::count;
 use k8s_openapi::api::core::v1::{EndpointSubset, ObjectReference};
 use k8s_openapi::api::discovery::v1::{Endpoint, EndpointConditions};
 use serde::Deserialize;

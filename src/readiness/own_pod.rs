@@ -1,7 +1,7 @@
 //! Our own Pod and what stands or falls with it, which a selector must not wait for.
 
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
+use crate::k8s::owners::{self, Owner};
+use crate::k8s::{object::Fields, resource::Resource};
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +14,8 @@ pub struct OwnPod {
     pub pod: PodName,
     labels: Value,
     owner_uids: Vec<String>,
-    /// The kind and name of the owner of our ReplicaSet.
-    rollout: Option<(&'static str, String)>,
+    /// Its kind and name.
+    workload: Option<(String, String)>,
 }
 
 impl OwnPod {
@@ -24,31 +24,29 @@ impl OwnPod {
         OwnPod {
             pod,
             labels: object.at("metadata.labels").clone(),
-            owner_uids: object.owners().iter().map(|owner| owner.text("uid").to_owned()).collect(),
-            rollout: rollout_of(object).map(|(kind, name)| (kind, name.to_owned())),
+            owner_uids: owners::all(object).map(|owner| owner.uid.to_owned()).collect(),
+            workload: owners::workload(object).map(|owner| (owner.kind.to_owned(), owner.name.to_owned())),
         }
     }
 
     /// Why `object` is ours, if it is. Our fellow Pods and Services can be deleted without us, but not become ready.
     pub fn claim(&self, resource: &Resource, object: &Value, for_deletion: bool) -> Option<&'static str> {
         let is_owner_uid = |uid: &str| !uid.is_empty() && self.owner_uids.iter().any(|own| own == uid);
-        let is_rollout =
-            |kind: &str, name: &str| self.rollout.as_ref().is_some_and(|own| own.0 == kind && own.1 == name);
-        let is_owner =
-            |owner: &Value| is_owner_uid(owner.text("uid")) || is_rollout(owner.text("kind"), owner.text("name"));
+        let is_workload =
+            |kind: &str, name: &str| self.workload.as_ref().is_some_and(|own| own.0 == kind && own.1 == name);
+        let is_owner = |owner: Owner| is_owner_uid(owner.uid) || is_workload(owner.kind, owner.name);
         if object.namespace() != self.pod.namespace {
             None
         } else if resource.is("Pod") && object.name() == self.pod.name {
             Some("it is our own Pod")
-        } else if is_owner_uid(object.uid()) || is_rollout(&resource.kind, object.name()) {
+        } else if is_owner_uid(object.uid()) || is_workload(&resource.kind, object.name()) {
             Some("it owns our own Pod")
         } else if for_deletion {
             None
         } else if resource.is("Service") {
             selects(object, &self.labels).then_some("it selects our own Pod")
         } else {
-            let shares_owner = object.owners().iter().any(is_owner)
-                || rollout_of(object).is_some_and(|(kind, name)| is_rollout(kind, name));
+            let shares_owner = owners::all(object).chain(owners::workload(object)).any(is_owner);
             (shares_owner && (resource.is("Pod") || resource.is("ReplicaSet")))
                 .then_some("it has the same owner as our Pod")
         }
@@ -58,19 +56,6 @@ impl OwnPod {
 fn selects(service: &Value, labels: &Value) -> bool {
     let selector = service.at("spec.selector").as_object();
     selector.is_some_and(|selector| !selector.is_empty() && selector.iter().all(|(key, value)| labels[key] == *value))
-}
-
-/// The kind and name of the workload that `pod` belongs to.
-pub fn workload_of(pod: &Value) -> Option<(&str, &str)> {
-    rollout_of(pod).or_else(|| pod.controller().map(|owner| (owner.text("kind"), owner.text("name"))))
-}
-
-/// A Deployment names each ReplicaSet after itself and a hash that the Pods carry, so one read tells both owners.
-fn rollout_of(pod: &Value) -> Option<(&'static str, &str)> {
-    let replica_set = pod.controller().filter(|owner| owner.text("kind") == "ReplicaSet")?.text("name");
-    [("Deployment", "pod-template-hash"), ("Rollout", "rollouts-pod-template-hash")]
-        .into_iter()
-        .find_map(|(kind, label)| Some((kind, replica_set.strip_suffix(pod.label(label)?)?.strip_suffix('-')?)))
 }
 
 #[cfg(test)]
@@ -103,7 +88,7 @@ mod tests {
             ("Service", service(json!({"app": "web", "tier": "db"})), false, false),
             ("Service", service(json!({})), false, false),
         ] {
-            let resource = Resource::from(crate::model::builtins::find(kind, None).unwrap());
+            let resource = Resource::from(crate::k8s::builtins::find(kind, None).unwrap());
             let claims = |deletion| ourselves.claim(&resource, &object, deletion).is_some();
             assert_eq!((claims(false), claims(true)), (for_ready, for_deletion), "{kind} {object}");
         }

@@ -1,7 +1,8 @@
 //! Pods: whether one is ready.
 
 use super::trouble::{restarts, trouble};
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
+use crate::k8s::owners::{self, Owner};
 use crate::model::verdict::{Caveat, Verdict};
 use serde_json::Value;
 
@@ -48,10 +49,9 @@ pub fn is_outstanding(pod: &Value) -> bool {
 /// An eviction or a node's shutdown leaves a server Succeeded if its containers exit cleanly. It has finished nothing.
 /// pkg/controller/statefulset/stateful_set_control.go, processReplica, replaces such a Pod for the same reason.
 fn was_stopped(pod: &Value) -> bool {
-    let keeps_servers = |owner: &Value| {
-        matches!(owner.text("kind"), "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet")
-    };
-    pod.controller().is_some_and(keeps_servers)
+    let keeps_servers =
+        |owner: Owner| matches!(owner.kind, "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet");
+    owners::controller(pod).is_some_and(keeps_servers)
         || !pod.text("status.reason").is_empty()
         || pod.condition("DisruptionTarget").is_some_and(|disruption| disruption.is_true())
 }

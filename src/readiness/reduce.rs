@@ -1,15 +1,15 @@
 //! Reduces an object to the facts that the gate keeps of it.
 
-use super::bystander::{Bystander, controller_of_kind};
-use super::{builtin, endpoints};
+use super::{builtin, endpoints, own_pod::OwnPod};
+use super::{bystander::Bystander, criteria::Case, sharing::shared};
+use crate::input::too_large;
+use crate::k8s::owners::{self, controller_of_kind};
+use crate::k8s::{object::Fields, resource::Resource, selector::Selector};
 use crate::model::check::Check;
 use crate::model::fact::{Details, Fact, Judgement, Key, PodSet, Service, Slice, Workload};
-use crate::model::object::Fields;
-use crate::model::resource::Resource;
-use crate::model::selector::Selector;
-use crate::model::text::abridge;
+use crate::model::{update::Seen, verdict::Verdict};
 use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Source, Use, View};
-use crate::readiness::own_pod::OwnPod;
+use crate::text::abridge;
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -25,17 +25,19 @@ pub struct Reducer<'a> {
 }
 
 impl Reducer<'_> {
-    pub fn reduce(&self, object: &Value) -> Fact {
+    pub fn reduce(&self, seen: &Seen) -> Fact {
+        let object = &seen.object;
         let uses = if self.plan.targets_of(self.view).next().is_some() { &self.view.uses[..] } else { &[] };
         Fact {
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
             details: self.details(object),
-            judgements: uses.iter().map(|usage| self.judge(*usage, object).shared()).collect(),
+            judgements: uses.iter().map(|usage| shared(self.judge(*usage, seen))).collect(),
             ..identify(self.resource, object)
         }
     }
 
-    fn judge(&self, usage: Use, object: &Value) -> Judgement {
+    fn judge(&self, usage: Use, seen: &Seen) -> Judgement {
+        let object = &seen.object;
         let Purpose::Objects { among_all, .. } = usage.purpose else {
             return Judgement::Unrelated("only its endpoints count");
         };
@@ -45,14 +47,19 @@ impl Reducer<'_> {
             return Judgement::Unrelated(claim);
         }
         if let Some(name) = target.query().and_then(|query| query.daemon_set.as_ref())
-            && controller_of_kind(object, "DaemonSet").is_none_or(|owner| owner.text("name") != name)
+            && controller_of_kind(object, "DaemonSet").is_none_or(|owner| owner.name != name)
         {
             return Judgement::Unrelated("it is not that DaemonSet's");
         }
         if among_all && let Some(why) = Bystander::of(self.resource, object).and_then(|it| it.why_left_out(target)) {
             return Judgement::Unrelated(why);
         }
-        let mut judgement = super::judge(self.resource, object, &target.criteria, !target.is_named());
+        if seen.is_too_large && target.criteria.all_checks().any(|it| !matches!(it, Check::Exists | Check::Deleted)) {
+            return Judgement::Verdict(Verdict::pending(too_large("it")));
+        }
+        let mut case = Case::new(self.resource, object, &target.criteria);
+        (case.is_under_selector, case.serving) = (!target.is_named(), seen.serving.as_ref());
+        let mut judgement = case.judge();
         let Judgement::Verdict(verdict) = &mut judgement else { return judgement };
         if let Some(why) = target.from_manifest.as_ref().and_then(|object| object.why_existence_suffices)
             && verdict.is_ready()
@@ -106,7 +113,7 @@ impl Reducer<'_> {
                 bystander: Bystander::of(self.resource, object).filter(|_| among_all).map(|_| uid_as_key(object.uid())),
             },
             "Pod" if among_all => controller_of_kind(object, "Job")
-                .map_or(Details::None, |job| Details::PodOfJob { job: uid_as_key(job.text("uid")) }),
+                .map_or(Details::None, |job| Details::PodOfJob { job: uid_as_key(job.uid) }),
             "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" if among_all => {
                 workload(self.resource, object).map_or(Details::None, Details::Workload)
             }
@@ -148,7 +155,7 @@ fn pod_set(resource: &Resource, object: &Value) -> Option<PodSet> {
 fn workload(resource: &Resource, object: &Value) -> Option<Workload> {
     let desired = if resource.is("DaemonSet") { "status.desiredNumberScheduled" } else { "spec.replicas" };
     let wants_pods = object.integer(desired) != Some(0);
-    let is_revision = resource.is("ReplicaSet") && object.controller().is_some();
+    let is_revision = resource.is("ReplicaSet") && owners::controller(object).is_some();
     if !wants_pods && (is_revision || object.is_terminating()) {
         return None;
     }
@@ -167,8 +174,8 @@ pub fn slice(object: &Value) -> Option<Slice> {
     Some(Slice {
         service: Key::new(object.namespace(), service),
         service_uid: controller_of_kind(object, "Service")
-            .filter(|owner| owner.text("name") == service)
-            .map(|owner| owner.text("uid").into()),
+            .filter(|owner| owner.name == service)
+            .map(|owner| owner.uid.into()),
         endpoints: endpoints::read(object),
     })
 }

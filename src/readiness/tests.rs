@@ -1,6 +1,6 @@
 use super::judge;
+use crate::k8s::resource::Resource;
 use crate::model::fact::Judgement;
-use crate::model::resource::Resource;
 use crate::model::verdict::State::{self, Failed, Pending, Ready};
 use crate::plan::plan_of;
 use serde_json::{Value, json};

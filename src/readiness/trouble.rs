@@ -1,7 +1,7 @@
 //! What most likely keeps a Pod from being ready.
 
 use super::pod::runs_once;
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use k8s_openapi::api::core::v1::{ContainerState, ContainerStateTerminated, ContainerStatus};
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;

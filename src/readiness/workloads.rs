@@ -1,9 +1,9 @@
 //! Kinds that keep a number of Pods running.
 
-use crate::model::check::MinReplicas;
-use crate::model::object::Fields;
-use crate::model::text::count;
+use crate::k8s::object::Fields;
+use crate::model::criteria::MinReplicas;
 use crate::model::verdict::{Caveat, State, Verdict};
+use crate::text::count;
 use k8s_openapi::api::apps::v1::{DaemonSetStatus, DeploymentStatus, ReplicaSetStatus, StatefulSetStatus};
 use serde_json::Value;
 

@@ -1,9 +1,8 @@
 //! The JSON report. Its fields are a promise: add to them, but never change or drop one.
 
 use super::{Ending, destination};
-use crate::gate::waiter::Outcome;
-use crate::gate::{Entry, Gate};
-use crate::model::text::one_line;
+use crate::gate::{Entry, Gate, waiter::Outcome};
+use crate::text::printable;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 use std::io::{self, BufWriter, Write};
@@ -69,7 +68,7 @@ impl Serialize for Entry {
             resource_version: &fact.version,
             labels: labels.filter(Value::is_object).unwrap_or(Value::Object(Map::new())),
             state: verdict.state.as_str(),
-            reason: one_line(&verdict.reason),
+            reason: printable(&verdict.reason),
         }
         .serialize(serializer)
     }
@@ -85,9 +84,9 @@ pub fn write(path: &str, ending: &Ending, elapsed: Duration) -> io::Result<()> {
 fn report<'a>(ending: &'a Ending, elapsed: Duration) -> Report<'a> {
     let targets = ending.gate.into_iter().flat_map(|gate| {
         gate.verdicts().iter().enumerate().map(move |(index, verdict)| TargetReport {
-            target: one_line(&gate.plan().targets[index].to_string()),
+            target: printable(&gate.plan().targets[index].to_string()),
             state: verdict.state.as_str(),
-            reason: one_line(&verdict.reason),
+            reason: printable(&verdict.reason),
             objects: Inventory(gate, index),
             causes: ending.causes.of(index),
         })
@@ -96,7 +95,7 @@ fn report<'a>(ending: &'a Ending, elapsed: Duration) -> Report<'a> {
         version: FORMAT_VERSION,
         outcome: ending.outcome.as_str(),
         elapsed_seconds: elapsed.as_millis() as f64 / 1000.0,
-        error: (ending.outcome == Outcome::Error).then(|| one_line(&ending.headline)),
+        error: (ending.outcome == Outcome::Error).then(|| printable(&ending.headline)),
         targets: targets.collect(),
     }
 }

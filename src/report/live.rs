@@ -3,7 +3,7 @@
 use super::{brevity, by_urgency, console, what_is_awaited};
 use crate::explain::Causes;
 use crate::gate::Gate;
-use crate::model::text::{one_line, shorten};
+use crate::text::{printable, shorten};
 use std::time::Duration;
 
 /// As wide as `  pending  `, which stands before a target.
@@ -44,7 +44,7 @@ fn block(
     width: usize,
 ) -> Vec<String> {
     let verdict = &gate.verdicts()[target];
-    let line = one_line(&format!("{}: {}", gate.plan().targets[target], verdict.reason));
+    let line = printable(&format!("{}: {}", gate.plan().targets[target], verdict.reason));
     let state = verdict.state.as_str();
     let mut margin = format!("  {}  ", console::paint(&format!("{state:7}"), state));
     let mut rows: Vec<String> =

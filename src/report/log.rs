@@ -3,8 +3,8 @@
 use super::console::{self, paint};
 use crate::config::{environment::Environment, settings::LogFormat};
 use crate::gate::waiter::Outcome;
-use crate::model::text::one_line;
 use crate::model::verdict::Verdict;
+use crate::text::printable;
 use serde::Serialize;
 use std::fmt::Debug;
 use std::time::{Instant, SystemTime};
@@ -91,7 +91,7 @@ impl Visit for Line {
             "cause" => &mut self.cause,
             _ => &mut self.message,
         };
-        *slot = one_line(value);
+        *slot = printable(value);
     }
 }
 

@@ -14,9 +14,8 @@ pub use console::{flush, is_live};
 pub use outlet::overdue_at;
 
 use crate::explain::Causes;
-use crate::gate::Gate;
-use crate::gate::waiter::Outcome;
-use crate::model::{password, text};
+use crate::gate::{Gate, waiter::Outcome};
+use crate::text::{self, secrets};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use std::sync::{Arc, OnceLock};
@@ -47,7 +46,7 @@ pub struct Ending<'a> {
 
 impl Outputs {
     pub fn new(started: Instant, report_path: Option<&str>, is_wait: bool) -> Self {
-        let report_path = report_path.filter(|_| is_wait).map(|path| path.trim().to_owned());
+        let report_path = report_path.filter(|_| is_wait).map(|path| path.to_owned());
         Outputs { started, report_path, is_wait, outcome: Arc::default(), awaits_exec: Arc::default() }
     }
 
@@ -60,10 +59,7 @@ impl Outputs {
         if let Some(path) = &self.report_path
             && let Err(error) = destination::clear(path)
         {
-            tracing::warn!(
-                "the report in {} is an earlier run's, and cannot be removed: {error}",
-                password::hide(path)
-            );
+            tracing::warn!("the report in {} is an earlier run's, and cannot be removed: {error}", secrets::path(path));
         }
     }
 
@@ -71,27 +67,30 @@ impl Outputs {
     pub fn exit_now(&self, outcome: Outcome, message: &str) -> ! {
         let is_ready = match self.outcome.get() {
             Some(earlier) if outcome != Outcome::Error => *earlier == Outcome::Ready,
-            _ => self.abort(outcome, message),
+            _ => {
+                self.abort(outcome, message);
+                false
+            }
         };
         // Not `flush`: a reader that trickles may be why we are here.
         std::thread::sleep(Duration::from_millis(200));
         std::process::exit(i32::from(!is_ready || self.awaits_exec.get().is_some()))
     }
 
-    /// Tells of an end that came before the wait began. Returns whether that is a pass.
-    pub fn abort(&self, outcome: Outcome, message: &str) -> bool {
+    /// Tells of an end that came before the wait began.
+    pub fn abort(&self, outcome: Outcome, message: &str) {
         self.finish(&Ending { outcome, headline: message.to_owned(), gate: None, causes: Causes::default() })
     }
 
-    /// Returns whether every target held. An output that cannot be written does not change that.
-    pub fn finish(&self, ending: &Ending) -> bool {
+    /// An output that cannot be written does not change the outcome.
+    pub fn finish(&self, ending: &Ending) {
         let is_ready = ending.outcome == Outcome::Ready;
         let _ = self.outcome.set(ending.outcome);
         console::show_live(Vec::new());
         if let Some(path) = &self.report_path
             && let Err(error) = json::write(path, ending, self.started.elapsed())
         {
-            tracing::error!("cannot write the report to {}: {error}", password::hide(path));
+            tracing::error!("cannot write the report to {}: {error}", secrets::path(path));
             self.clear_report();
         }
         if !is_ready
@@ -108,7 +107,6 @@ impl Outputs {
         if let Some(gate) = ending.gate {
             tell(level, gate, brevity::summary(gate, by_urgency(gate), &ending.causes), &ending.causes);
         }
-        is_ready
     }
 }
 

@@ -1,7 +1,7 @@
 //! The termination message: the summary, cut to what the kubelet keeps.
 
 use super::{Ending, by_urgency, outlet::Outlet};
-use crate::model::text::{one_line, shorten};
+use crate::text::{printable, shorten};
 use std::io::{self, Write};
 
 const PATH: &str = "/dev/termination-log";
@@ -36,7 +36,7 @@ fn lines(ending: &Ending) -> Vec<(usize, String)> {
 /// The most useful lines that fit, whole and in their order.
 fn fit(lines: Vec<(usize, String)>) -> String {
     let lines: Vec<(usize, String)> =
-        lines.into_iter().map(|(rank, line)| (rank, shorten(&one_line(&line), MAX_LINE_BYTES) + "\n")).collect();
+        lines.into_iter().map(|(rank, line)| (rank, shorten(&printable(&line), MAX_LINE_BYTES) + "\n")).collect();
     let mut kept: Vec<usize> = (0..lines.len()).collect();
     kept.sort_by_key(|index| lines[*index].0);
     let mut used = CUT_NOTICE.len();

@@ -1,8 +1,8 @@
 //! Since when each Pod of a namespace has been stuck.
 
-use crate::model::object::Fields;
-use crate::model::text::abridge;
+use crate::k8s::object::Fields;
 use crate::readiness::{pod, trouble};
+use crate::text::abridge;
 use serde_json::Value;
 use std::{collections::BTreeMap, time::Duration};
 use tokio::time::Instant;
@@ -41,10 +41,8 @@ pub struct Owner {
 
 impl Owner {
     pub fn of(object: &Value) -> Option<Self> {
-        let owner = object.controller()?;
-        let (group, _) = crate::model::builtins::split_api_version(owner.text("apiVersion"));
-        let kind = format!("{group}/{}", owner.text("kind"));
-        Some(Owner { kind, name: owner.text("name").into(), uid: owner.text("uid").into() })
+        let owner = crate::k8s::owners::controller(object)?;
+        Some(Owner { kind: format!("{}/{}", owner.group, owner.kind), name: owner.name.into(), uid: owner.uid.into() })
     }
 }
 

@@ -9,13 +9,12 @@ mod rounds;
 
 pub use rounds::Rounds;
 
-use crate::cluster::client::Client;
-use crate::cluster::error::Error;
 use crate::cluster::reader::{PAGE_SIZE, Reader, Selection};
+use crate::cluster::{client::Client, error::Error};
 use crate::gate::{Entry, Stuck};
-use crate::model::resource::Resource;
-use crate::model::text;
+use crate::k8s::resource::Resource;
 use crate::plan::{Plan, permission::Permission};
+use crate::text;
 use clocks::{Clocks, StuckPod};
 use revision::Owners;
 use serde_json::Value;
@@ -128,7 +127,7 @@ impl Finder {
 
 /// A consistent list, whose refusal names the rule that is missing.
 async fn list(reader: &Reader<'_, Client>, selection: Selection<'_>, each: &mut dyn FnMut(Value)) -> Result<(), Error> {
-    match reader.list(selection, Some(PAGE_SIZE), each).await {
+    match reader.list(selection, Some(PAGE_SIZE), &mut |seen| each(seen.object)).await {
         Err(error) if error.is_forbidden() => {
             let rule = Permission::new(selection.resource, selection.namespace, &["list"]);
             Err(Error::MissingRule(format!("missing {rule}")))

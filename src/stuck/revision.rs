@@ -6,7 +6,7 @@ use super::clocks::{Owner, StuckPod};
 use super::{Suspect, list};
 use crate::cluster::reader::{Reader, Selection};
 use crate::cluster::{client::Client, error::Error};
-use crate::model::{object::Fields, resource::Resource};
+use crate::k8s::{object::Fields, resource::Resource};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,7 +1,8 @@
 //! Writes the library's one generated file from the program's own tables, and checks that it is current.
 
-use readygate::config::{mapping, settings};
-use readygate::model::builtins::{ALL, BUILTINS, Builtin, OTHER_BUILTIN_GROUPS, WITH_CAUSES, WORKLOADS};
+use readygate::config::{keys, settings};
+use readygate::explain::has_causes;
+use readygate::k8s::builtins::{ALL, BUILTINS, Builtin, OTHER_BUILTIN_GROUPS, WORKLOADS};
 
 use crate::helm::project_file;
 
@@ -18,9 +19,12 @@ fn generate() -> String {
         ("otherBuiltinGroups", OTHER_BUILTIN_GROUPS.join(" ")),
         ("kindsInAll", ALL.join(" ")),
         ("workloads", WORKLOADS.join(" ")),
-        ("kindsWithCauses", WITH_CAUSES.join(" ")),
-        ("targetKeys", mapping::keys().join(" ")),
-        ("variables", Vec::from_iter(settings::names().collect::<std::collections::BTreeSet<_>>()).join(" ")),
+        (
+            "kindsWithCauses",
+            Vec::from_iter(BUILTINS.iter().filter(|it| has_causes(&(*it).into())).map(|it| it.kind)).join(" "),
+        ),
+        ("targetKeys", keys::names().join(" ")),
+        ("variables", settings::names().join(" ")),
         ("version", env!("CARGO_PKG_VERSION").into()),
     ];
     let head = format!(

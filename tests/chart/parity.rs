@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use readygate::model::builtins::{BUILTINS, Builtin};
+use readygate::k8s::builtins::{BUILTINS, Builtin};
 
 use crate::grants::{Grant, grants};
 use crate::helm::Chart;

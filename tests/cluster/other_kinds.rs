@@ -1,7 +1,7 @@
 //! The built-in kinds that are neither workloads nor Services.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use readygate::model::builtins;
+use readygate::k8s::builtins;
 
 use crate::support::*;
 

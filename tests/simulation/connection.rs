@@ -9,7 +9,7 @@ use fastrand::Rng;
 use http::Response;
 use readygate::cluster::api::{self, Api};
 use readygate::cluster::error::Error;
-use readygate::model::{check::Criteria, probe::Probe, verdict::Verdict};
+use readygate::model::{criteria::Criteria, probe::Probe, verdict::Verdict};
 use readygate::probe::{Answer as Probed, Prober, in_time};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};

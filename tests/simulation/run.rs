@@ -37,7 +37,7 @@ pub fn run(history: &Rc<History>, seed: u64) -> Run {
             watcher::Options { watch_timeout, lists_once, keep_labels: false, own_pod: None, is_inside: false };
         let connections = Rc::new(Connections::new(history.connections.unwrap_or(4 * plan.views.len())));
         let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
-        let (feed, inbox) = readygate::model::feed::channel(plan.views.len());
+        let (feed, inbox) = readygate::plan::feed::channel(plan.views.len());
         let mut tasks = Vec::new();
         for scope in plan.scopes() {
             let (client, feed) = (Client::new(network.clone(), scope.is_shared()), feed.for_views(&scope.views));
@@ -65,7 +65,7 @@ pub fn run(history: &Rc<History>, seed: u64) -> Run {
 }
 
 fn plan_of(text: &str) -> Rc<Plan> {
-    let targets = readygate::config::document::parse(text).unwrap();
+    let targets = readygate::config::parse_targets(text).unwrap();
     Rc::new(Plan::new(targets, &Location { namespace: "shop".into(), node: None }).unwrap())
 }
 

@@ -5,9 +5,9 @@
 mod plugin;
 
 use super::error::Error;
-use crate::config::files;
-use crate::model::{text::quote, url::basic_authorization};
-use crate::net::tls::Identity;
+use crate::input::files;
+use crate::net::{tls::Identity, url::basic_authorization};
+use crate::text::quote;
 use anyhow::{Context, Result, bail};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::HeaderValue;

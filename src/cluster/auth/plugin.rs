@@ -1,10 +1,10 @@
 //! Runs a kubeconfig's exec plugin, within a bound, and without ever showing the credential that it prints.
 
 use crate::cluster::error::Error;
-use crate::config::yaml::{self, Dialect};
-use crate::model::object::{Fields, join_present};
-use crate::model::text::{duration, shorten};
+use crate::input::yaml;
+use crate::k8s::object::{Fields, join_present};
 use crate::net::tls::Identity;
+use crate::text::{duration, shorten};
 use anyhow::{Context, Result};
 use kube::config::{ExecConfig, ExecInteractiveMode};
 use serde_json::json;
@@ -129,7 +129,7 @@ async fn output_of(child: &mut Child) -> io::Result<(ExitStatus, Vec<u8>)> {
 }
 
 fn read_credential(output: &[u8]) -> Option<ExecCredential> {
-    let answer = yaml::documents(str::from_utf8(output).ok()?, Dialect::Objects).ok()?.pop()?;
+    let answer = yaml::first_object(str::from_utf8(output).ok()?).ok()?;
     let field = |name: &str| Some(answer["status"].text(name).trim().to_owned()).filter(|value| !value.is_empty());
     let identity = field("clientCertificateData").zip(field("clientKeyData"));
     let credential = ExecCredential {

@@ -2,7 +2,7 @@
 
 use crate::cluster::auth::bearer_token;
 use crate::config::environment::Environment;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use crate::readiness::own_pod::PodName;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::Value;

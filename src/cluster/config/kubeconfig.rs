@@ -1,10 +1,11 @@
 //! From kubeconfig files to a `kube::Config`. Only the entries in use are decoded, so no other can spoil the file.
 
 use super::kubeconfig_file;
-use crate::config::files;
-use crate::model::object::Fields;
-use crate::model::text::{quote, suggest};
-use crate::model::url::Url;
+use crate::config::connection::Connection;
+use crate::input::files;
+use crate::k8s::object::Fields;
+use crate::net::url::Url;
+use crate::text::{quote, suggest};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use kube::config::{AuthInfo, Cluster, Context, Kubeconfig, KubeconfigError};
@@ -17,28 +18,30 @@ const EXEC_EXTENSION: &str = "client.authentication.k8s.io/exec";
 
 /// What one context refers to.
 pub struct Selected {
+    pub context: Option<String>,
+    /// It has no server if the files name none.
     pub cluster: Cluster,
     /// An error if the context names a user that is not there, which matters only if credentials are to be sent.
-    user: Result<AuthInfo>,
+    pub user: Result<AuthInfo>,
     pub namespace: Option<String>,
 }
 
-/// As in kubectl, the first file to give a name wins, and a file may be missing so long as one is there.
-pub fn select(paths: &[PathBuf], context: Option<&str>) -> Result<Selected> {
-    let any_exists = paths.iter().any(|path| path.exists());
-    let present = paths.iter().filter(|path| path.exists() || !any_exists);
-    let files: Vec<Value> = present.map(|path| kubeconfig_file::read(path)).collect::<Result<_>>()?;
-
-    let current = files.iter().find_map(|file| file["current-context"].as_str());
-    let name = context.or(current).context("there is no current-context; give --context")?;
-    let context = entry(&files, "context", name)?;
-    ensure!(!context.text("cluster").is_empty(), "the context {} has no cluster", quote(name));
-    let user = match context.text("user") {
-        "" => Ok(AuthInfo::default()),
-        name => entry(&files, "user", name).and_then(|user| decode(user, "user")),
+/// As in kubectl, the first file to give a name wins.
+pub fn select(paths: &[PathBuf], flags: &Connection) -> Result<Selected> {
+    let files: Vec<Value> = paths.iter().map(|path| kubeconfig_file::read(path)).collect::<Result<_>>()?;
+    let name = flags.context.as_deref().or(files.iter().find_map(|file| file["current-context"].as_str()));
+    let context = name.map_or(Ok(&Value::Null), |name| entry(&files, "context", name))?;
+    let cluster = match flags.cluster.as_deref().unwrap_or(context.text("cluster")) {
+        "" => Cluster::default(),
+        name => decode(entry(&files, "cluster", name)?, "cluster")?,
     };
-    let cluster = decode(entry(&files, "cluster", context.text("cluster"))?, "cluster")?;
-    Ok(Selected { cluster, user, namespace: context["namespace"].as_str().map(str::to_owned) })
+    let user = match (&flags.user, context.text("user")) {
+        (Some(name), _) => Ok(decode(entry(&files, "user", name)?, "user")?),
+        (None, "") => Ok(AuthInfo::default()),
+        (None, name) => entry(&files, "user", name).and_then(|user| decode(user, "user")),
+    };
+    let namespace = context["namespace"].as_str().map(str::to_owned);
+    Ok(Selected { context: name.map(str::to_owned), cluster, user, namespace })
 }
 
 /// The body of the context, cluster or user called `name`.
@@ -64,6 +67,35 @@ fn decode<T: DeserializeOwned + Default>(entry: &Value, section: &str) -> Result
 }
 
 impl Selected {
+    /// k8s.io/client-go/tools/clientcmd/client_config.go, getCluster and getAuthInfo.
+    pub fn override_with(&mut self, flags: &Connection) -> Result<()> {
+        let Connection { server, token, certificate_authority, insecure_skip_tls_verify, as_user, as_group, .. } =
+            flags;
+        if server.is_some() {
+            (self.cluster.server, self.cluster.tls_server_name) = (server.clone(), None);
+        }
+        if certificate_authority.is_some() || *insecure_skip_tls_verify {
+            let is_one = certificate_authority.is_none() || !insecure_skip_tls_verify;
+            ensure!(is_one, "--insecure-skip-tls-verify verifies nothing, so it takes no --certificate-authority");
+            self.cluster.certificate_authority = certificate_authority.clone();
+            self.cluster.certificate_authority_data = None;
+            self.cluster.insecure_skip_tls_verify = Some(*insecure_skip_tls_verify);
+        }
+        if token.is_some() && self.user.is_err() {
+            self.user = Ok(AuthInfo::default());
+        }
+        let Ok(user) = &mut self.user else { return Ok(()) };
+        if let Some(token) = token {
+            (user.token, user.token_file) = (Some(token.as_str().into()), None);
+        }
+        user.impersonate = as_user.clone().or(user.impersonate.take());
+        if !as_group.is_empty() {
+            ensure!(user.impersonate.is_some(), "--as-group needs --as");
+            user.impersonate_groups = Some(as_group.clone());
+        }
+        Ok(())
+    }
+
     /// As in kubectl, a bare address is plain HTTP, and a query is dropped.
     pub fn server(&self) -> Result<Url> {
         let server = self.cluster.server.as_deref().context("the cluster has no server")?;
@@ -74,7 +106,7 @@ impl Selected {
     }
 
     pub fn resolve(self, server: &Url) -> Result<kube::Config> {
-        let Selected { mut cluster, user, namespace } = self;
+        let Selected { mut cluster, user, namespace, .. } = self;
         let names_scheme = cluster.server.as_ref().is_some_and(|written| written.contains("://"));
         let user = match server.scheme {
             "https" => user?,

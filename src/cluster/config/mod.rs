@@ -1,4 +1,4 @@
-//! Finds the cluster: `--kubeconfig` or `KUBECONFIG`, else the Pod's service account, else `~/.kube/config`.
+//! Finds the cluster in client-go's order: the kubeconfig with the flags laid over it, else the Pod's service account.
 
 pub mod identity;
 mod kubeconfig;
@@ -7,10 +7,12 @@ mod proxy;
 pub mod service_account;
 
 use crate::config::environment::Environment;
-use crate::model::url::Url;
-use crate::net::tls::Certificate;
-use anyhow::{Context, Result, bail};
-use std::path::PathBuf;
+use crate::net::{tls::Certificate, url::Url};
+use crate::text::secrets;
+use anyhow::{Context, Result, ensure};
+use std::{path::PathBuf, time::Duration};
+
+const ACCOUNT: &str = "the Pod's service account";
 
 pub struct Cluster {
     pub config: kube::Config,
@@ -18,49 +20,50 @@ pub struct Cluster {
     /// In place of `config.proxy_url`: kube has no exemption for loopback, and reads `NO_PROXY` in its own way.
     pub proxy: Option<Url>,
     pub is_service_account: bool,
+    pub context: Option<String>,
+    pub request_timeout: Option<Duration>,
 }
 
 impl Cluster {
-    pub fn find(environment: &Environment, context: Option<&str>) -> Result<Self> {
-        if let Some((source, paths)) = &environment.kubeconfig {
-            return Cluster::from_kubeconfig(paths, context, environment).context(*source);
+    /// k8s.io/client-go/tools/clientcmd/merged_client_builder.go, ClientConfig and Namespace.
+    pub fn find(environment: &Environment) -> Result<Self> {
+        let (flags, (source, paths)) = (&environment.flags, kubeconfig_files(environment));
+        let mut selected = kubeconfig::select(&paths, flags).context(source)?;
+        let is_service_account = selected.cluster.server.is_none() && flags.server.is_none();
+        let is_in_pod = service_account::is_mounted(environment);
+        if is_service_account {
+            ensure!(is_in_pod, why_no_cluster(source, &paths, environment));
+            service_account::select(&mut selected, environment).context(ACCOUNT)?;
+        } else if selected.namespace.is_none() && is_in_pod && environment.service_port.is_some() {
+            selected.namespace = service_account::namespace(environment).ok();
         }
-        let is_in_pod = environment.service_host.is_some() && context.is_none();
-        if is_in_pod && service_account::is_mounted(environment) {
-            let (server, config) = service_account::load(environment).context("the Pod's service account")?;
-            return Ok(Cluster { config, server, proxy: None, is_service_account: true });
-        }
-        match home_kubeconfig(environment) {
-            Some(path) => Cluster::from_kubeconfig(&[path], context, environment),
-            None if is_in_pod => bail!(
-                "this Pod has no service account token in {}: is automountServiceAccountToken false?",
-                service_account::FOLDER
-            ),
-            None => bail!("no cluster: KUBECONFIG is not set, this is not a Pod, and there is no ~/.kube/config"),
-        }
+        selected.override_with(flags)?;
+
+        let source = if is_service_account {
+            ACCOUNT
+        } else if flags.server.is_some() {
+            "the cluster"
+        } else {
+            source
+        };
+        let (server, context) = (selected.server().context(source)?, selected.context.clone());
+        // A Pod's proxy is for the world outside, and seldom exempts the address of its own cluster.
+        let proxy_url = selected.cluster.proxy_url.as_deref();
+        let proxy = if is_service_account {
+            None
+        } else {
+            proxy::find(proxy_url, &server, environment).context("the proxy")?
+        };
+        let config = selected.resolve(&server).context(source)?;
+        Ok(Cluster { config, server, proxy, is_service_account, context, request_timeout: flags.request_timeout })
     }
 
-    fn from_kubeconfig(paths: &[PathBuf], context: Option<&str>, environment: &Environment) -> Result<Self> {
-        let mut selected = kubeconfig::select(paths, context)?;
-        // As in kubectl. `default` would let `deleted` pass in the wrong namespace.
-        if selected.namespace.is_none()
-            && environment.service_port.is_some()
-            && service_account::is_mounted(environment)
-        {
-            selected.namespace = environment.pod_namespace.clone().or_else(|| service_account::namespace().ok());
-        }
-        let server = selected.server()?;
-        let proxy = proxy::find(selected.cluster.proxy_url.as_deref(), &server, environment).context("the proxy")?;
-        Ok(Cluster { config: selected.resolve(&server)?, server, proxy, is_service_account: false })
-    }
-
-    /// kubectl takes `~/.kube/config` before the service account, so the two of us may be in different clusters.
-    pub fn warn_if_kubectl_differs(&self, environment: &Environment) {
-        if let Some(path) = home_kubeconfig(environment).filter(|_| self.is_service_account) {
-            let path = path.display();
-            tracing::warn!(
-                "using the Pod's service account, where kubectl would use {path}; to use that, set KUBECONFIG"
-            );
+    /// "https://10.0.0.1 (context prod)".
+    pub fn describe(&self) -> String {
+        match &self.context {
+            _ if self.is_service_account => format!("{} ({ACCOUNT})", self.server),
+            Some(context) => format!("{} (context {context})", self.server),
+            None => format!("{} (no context)", self.server),
         }
     }
 
@@ -70,6 +73,26 @@ impl Cluster {
     }
 }
 
-fn home_kubeconfig(environment: &Environment) -> Option<PathBuf> {
-    environment.home.as_ref().map(|home| home.join(".kube/config")).filter(|path| path.exists())
+/// With where they were named. As in kubectl, only the flag's file has to exist.
+fn kubeconfig_files(environment: &Environment) -> (&'static str, Vec<PathBuf>) {
+    let (source, paths) = match (&environment.flags.kubeconfig, &environment.kubeconfig) {
+        (Some(path), _) => return ("--kubeconfig", vec![path.into()]),
+        (None, Some(paths)) => ("KUBECONFIG", paths.clone()),
+        (None, None) => ("~/.kube/config", environment.home.iter().map(|home| home.join(".kube/config")).collect()),
+    };
+    (source, paths.into_iter().filter(|path| path.exists()).collect())
+}
+
+fn why_no_cluster(source: &str, paths: &[PathBuf], environment: &Environment) -> String {
+    let folder = service_account::FOLDER;
+    match &environment.kubeconfig {
+        _ if !paths.is_empty() => {
+            format!("{source}: there is no current-context with a cluster's server; give --context")
+        }
+        Some(listed) => format!("KUBECONFIG: there is no file {}", secrets::path(&listed[0].to_string_lossy())),
+        None if environment.service_host.is_some() => {
+            format!("this Pod has no service account token in {folder}: is automountServiceAccountToken false?")
+        }
+        None => "no cluster: KUBECONFIG is not set, this is not a Pod, and there is no ~/.kube/config".into(),
+    }
 }

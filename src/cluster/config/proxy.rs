@@ -1,8 +1,7 @@
 //! Which proxy leads to the API server. It follows golang.org/x/net/http/httpproxy, which kubectl uses.
 
 use crate::config::environment::Environment;
-use crate::model::url::Url;
-use crate::net::proxy::SCHEMES;
+use crate::net::{proxy::SCHEMES, url::Url};
 use anyhow::Result;
 use ipnet::IpNet;
 use std::net::IpAddr;

@@ -1,7 +1,8 @@
 //! The resources that discovery documents list, and which of them a spelling means.
 
 use crate::cluster::error::Error;
-use crate::model::{builtins, kind::CustomKind, resource::Resource, text};
+use crate::k8s::{builtins, kind::CustomKind, resource::Resource};
+use crate::text;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
 use kube::core::discovery::v2::APIVersionDiscovery;
 

@@ -4,7 +4,8 @@ use super::catalog::Catalog;
 use crate::cluster::api::{Api, Request};
 use crate::cluster::error::Error;
 use crate::cluster::reader::{JSON, Reader, accepting};
-use crate::model::{builtins, kind::CustomKind, object::Fields};
+use crate::k8s::{builtins, kind::CustomKind, object::Fields};
+use crate::model::update::Seen;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList};
 use kube::core::discovery::v2::ACCEPT_AGGREGATED_DISCOVERY_V2;
 use serde::de::DeserializeOwned;
@@ -67,7 +68,7 @@ impl<A: Api> Fetch<'_, A> {
     /// One request where the server has aggregated discovery. An older one answers with the groups' names alone.
     async fn all_groups(&mut self) -> Result<(), Error> {
         let (catalog, mut plain_groups) = (&mut self.catalog, Vec::<APIGroup>::new());
-        let mut each = |group: Value| {
+        let mut each = |Seen { object: group, .. }| {
             if group.name().is_empty() {
                 plain_groups.push(typed(group).ok_or(UNREADABLE)?);
                 return Ok(());

@@ -9,7 +9,7 @@ mod rules;
 pub use catalog::Lookup;
 
 use super::{api::Api, error::Error, reader::Reader};
-use crate::model::kind::CustomKind;
+use crate::k8s::kind::CustomKind;
 use catalog::Catalog;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{cell::RefCell, rc::Rc, time::Duration};

@@ -10,7 +10,8 @@ pub use watch::{Watch, WatchEvent};
 
 use super::api::{Api, Request};
 use super::error::Error;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
+use crate::model::update::Seen;
 use response::{Response, TOO_LARGE, UNREADABLE_OBJECT, decode};
 use serde_json::Value;
 use splitter::Splitter;
@@ -35,12 +36,12 @@ impl<'a, A: Api> Reader<'a, A> {
     }
 
     /// `None` if the server says that there is no such object.
-    pub async fn get(&self, selection: Selection<'_>, name: &str) -> Result<Option<Value>, Error> {
+    pub async fn get(&self, selection: Selection<'_>, name: &str) -> Result<Option<Seen>, Error> {
         match self.bytes(selection.get(name)?).await {
             Err(error) if error.is_absence_of(name) => Ok(None),
             body => {
-                let object = decode(&body?, selection.unread, false)?;
-                if object.name() == name { Ok(Some(object)) } else { Err(UNREADABLE_OBJECT) }
+                let seen = decode(&body?, selection.unread, false)?;
+                if seen.object.name() == name { Ok(Some(selection.with_kind(seen))) } else { Err(UNREADABLE_OBJECT) }
             }
         }
     }
@@ -50,7 +51,7 @@ impl<'a, A: Api> Reader<'a, A> {
         &self,
         request: Request,
         unread: &[&str],
-        each: &mut dyn FnMut(Value) -> Result<(), Error>,
+        each: &mut dyn FnMut(Seen) -> Result<(), Error>,
     ) -> Result<Value, Error> {
         let (mut response, mut splitter) = (self.send(request).await?, Splitter::of_list());
         while let Some(chunk) = response.next_chunk().await? {
@@ -60,7 +61,7 @@ impl<'a, A: Api> Reader<'a, A> {
             }
         }
         let envelope = splitter.envelope().and_then(|envelope| decode(envelope, &[], false).ok());
-        envelope.ok_or(Error::Unreadable("a list that cannot be read"))
+        envelope.map(|seen| seen.object).ok_or(Error::Unreadable("a list that cannot be read"))
     }
 
     /// Reads one page, and returns the list's metadata.
@@ -69,15 +70,15 @@ impl<'a, A: Api> Reader<'a, A> {
         selection: Selection<'_>,
         limit: Option<u32>,
         token: &str,
-        each: &mut dyn FnMut(Value),
+        each: &mut dyn FnMut(Seen),
     ) -> Result<Value, Error> {
-        let mut each_named = |object: Value| {
-            if object.name().is_empty() {
+        let mut each_named = |seen: Seen| {
+            if seen.object.name().is_empty() {
                 return Err(Error::Unreadable("an object with no name"));
             }
             // An aggregated server may ignore the field selector.
-            if selection.name.is_none_or(|name| name == object.name()) {
-                each(object);
+            if selection.name.is_none_or(|name| name == seen.object.name()) {
+                each(selection.with_kind(seen));
             }
             Ok(())
         };
@@ -96,7 +97,7 @@ impl<'a, A: Api> Reader<'a, A> {
         &self,
         selection: Selection<'_>,
         limit: Option<u32>,
-        each: &mut dyn FnMut(Value),
+        each: &mut dyn FnMut(Seen),
     ) -> Result<String, Error> {
         let (mut token, mut seen, mut count) = (String::new(), BTreeSet::new(), 0);
         loop {
@@ -121,6 +122,6 @@ impl<'a, A: Api> Reader<'a, A> {
 
     /// Opens a watch that the server ends after `seconds`.
     pub async fn watch(&self, selection: Selection<'a>, version: &str, seconds: u32) -> Result<Watch<'a, A>, Error> {
-        Ok(Watch::new(self.send(selection.watch(version, seconds)?).await?, selection.unread))
+        Ok(Watch::new(self.send(selection.watch(version, seconds)?).await?, selection))
     }
 }

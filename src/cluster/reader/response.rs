@@ -2,7 +2,9 @@
 
 use crate::cluster::api::{Api, Request};
 use crate::cluster::error::Error;
-use crate::model::{json, object::Fields};
+use crate::input::json;
+use crate::k8s::object::Fields;
+use crate::model::update::Seen;
 use bytes::Bytes;
 use http::{StatusCode, header};
 use kube::core::Status;
@@ -32,7 +34,7 @@ impl<'a, A: Api> Response<'a, A> {
             return Ok(response);
         }
         let body = response.bytes(MAX_STATUS_BYTES).await.ok().and_then(|body| decode(&body, &[], false).ok());
-        let status = status_in(&body.unwrap_or_default()).with_code(head.status.as_u16()).boxed();
+        let status = status_in(&body.unwrap_or_default().object).with_code(head.status.as_u16()).boxed();
         let retry_after = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         Err(Error::Status { status, retry_after })
     }
@@ -54,15 +56,21 @@ impl<'a, A: Api> Response<'a, A> {
     }
 }
 
-/// The decoder's own words are not passed on, lest they quote a Secret.
-pub fn decode(bytes: &[u8], unread: &[&str], is_wrapped: bool) -> Result<Value, Error> {
-    match json::object(str::from_utf8(bytes).or(Err(UNREADABLE_OBJECT))?, unread, is_wrapped) {
-        Ok(object) => Ok(object),
-        Err(json::Error::TooLarge) => {
-            Err(Error::Unreadable("an object that would take more than the limit of 48 MiB in memory"))
-        }
-        Err(json::Error::Invalid(_)) => Err(UNREADABLE_OBJECT),
-    }
+/// An object or, with `is_event`, the watch event around one. `unread` names fields directly within its `metadata` or
+/// `spec` to pass over. The decoder's own words are not passed on, lest they quote a Secret.
+pub fn decode(bytes: &[u8], unread: &[&str], is_event: bool) -> Result<Seen, Error> {
+    let text = str::from_utf8(bytes).or(Err(UNREADABLE_OBJECT))?;
+    let top = 1 + usize::from(is_event);
+    let is_unread = |depth: usize, parent: &str, key: &str| {
+        depth == top + 1 && matches!(parent, "metadata" | "spec") && unread.contains(&key)
+    };
+    let is_beyond_metadata =
+        |depth: usize, _: &str, key: &str| depth == top && key != "metadata" || key == "managedFields";
+    let (decoded, is_too_large) = match json::from_api_server(text, &is_unread) {
+        Err(json::Error::Refused(_)) => (json::from_api_server(text, &is_beyond_metadata), true),
+        whole => (whole, false),
+    };
+    Ok(Seen { object: decoded.or(Err(UNREADABLE_OBJECT))?, is_too_large, serving: None })
 }
 
 /// Only a Status is quoted; any other body could hold anything.

@@ -1,10 +1,13 @@
 //! Which objects to read and how much of each, and the requests for them.
 
 use crate::cluster::{api::Request, error::Error};
-use crate::model::resource::Resource;
+use crate::k8s::resource::Resource;
+use crate::model::update::Seen;
 use http::{HeaderValue, header};
 use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, LogParams, WatchParams};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 pub const JSON: &str = "application/json";
 /// Unlike kube's, these fall back to whole objects, for an aggregated server that has nothing else.
 const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
@@ -48,7 +51,10 @@ impl<'a> Selection<'a> {
     }
 
     pub fn get(&self, name: &str) -> Result<Request, Error> {
-        Ok(self.accepting(self.collection().get(name, &GetParams::default())?, METADATA))
+        Ok(self.accepting(
+            self.collection().get(&utf8_percent_encode(name, ESCAPED).to_string(), &GetParams::default())?,
+            METADATA,
+        ))
     }
 
     /// With no `resourceVersion`, the list is consistent.
@@ -70,16 +76,26 @@ impl<'a> Selection<'a> {
         Ok(accepting(self.collection().logs(pod, params)?, "*/*"))
     }
 
+    /// The server leaves these out of a list's items, and gives metadata a kind of its own. A check may read them.
+    pub fn with_kind(&self, mut seen: Seen) -> Seen {
+        if let Some(fields) = seen.object.as_object_mut() {
+            fields.insert("apiVersion".into(), self.resource.api_version().into());
+            fields.insert("kind".into(), self.resource.kind.as_str().into());
+        }
+        seen
+    }
+
     fn collection(&self) -> kube::core::Request {
         let Resource { group, version, kind, plural, .. } = self.resource.clone();
-        let api_version = if group.is_empty() { version.clone() } else { format!("{group}/{version}") };
-        let resource = ApiResource { group, version, api_version, kind, plural };
+        let resource = ApiResource { group, version, api_version: self.resource.api_version(), kind, plural };
         kube::core::Request::new(<DynamicObject as kube::Resource>::url_path(&resource, self.namespace))
     }
 
     /// A name goes as a field selector, which a Role with `resourceNames` allows.
     fn selectors(&self) -> (Option<String>, Option<String>) {
-        let fields = match (self.name, self.fields) {
+        // A Role's name may hold what a field selector gives a meaning.
+        let name = self.name.map(|name| name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\="));
+        let fields = match (name, self.fields) {
             (Some(name), "") => format!("metadata.name={name}"),
             (Some(name), others) => format!("metadata.name={name},{others}"),
             (None, others) => others.to_owned(),

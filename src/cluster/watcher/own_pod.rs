@@ -2,7 +2,7 @@
 
 use crate::cluster::reader::{Reader, Selection};
 use crate::cluster::{api::Api, error::Error};
-use crate::model::resource::Resource;
+use crate::k8s::resource::Resource;
 use crate::plan::permission::Permission;
 use crate::readiness::own_pod::{OwnPod, PodName};
 use std::rc::Rc;
@@ -40,7 +40,7 @@ impl OwnPodCache {
                 if was_forbidden { &forbidden } else { "it does not exist" }
             );
         }
-        let own_pod = Rc::new(OwnPod::new(name.clone(), &object.unwrap_or_default()));
+        let own_pod = Rc::new(OwnPod::new(name.clone(), &object.unwrap_or_default().object));
         *cached = Some((own_pod.clone(), was_forbidden));
         Ok(own_pod)
     }

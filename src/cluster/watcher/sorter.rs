@@ -1,12 +1,11 @@
 //! Sorts the objects that a watcher reads into its views. Each is reduced to a fact, or dropped if nobody asked for it.
 
 use crate::cluster::reader::Selection;
+use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::fact::{Fact, Key};
-use crate::model::update::Change;
-use crate::model::{object::Fields, resource::Resource};
+use crate::model::update::{Change, Seen};
 use crate::plan::{Plan, scope::Scope};
 use crate::readiness::{own_pod::OwnPod, reduce::Reducer};
-use serde_json::Value;
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 /// Lasts from one list to the next.
@@ -53,9 +52,9 @@ impl<'a> Sorter<'a> {
     }
 
     /// The view and the fact of an object in a list.
-    pub fn listed(&self, object: &Value) -> Option<(usize, Rc<Fact>)> {
-        let view = self.scope.view_of(object)?;
-        let fact = self.fact(view, object);
+    pub fn listed(&self, seen: &Seen) -> Option<(usize, Rc<Fact>)> {
+        let view = self.scope.view_of(&seen.object)?;
+        let fact = self.fact(view, seen);
         if self.scope.objects_can_move() {
             self.homes.borrow_mut().insert(fact.key.clone(), view);
         }
@@ -63,19 +62,19 @@ impl<'a> Sorter<'a> {
     }
 
     /// What a watch event means for the views.
-    pub fn changed(&self, object: &Value, is_deleted: bool) -> Vec<(usize, Change)> {
-        let home = self.homes.borrow_mut().remove(&Key::new(object.namespace(), object.name()));
-        let view = self.scope.view_of(object);
+    pub fn changed(&self, seen: &Seen, is_deleted: bool) -> Vec<(usize, Change)> {
+        let home = self.homes.borrow_mut().remove(&Key::new(seen.object.namespace(), seen.object.name()));
+        let view = self.scope.view_of(&seen.object);
         let left = if is_deleted { home.or(view) } else { home.filter(|home| Some(*home) != view) };
-        let mut changes = Vec::from_iter(left.map(|left| (left, Change::Deleted(self.fact(left, object)))));
+        let mut changes = Vec::from_iter(left.map(|left| (left, Change::Deleted(self.fact(left, seen)))));
         if !is_deleted {
-            changes.extend(self.listed(object).map(|(view, fact)| (view, Change::Applied(fact))));
+            changes.extend(self.listed(seen).map(|(view, fact)| (view, Change::Applied(fact))));
         }
         changes
     }
 
-    fn fact(&self, view: usize, object: &Value) -> Rc<Fact> {
-        Rc::new(self.reducer(view).reduce(object))
+    fn fact(&self, view: usize, seen: &Seen) -> Rc<Fact> {
+        Rc::new(self.reducer(view).reduce(seen))
     }
 
     fn reducer(&self, view: usize) -> Reducer<'_> {

@@ -2,7 +2,7 @@
 
 use super::{Watcher, sorter::Sorter};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
-use crate::model::resource::Resource;
+use crate::k8s::resource::Resource;
 
 impl<A: Api> Watcher<'_, A> {
     pub(super) async fn must_split_list(&self, error: &Error) -> bool {

@@ -1,16 +1,14 @@
 //! What only the whole manifest can tell: which objects need only exist, and what its custom kinds are.
 
 use super::entry::{Entry, Identity, Role};
-use crate::config::draft::Draft;
-use crate::model::check::Check;
-use crate::model::kind::{Kind, KindRef};
-use crate::model::names::is_dns_subdomain;
-use crate::model::resource::Resource;
-use crate::model::rule::Rules;
+use crate::config::keys::Keys;
+use crate::k8s::kind::{Kind, KindRef};
+use crate::k8s::{names::is_dns_subdomain, resource::Resource};
 use crate::model::target::{Namespace, Subject, Target};
+use crate::model::{check::Check, criteria::Rules};
 use std::time::Duration;
 
-pub fn targets(mut entries: Vec<Entry>, flags: &Draft, rules: &Rules) -> Vec<Target> {
+pub fn targets(mut entries: Vec<Entry>, flags: &Keys, rules: &Rules) -> Vec<Target> {
     let targets: Vec<Option<Target>> = entries.iter_mut().map(|entry| entry.target.take()).collect();
     let others = Others::among(&entries);
     let complete = |(entry, target): (&Entry, Option<Target>)| {
@@ -96,7 +94,7 @@ impl<'a> Others<'a> {
     }
 
     /// A definition in the manifest gives a custom kind's plural and scope, which `rbac` has no cluster to ask for.
-    fn settle_custom_kind(&self, identity: &Identity, target: &mut Target, flags: &Draft) {
+    fn settle_custom_kind(&self, identity: &Identity, target: &mut Target, flags: &Keys) {
         let (Subject::Objects(query), Some(from_manifest)) = (&mut target.subject, &mut target.from_manifest) else {
             return;
         };
@@ -110,7 +108,7 @@ impl<'a> Others<'a> {
             _ => None,
         });
         let Some((plural, is_cluster_scoped)) = defined else {
-            (from_manifest.lacks_definition, query.cluster_scoped) = (true, flags.cluster_scoped);
+            (from_manifest.lacks_definition, query.cluster_scoped) = (true, flags.objects.cluster_scoped);
             return;
         };
         (custom.name, query.cluster_scoped) = (plural.clone(), is_cluster_scoped);

@@ -1,14 +1,16 @@
 //! What is kept of one object of a manifest: its target, and what the defaults of other objects depend on.
 
-use super::annotations::{Annotations, Hook};
-use crate::config::draft::{Draft, Key};
-use crate::config::limits;
-use crate::model::builtins::{self, split_api_version};
-use crate::model::kind::{Kind, KindRef};
-use crate::model::object::Fields;
+use super::annotations::Annotations;
+use crate::config::keys::{Checks, Keys};
+use crate::config::scalar::{self, parse};
+use crate::k8s::builtins::{self, split_api_version};
+use crate::k8s::kind::{Kind, KindRef};
+use crate::k8s::object::Fields;
+use crate::manifest::{hook::Hook, pod_template};
+use crate::model::check::Check;
 use crate::model::target::{FromManifest, Namespace, Subject, Target};
-use crate::model::text::quote;
-use anyhow::{Context, Result, bail, ensure};
+use crate::text::quote;
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use std::time::Duration;
 
@@ -53,36 +55,40 @@ pub enum Role {
 }
 
 impl Entry {
-    pub fn of(object: &Value, flags: &Draft, default_namespace: Option<&str>) -> Result<Self> {
+    pub fn of(object: &Value, flags: &Keys, default_namespace: Option<&str>) -> Result<Self> {
         let (group, kind) = (split_api_version(object.text("apiVersion")).0, object.text("kind"));
-        let annotations = Annotations::of(object)?;
-        let has_default_check = !flags.has_checks() && !annotations.checks.has_checks();
+        let (annotations, hook) = (Annotations::of(object)?, Hook::of(object));
+        let is_hook = hook.is_hook();
+        let has_default_check = flags.checks.asks_nothing() && annotations.checks.asks_nothing();
+        let is_deletion = flags.checks.for_all.contains(&Check::Deleted);
+        let is_kept =
+            object.annotation("helm.sh/resource-policy").is_some_and(|it| it.trim().eq_ignore_ascii_case("keep"));
         let is_left_out = annotations.skip
-            || annotations.is_kept && flags.criteria()?.is_deletion()
-            || has_default_check && annotations.hook == Some(Hook::Otherwise)
-            || !flags.selector.matches(object.at("metadata.labels"));
+            || is_kept && is_deletion
+            || has_default_check && !hook.is_deployed()
+            // Nobody can tell which name it was given.
+            || is_hook && object.name().is_empty() && !object.text("metadata.generateName").is_empty()
+            || flags.objects.selector.as_ref().is_some_and(|selector| !selector.matches(object.at("metadata.labels")));
 
         let builtin = builtins::find(kind, Some(group));
-        let mut draft = Draft { namespace: flags.namespace.clone(), ..checks(flags, &annotations.checks)? };
-        if builtin.is_some_and(|builtin| !builtin.namespaced) {
+        let mut keys = Keys { checks: checks(&flags.checks, annotations.checks, is_deletion), ..Keys::default() };
+        keys.objects.namespace = match object.namespace() {
             // Charts often give every object a namespace, and the server ignores it.
-            draft.namespace = None;
-        } else if !object.namespace().is_empty() {
-            ensure!(object.namespace() != "*", "metadata.namespace cannot be *");
-            draft.set(Key::Namespace, object.namespace()).context("metadata.namespace")?;
-        }
-        let namespace = match &draft.namespace {
+            _ if builtin.is_some_and(|builtin| !builtin.namespaced) => None,
+            "" => flags.objects.namespace.clone(),
+            own => Some(Namespace::Named(scalar::namespace(own).context("metadata.namespace")?)),
+        };
+        let namespace = match &keys.objects.namespace {
             Some(Namespace::Named(namespace)) => Some(namespace.clone()),
             _ => default_namespace.map(str::to_owned),
         };
-        let is_hook = annotations.hook.is_some();
-        let mut target = (!is_left_out).then(|| named_target(object, draft)).transpose()?;
+        let mut target = if is_left_out { None } else { Some(named_target(object, keys)?) };
         if let Some(target) = &mut target {
             let may_be_absent = is_hook && has_default_check;
             // A deleted custom resource is like a removed Job once its kind has gone too: there is no evidence left.
             let may_leave_no_trace =
                 (group, kind) == ("batch", "Job") || builtin.is_none() && target.criteria.is_deletion();
-            let asked = flags.assume_done_after.filter(|_| may_leave_no_trace);
+            let asked = flags.thresholds.assume_done_after.filter(|_| may_leave_no_trace);
             target.assume_done_after = asked.or(may_be_absent.then_some(Duration::ZERO));
             target.from_manifest = Some(FromManifest { may_be_absent, ..FromManifest::default() });
         }
@@ -100,6 +106,7 @@ impl Entry {
         })
     }
 
+    /// Besides its target's.
     pub fn memory(&self) -> usize {
         const STRING: usize = 56;
         let Identity { group, kind, name, .. } = &self.identity;
@@ -109,22 +116,20 @@ impl Entry {
             Role::Definition { group, kind, plural, .. } => vec![group, kind, plural],
             Role::Other => Vec::new(),
         };
-        let texts: usize = texts.into_iter().chain([group, kind, name]).map(|text| STRING + text.len()).sum();
-        texts + self.target.as_ref().map_or(0, limits::memory_of)
+        texts.into_iter().chain([group, kind, name]).map(|text| STRING + text.len()).sum()
     }
 }
 
 /// `--for` is for every object, so it wins over an annotation. The two kinds of `failOn` add up.
-fn checks(flags: &Draft, annotated: &Draft) -> Result<Draft> {
-    let chosen = if flags.has_checks() { flags } else { annotated };
+fn checks(flags: &Checks, annotated: Checks, is_deletion: bool) -> Checks {
     let mut fail_on = flags.fail_on.clone();
-    if !flags.criteria()?.is_deletion() {
+    if !is_deletion {
         fail_on.extend(annotated.fail_on.iter().cloned());
     }
-    Ok(Draft { checks: chosen.checks.clone(), any_of: chosen.any_of.clone(), fail_on, ..Draft::default() })
+    Checks { fail_on, ..if flags.asks_nothing() { annotated } else { flags.clone() } }
 }
 
-fn named_target(object: &Value, mut draft: Draft) -> Result<Target> {
+fn named_target(object: &Value, mut keys: Keys) -> Result<Target> {
     let kind = object.text("kind");
     match (object.name(), object.text("metadata.generateName")) {
         ("", "") => bail!("the {} has no name", quote(kind)),
@@ -132,14 +137,14 @@ fn named_target(object: &Value, mut draft: Draft) -> Result<Target> {
             "the {} has no name, only a generateName: annotate it with readygate/skip: \"true\", and select it by label",
             quote(kind)
         ),
-        (name, _) => draft.set(Key::Name, name).context("metadata.name")?,
+        (name, _) => keys.objects.name = Some(parse(name).context("metadata.name")?),
     }
     // An object is the same in every version, and the manifest's may be one that the cluster has dropped since. So
-    // `v1` only stands in while the draft is checked.
+    // `v1` only stands in while the keys are checked.
     let group = split_api_version(object.text("apiVersion")).0;
-    draft.set(Key::ApiVersion, format!("{group}/v1").trim_start_matches('/')).context("apiVersion")?;
-    draft.kinds = vec![kind.to_owned()];
-    let mut target = draft.finish()?;
+    keys.objects.api_version = Some(format!("{group}/v1").trim_start_matches('/').to_owned());
+    keys.objects.kind = vec![kind.to_owned()];
+    let mut target = keys.into_target()?;
     if let Subject::Objects(query) = &mut target.subject
         && let [KindRef::One(kind)] = &mut query.kinds[..]
     {
@@ -163,10 +168,7 @@ impl Role {
                     is_cluster_scoped: object.text("spec.scope") == "Cluster",
                 };
             }
-            Some("Pod") => object,
-            Some("CronJob") => object.at("spec.jobTemplate.spec.template"),
-            // Custom workloads, such as an Argo Rollout, have their template where a Deployment has.
-            _ => object.at("spec.template"),
+            _ => pod_template(object),
         };
         if !pod.is_object() {
             return Role::Other;

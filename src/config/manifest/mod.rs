@@ -1,41 +1,39 @@
 //! `-f`: the objects of a manifest as targets.
 //!
-//! `input` reads whole objects, one at a time, and knows nothing of targets. `entry` keeps a few hundred bytes of each.
-//! Some defaults depend on the other objects, so `defaults` applies them once all have been read.
+//! `entry` keeps a few hundred bytes of each object. Some defaults depend on the other objects, so `defaults` applies
+//! them once all have been read.
 
 mod annotations;
 mod defaults;
 mod entry;
-pub mod input;
-mod pieces;
 #[cfg(test)]
 mod tests;
 
-use super::draft::Draft;
+use super::keys::{Keys, Objects, UrlKeys};
 use super::limits::Memory;
-use crate::model::rule::Rules;
+use crate::manifest;
+use crate::model::criteria::Rules;
 use crate::model::target::{Namespace, Target};
 use anyhow::{Result, ensure};
 use entry::Entry;
-use input::Input;
 use std::collections::BTreeMap;
 
-/// The paths that one item of the configuration names, with the flags beside them.
-#[derive(Clone)]
-pub struct Manifest(Box<Draft>);
+/// The paths that one item of the configuration names, with the keys beside them.
+pub struct Manifest(Box<Keys>);
 
 impl Manifest {
-    pub(super) fn new(flags: Draft) -> Result<Self> {
-        ensure!(flags.namespace != Some(Namespace::All), "a manifest's objects are each in one namespace, not in all");
-        flags.criteria()?;
-        let mut rest = flags.clone();
-        (rest.manifests, rest.recursive, rest.namespace, rest.selector) = Default::default();
-        (rest.checks, rest.any_of, rest.fail_on, rest.assume_done_after, rest.cluster_scoped) = Default::default();
+    pub fn new(keys: Keys) -> Result<Self> {
+        let Objects { namespace, selector, cluster_scoped, .. } = keys.objects.clone();
+        ensure!(namespace != Some(Namespace::All), "a manifest's objects are each in one namespace, not in all");
+        keys.checks.criteria(None)?;
         ensure!(
-            rest == Draft::default(),
+            keys.objects == Objects { namespace, selector, cluster_scoped, ..Objects::default() }
+                && keys.url == UrlKeys::default()
+                && keys.thresholds.min_objects.is_none()
+                && keys.thresholds.min_replicas.is_none(),
             "a manifest takes only recursive, namespace, selector, for, forAny, failOn, assumeDoneAfter and clusterScoped"
         );
-        Ok(Manifest(Box::new(flags)))
+        Ok(Manifest(Box::new(keys)))
     }
 }
 
@@ -44,21 +42,22 @@ pub struct Reader<'a> {
     rules: &'a Rules,
     /// The namespace of targets that name none, if it is known before there is a cluster to ask.
     default_namespace: Option<&'a str>,
-    input: Input,
+    input: manifest::Reader,
     memory: Memory,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(rules: &'a Rules, default_namespace: Option<&'a str>) -> Self {
-        Reader { rules, default_namespace, input: Input::default(), memory: Memory::default() }
+        Reader { rules, default_namespace, input: manifest::Reader::default(), memory: Memory::default() }
     }
 
     pub fn targets(&mut self, Manifest(flags): &Manifest) -> Result<Vec<Target>> {
         let (mut entries, mut places) = (Vec::new(), BTreeMap::new());
-        for path in &flags.manifests {
-            self.input.read(path, flags.recursive, &mut |object| {
-                let entry = Entry::of(object, flags, self.default_namespace)?;
+        for path in &flags.manifest.paths {
+            self.input.read(path, flags.manifest.recursive, &mut |object| {
+                let entry = Entry::of(&object, flags, self.default_namespace)?;
                 self.memory.spend(entry.memory())?;
+                entry.target.iter().try_for_each(|target| self.memory.spend_on(target))?;
                 // Of two copies of an object, `kubectl apply` leaves the later one.
                 match *places.entry(entry.identity.clone()).or_insert(entries.len()) {
                     place if place < entries.len() => entries[place] = entry,

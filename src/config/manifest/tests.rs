@@ -1,8 +1,6 @@
-use super::input::Input;
-use super::pieces;
-use crate::config::{document, rules, sources};
-use crate::model::rule::Rules;
-use crate::model::{object::Fields, target::Target};
+use crate::config::command_line;
+use crate::config::{Files, load, settings::Settings, variables::Variables};
+use crate::{k8s::object::Fields, manifest::Reader, model::target::Target};
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -10,8 +8,10 @@ use serde_json::{Value, json};
 fn validate(manifest: impl AsRef<[u8]>, flags: &str, rules: &str) -> Result<Vec<String>> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, manifest)?;
-    let items = document::read(&format!("-f {} {flags}", file.path().display()))?;
-    Ok(sources::targets(items, &Rules::new(rules::parse(rules)?)?, None)?.iter().map(Target::to_string).collect())
+    let (command, mut settings) = (command_line::read(&[]), Settings::default());
+    (settings.targets, settings.rules) = (Some(format!("-f {} {flags}", file.path().display())), Some(rules.into()));
+    let loaded = load(command.gate().unwrap(), &settings, &Variables::default(), Files::OnThisMachine, &|_| {})?;
+    Ok(loaded.targets.iter().map(Target::to_string).collect())
 }
 
 fn targets(objects: &[Value], flags: &str) -> Vec<String> {
@@ -72,6 +72,7 @@ fn a_manifest_reads_the_same_however_it_was_saved() {
         TWO.replace("metadata:\n  name: a", "openAPIV3Schema: {x: [&a {name: a}]}\nmetadata: {<<: *a}"),
         TWO.replace("name: b", "name: b\ndata:\n  x: |\n    ---\n    kind: Job\nstatus: {phase: Failed}"),
         format!("{TWO}---\n{TWO}"),
+        format!("Pulled: registry.example/shop:1.0.0\nDigest: sha256:0a\n---\n# Source: a\n{TWO}"),
         "{\n  apiVersion: v1, kind: Pod, metadata: {name: a}}\n--- {apiVersion: v1, kind: Pod, metadata: {name: b}}"
             .into(),
         format!("{a}{b}"),
@@ -91,7 +92,7 @@ fn a_manifest_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn a_long_list_is_read_in_pieces_and_loses_nothing() {
+fn a_long_list_loses_nothing() {
     let bulk = json!({"items": [{"a": "x".repeat(40_000)}, {"b": "\"],\n- c"}]});
     let items: Vec<Value> =
         (0..40).map(|number| json!({"metadata": {"name": format!("p{number}")}, "spec": bulk})).collect();
@@ -99,16 +100,10 @@ fn a_long_list_is_read_in_pieces_and_loses_nothing() {
     let indented: String = yaml.lines().map(|line| format!("  {line}\n")).collect();
     for list in [
         format!(r#"{{"kind": "PodList", "apiVersion": "v1", "items" : {:#}, "metadata": {{}}}}"#, json!(items)),
-        format!("apiVersion: v1\nkind: PodList\nitems:\n{yaml}metadata: {{}}\n"),
+        format!("apiVersion: v1\nitems:\n{yaml}kind: PodList\n"),
+        format!("apiVersion: &v v1\nkind: PodList\nitems:\n{yaml}  apiVersion: *v\n"),
         format!("apiVersion: v1\nkind: PodList\nitems: # all\n\n{indented}").replace('\n', "\r\n"),
     ] {
-        let mut count = 0;
-        let mut each = |_: &pieces::Piece| {
-            count += 1;
-            Ok(())
-        };
-        pieces::cut(&mut list.as_bytes(), &mut each).unwrap();
-        assert_eq!(count, 3);
         assert_eq!(validate(&list, "", "[]").unwrap(), Vec::from_iter((0..40).map(|number| format!("pod/p{number}"))));
 
         let line = 1 + list[..list.find("p39").unwrap()].matches('\n').count();
@@ -252,6 +247,12 @@ fn only_the_hooks_of_a_deployment_are_awaited() {
 }
 
 #[test]
+fn a_hook_with_a_generated_name_is_left_out() {
+    let hook = annotated(with(job(""), "generateName", "migrate-"), "argocd.argoproj.io/hook", "PreSync");
+    assert_eq!(targets(&[hook, job("a")], ""), ["job/a"]);
+}
+
+#[test]
 fn annotations_override_the_defaults_and_flags_override_them() {
     let objects = [
         annotated(ingress(), "readygate/for", "ready\r\n\n condition=A \n"),
@@ -314,13 +315,17 @@ fn a_folder_is_read_as_kubectl_reads_it() {
     std::os::unix::fs::symlink(folder.path(), path("loop")).unwrap();
     let names = |folder: &str, recursive: bool| {
         let mut names = Vec::new();
-        let mut each = |object: &Value| {
+        let mut each = |object: Value| {
             names.push(object.name().to_owned());
             Ok(())
         };
-        Input::default().read(path(folder).to_str().unwrap(), recursive, &mut each).map(|()| names)
+        Reader::default().read(path(folder).to_str().unwrap(), recursive, &mut each).map(|()| names)
     };
     assert_eq!(names("", false).unwrap(), ["a.json", "b.yml"]);
     assert_eq!(names("", true).unwrap(), ["a.json", "b.yml", "c.yaml/d.yaml"]);
+    assert_eq!(names("*.y*ml", false).unwrap(), ["b.yml", "c.yaml/d.yaml"]);
+    assert!(names("*.txt", false).unwrap_err().to_string().contains("matches no file"));
+    std::fs::write(path("c.yaml/Chart.yaml"), "name: c").unwrap();
+    assert!(names("c.yaml", false).unwrap_err().to_string().contains("helm template"));
     assert!(names("c.yaml/empty", false).unwrap_err().to_string().contains("-R"));
 }

@@ -1,6 +1,6 @@
 //! PostgreSQL's start-up exchange, as far as our credentials take us.
 
-use crate::model::url::Url;
+use crate::net::url::Url;
 use crate::probe::wire::{self, Wire};
 use anyhow::{Context, Result, bail, ensure};
 use bytes::BytesMut;

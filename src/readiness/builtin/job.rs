@@ -1,9 +1,9 @@
 //! Jobs. Only conditions decide, since the counters mean different things under each completion mode and policy.
 
 use super::true_condition;
-use crate::model::object::Fields;
-use crate::model::text::count;
+use crate::k8s::object::Fields;
 use crate::model::verdict::Verdict;
+use crate::text::count;
 use serde_json::Value;
 
 /// pkg/controller/job/util/utils.go, FinishedCondition.

@@ -8,11 +8,10 @@ mod other_kinds;
 
 pub use job::has_ended as job_has_ended;
 
-use super::{check, endpoints, pod, workloads};
-use crate::model::check::MinReplicas;
-use crate::model::object::{Condition, Fields};
-use crate::model::resource::Resource;
-use crate::model::verdict::Verdict;
+use super::{check, endpoints, evaluate::Finding, pod, workloads};
+use crate::k8s::object::{Condition, Fields};
+use crate::k8s::resource::Resource;
+use crate::model::{criteria::MinReplicas, verdict::Verdict};
 use serde_json::Value;
 
 enum Rule {
@@ -84,15 +83,18 @@ pub fn has_rule(resource: &Resource) -> bool {
     resource.is_builtin() && rule(&resource.kind).is_some()
 }
 
-/// `None` for a Service whose EndpointSlices decide.
-pub fn ready(kind: &str, object: &Value, min_replicas: Option<MinReplicas>) -> Option<Verdict> {
-    Some(match rule(kind) {
+pub fn is_ready_on_existence(resource: &Resource) -> bool {
+    resource.is_builtin() && matches!(rule(&resource.kind), Some(Rule::Exists))
+}
+
+pub fn ready(kind: &str, object: &Value, min_replicas: Option<MinReplicas>) -> Finding {
+    Finding::Verdict(match rule(kind) {
         Some(Rule::Plain(rule)) => rule(object),
         Some(Rule::Condition(kind, status)) => check::condition(object, kind, status),
         Some(Rule::Workload(rule)) => workloads::ready(rule(object), min_replicas),
         Some(Rule::Endpoints) => endpoints::ready(object, min_replicas),
         Some(Rule::Service) if object.text("spec.type") == "ExternalName" => Verdict::ready("an ExternalName"),
-        Some(Rule::Service) => return None,
+        Some(Rule::Service) => return Finding::AskEndpoints,
         Some(Rule::Exists) => Verdict::ready("exists"),
         None => Verdict::pending(format!("there is no rule for a {kind}")),
     })
@@ -132,7 +134,7 @@ fn true_condition<'a>(object: &'a Value, kinds: &[&str]) -> Option<Condition<'a>
 
 #[cfg(test)]
 mod tests {
-    use crate::model::builtins::BUILTINS;
+    use crate::k8s::builtins::BUILTINS;
 
     #[test]
     fn every_built_in_kind_has_a_rule() {

@@ -1,7 +1,7 @@
 //! The rules for built-in kinds that run no Pods and have no endpoints.
 
 use super::true_condition;
-use crate::model::object::{Condition, Fields, join_present};
+use crate::k8s::object::{Condition, Fields, join_present};
 use crate::model::verdict::{Caveat, Verdict};
 use crate::readiness::{check, workloads};
 use k8s_openapi::api::policy::v1::PodDisruptionBudgetStatus;

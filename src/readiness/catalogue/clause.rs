@@ -1,9 +1,9 @@
 //! One line of a rule: a check as users write it, with the words in which to report it.
 
+use crate::k8s::jsonpath::JsonPath;
 use crate::model::check::Check;
-use crate::model::jsonpath::JsonPath;
-use crate::model::verdict::Verdict;
-use crate::readiness::{bulk, check, general};
+use crate::model::verdict::{Outcome, Verdict};
+use crate::readiness::{check, general};
 use serde_json::Value;
 
 /// A check that is written in Rust. It gives a reason if it holds; one that is only used in `when` may leave it empty.
@@ -25,32 +25,39 @@ pub enum Piece {
 }
 
 impl Clause {
-    /// `general` is what the check `ready` stands for.
+    /// As a part of `for` or `forAny`. `general` is what the check `ready` stands for.
     pub fn judge(&self, object: &Value, general: &dyn Fn() -> Verdict) -> Verdict {
+        match self {
+            _ if self.is(&Check::Ready) => general(),
+            Clause::Checks { wording, .. } if self.is(&Check::Exists) && !wording.is_empty() => {
+                Verdict { reason: fill_in(wording, object).into(), ..general::exists() }
+            }
+            _ if self.is(&Check::Exists) => general::exists(),
+            _ => self.test(object).into(),
+        }
+    }
+
+    pub fn test(&self, object: &Value) -> Outcome {
         let (alternatives, wording) = match self {
             Clause::Checks { alternatives, wording } => (alternatives, wording),
-            Clause::Code(code) => return code(object).map_or(Verdict::pending("not yet"), Verdict::ready),
+            Clause::Code(code) => return code(object).map_or(Outcome::Unmet("not yet".into()), Outcome::Holds),
         };
-        let verdict = any_of(alternatives.iter().map(|alternative| match alternative {
-            Check::Ready => general(),
-            Check::Exists => general::exists(),
-            _ => check::evaluate(alternative, object, false),
-        }));
-        if wording.is_empty() { verdict } else { Verdict { reason: fill_in(wording, object).into(), ..verdict } }
+        let outcomes = alternatives.iter().map(|alternative| check::test(alternative, object, false));
+        let most_telling = outcomes.min_by_key(|outcome| match outcome {
+            Outcome::Holds(_) => 0,
+            Outcome::Undecided(_) => 1,
+            Outcome::Unmet(_) => 2,
+        });
+        match most_telling {
+            Some(Outcome::Holds(_)) if !wording.is_empty() => Outcome::Holds(fill_in(wording, object)),
+            Some(Outcome::Unmet(_)) if !wording.is_empty() => Outcome::Unmet(fill_in(wording, object)),
+            outcome => outcome.unwrap_or(Outcome::Unmet("nothing to check".into())),
+        }
     }
 
     /// The reason, if it holds. A condition that speaks of an earlier spec does not.
     pub fn held(&self, object: &Value) -> Option<String> {
-        let verdict = self.judge(object, &|| Verdict::pending("`ready` belongs in `for`"));
-        verdict.is_ready().then(|| verdict.reason.into_owned())
-    }
-
-    /// Why it cannot be evaluated, if it may read a field that was too large to decode.
-    pub fn hindrance(&self, object: &Value) -> Option<String> {
-        match self {
-            Clause::Checks { alternatives, .. } => alternatives.iter().find_map(|it| bulk::hinders_check(it, object)),
-            Clause::Code(_) => bulk::hinders_code(object),
-        }
+        if let Outcome::Holds(reason) = self.test(object) { Some(reason) } else { None }
     }
 
     pub fn is(&self, check: &Check) -> bool {
@@ -60,11 +67,6 @@ impl Clause {
 
 pub fn first_held(clauses: &[Clause], object: &Value) -> Option<String> {
     clauses.iter().find_map(|clause| clause.held(object))
-}
-
-/// The first that is ready, or else the first.
-pub fn any_of(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
-    verdicts.min_by_key(|verdict| !verdict.is_ready()).unwrap_or(Verdict::pending("nothing to check"))
 }
 
 fn fill_in(wording: &[Piece], object: &Value) -> String {

@@ -3,15 +3,29 @@
 use super::clause::{Clause, Code, Piece};
 use super::fits;
 use super::rule::{Replicas, Rule};
-use crate::config::check;
-use crate::config::yaml::{self, Dialect};
-use crate::model::jsonpath::JsonPath;
-use anyhow::{Context, Result, bail, ensure};
+use crate::input::{mapping::one_or_many, yaml};
+use crate::k8s::jsonpath::JsonPath;
+use crate::readiness::syntax;
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
 use serde_json::Value;
 use std::sync::OnceLock;
 
-const KEYS: [&str; 10] =
-    ["kind", "when", "staleOn", "failOn", "provisionalFailOn", "pendingOn", "for", "forAny", "replicas", "finishedOn"];
+/// A rule as it is written. Each key but the last takes one line or a list.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Written {
+    kind: Value,
+    when: Value,
+    stale_on: Value,
+    fail_on: Value,
+    provisional_fail_on: Value,
+    pending_on: Value,
+    r#for: Value,
+    for_any: Value,
+    finished_on: Value,
+    replicas: Option<Value>,
+}
 
 pub struct Operator {
     /// Its files' name.
@@ -42,28 +56,28 @@ impl Operator {
     }
 
     fn read(&self) -> Result<Vec<Rule>> {
-        let documents = yaml::documents(self.yaml, Dialect::Targets)?;
-        documents.iter().flat_map(one_or_many).map(|rule| self.rule(rule)).collect()
+        let documents = yaml::as_typed(self.yaml)?;
+        documents.iter().flat_map(one_or_many).map(|rule| self.rule(Written::deserialize(rule)?)).collect()
     }
 
-    fn rule(&self, rule: &Value) -> Result<Rule> {
-        for key in rule.as_object().context("a rule is a mapping")?.keys() {
-            ensure!(KEYS.contains(&key.as_str()), "unknown key {key}");
-        }
-        let clauses = |key: &str| -> Result<Vec<Clause>> {
-            one_or_many(&rule[key]).iter().map(|line| self.clause(line).with_context(|| line.to_string())).collect()
+    fn rule(&self, mut rule: Written) -> Result<Rule> {
+        let clauses = |lines: &Value| -> Result<Vec<Clause>> {
+            one_or_many(lines).iter().map(|line| self.clause(line).with_context(|| line.to_string())).collect()
         };
+        if rule.r#for.is_null() && rule.for_any.is_null() {
+            rule.r#for = "ready".into();
+        }
         Ok(Rule {
-            kinds: one_or_many(&rule["kind"]).iter().map(|kind| Ok(text(kind)?.to_owned())).collect::<Result<_>>()?,
-            when: clauses("when")?,
-            stale_on: clauses("staleOn")?,
-            fail_on: clauses("failOn")?,
-            provisional_fail_on: clauses("provisionalFailOn")?,
-            pending_on: clauses("pendingOn")?,
-            all_of: clauses("for")?,
-            any_of: clauses("forAny")?,
-            replicas: rule.get("replicas").map(replicas).transpose()?,
-            finished_on: clauses("finishedOn")?,
+            kinds: one_or_many(&rule.kind).iter().map(|kind| Ok(text(kind)?.to_owned())).collect::<Result<_>>()?,
+            when: clauses(&rule.when)?,
+            stale_on: clauses(&rule.stale_on)?,
+            fail_on: clauses(&rule.fail_on)?,
+            provisional_fail_on: clauses(&rule.provisional_fail_on)?,
+            pending_on: clauses(&rule.pending_on)?,
+            all_of: clauses(&rule.r#for)?,
+            any_of: clauses(&rule.for_any)?,
+            replicas: rule.replicas.as_ref().map(replicas).transpose()?,
+            finished_on: clauses(&rule.finished_on)?,
         })
     }
 
@@ -80,7 +94,7 @@ impl Operator {
         }
         // `condition=Synced=False|Unknown` stands for `condition=Synced=False` and `condition=Synced=Unknown`.
         let (start, values) = check.split_at(check.rfind('=').map_or(0, |at| at + 1));
-        let alternatives = values.split('|').map(|value| check::parse(&format!("{start}{value}")));
+        let alternatives = values.split('|').map(|value| syntax::parse(&format!("{start}{value}")));
         Ok(Clause::Checks { alternatives: alternatives.collect::<Result<_>>()?, wording: wording(reason)? })
     }
 }
@@ -114,12 +128,4 @@ fn replicas(keys: &Value) -> Result<Replicas> {
 
 fn text(value: &Value) -> Result<&str> {
     value.as_str().with_context(|| format!("expected text, not {value}"))
-}
-
-pub fn one_or_many(value: &Value) -> &[Value] {
-    match value {
-        Value::Null => &[],
-        Value::Array(items) => items,
-        one => std::slice::from_ref(one),
-    }
 }

@@ -11,7 +11,7 @@ mod rule;
 mod tests;
 
 use super::general;
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use crate::model::verdict::Verdict;
 use clause::first_held;
 use rule::Rule;
@@ -30,11 +30,6 @@ pub fn ready(group: &str, kind: &str, object: &Value, has_status_subresource: bo
 
 /// Why the status is older than the spec, if the object shows that it is.
 pub fn stale(group: &str, kind: &str, object: &Value) -> Option<String> {
-    // A clause that cannot be evaluated does not hold. It would pick the wrong rule, or let an old status through.
-    let mut clauses = rules_for(group, kind).flat_map(|rule| rule.when.iter().chain(&rule.stale_on));
-    if let Some(why) = clauses.find_map(|clause| clause.hindrance(object)) {
-        return Some(why);
-    }
     let rule = rule_for(group, kind, object);
     // Nothing will ever update the observed generation of an object that no controller reports on.
     let is_unattended = rule.is_some_and(Rule::only_exists) && object.conditions().next().is_none();
@@ -70,10 +65,6 @@ pub fn replicas(group: &str, kind: &str, object: &Value) -> Option<(i64, i64)> {
         Some(replicas) => Some(replicas.count(object)),
         None => general::replicas(object),
     }
-}
-
-pub fn has_rule(group: &str, kind: &str, object: &Value) -> bool {
-    rule_for(group, kind, object).is_some()
 }
 
 fn rule_for(group: &str, kind: &str, object: &Value) -> Option<&'static Rule> {

@@ -1,7 +1,7 @@
 //! Conditions that sit in a part of the status, such as one listener, for the checks that are written in Rust.
 //! Each function gives the reason to wait, if there is one.
 
-use crate::model::object::{Condition, Fields};
+use crate::k8s::object::{Condition, Fields};
 use serde_json::Value;
 
 /// The condition is missing, is not True, or speaks of an earlier generation of `object`.

@@ -1,11 +1,12 @@
 //! What one rule of the catalogue says, and the order in which it is applied.
 
-use super::clause::{Clause, any_of, first_held};
+use super::clause::{Clause, first_held};
 use super::fits;
+use crate::k8s::jsonpath::JsonPath;
 use crate::model::check::Check;
-use crate::model::jsonpath::JsonPath;
 use crate::model::verdict::{Caveat, State, Verdict};
-use crate::readiness::{check, general};
+use crate::readiness::evaluate::{self, Finding};
+use crate::readiness::general;
 use serde_json::Value;
 
 pub struct Rule {
@@ -44,37 +45,26 @@ impl Rule {
     }
 
     pub fn ready(&self, object: &Value, general: &dyn Fn() -> Verdict) -> Verdict {
-        if let Some(reason) = first_held(&self.fail_on, object) {
-            return Verdict::failed(reason);
+        let failures = self.fail_on.iter().chain(&self.provisional_fail_on).map(|clause| clause.test(object));
+        let judge = |clause: &Clause| Finding::Verdict(clause.judge(object, general));
+        let Finding::Verdict(mut verdict) = evaluate::rule(failures, &self.all_of, &self.any_of, judge) else {
+            return Verdict::pending("only a Service has endpoints");
+        };
+        if verdict.state == State::Failed {
+            let is_provisional =
+                first_held(&self.fail_on, object).is_none() && first_held(&self.provisional_fail_on, object).is_some();
+            return if is_provisional { verdict.with(Caveat::Provisional) } else { verdict };
         }
-        if let Some(reason) = first_held(&self.provisional_fail_on, object) {
-            return Verdict::failed(reason).with(Caveat::Provisional);
+        if let Some(reason) = first_held(&self.pending_on, object) {
+            return Verdict::pending(reason);
         }
-        let evidence = self.evidence(object, general);
-        // The general rule's failures are not hidden behind a reason to wait.
-        if evidence.state == State::Failed {
-            return evidence;
-        }
-        match first_held(&self.pending_on, object) {
-            Some(reason) => Verdict::pending(reason),
-            None if !evidence.is_ready() && !general::has_status(object) => Verdict::pending("no status yet"),
-            None => evidence,
-        }
-    }
-
-    /// Adds up `for`, `forAny` and `replicas`.
-    fn evidence(&self, object: &Value, general: &dyn Fn() -> Verdict) -> Verdict {
-        let mut verdicts: Vec<_> = self.all_of.iter().map(|clause| clause.judge(object, general)).collect();
-        if !self.any_of.is_empty() {
-            verdicts.push(any_of(self.any_of.iter().map(|clause| clause.judge(object, general))));
-        }
-        if verdicts.is_empty() {
-            verdicts.push(general());
-        }
-        verdicts.extend(self.replicas.as_ref().and_then(|replicas| replicas.judge(object)));
         // The general rule may have counted the same replicas.
-        verdicts.dedup();
-        check::all_of(verdicts)
+        if let Some(count) = self.replicas.as_ref().and_then(|replicas| replicas.judge(object))
+            && count != verdict
+        {
+            verdict = evaluate::both(verdict, count);
+        }
+        if !verdict.is_ready() && !general::has_status(object) { Verdict::pending("no status yet") } else { verdict }
     }
 }
 

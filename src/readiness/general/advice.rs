@@ -1,10 +1,9 @@
 //! What we say of a status that we cannot read: what it shows, and a rule to paste.
 
-use super::words::Meaning;
-use super::{conditions, fields};
-use crate::model::object::Condition;
-use crate::model::text::{shorten, some_of};
+use super::{conditions, fields, words::Meaning};
+use crate::k8s::object::Condition;
 use crate::model::verdict::{Caveat, Verdict};
+use crate::text::{shorten, some_of};
 use serde_json::Value;
 
 pub fn cannot_tell(group: &str, kind: &str, object: &Value) -> Verdict {

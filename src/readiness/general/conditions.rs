@@ -1,7 +1,7 @@
 //! What the conditions say against an object.
 
 use super::words::{Meaning, has_any, is_about_whole, words};
-use crate::model::object::{Condition, Fields};
+use crate::k8s::object::{Condition, Fields};
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -53,11 +53,18 @@ pub fn objection(kind: &str, object: &Value) -> Option<String> {
     }
     // Trouble with an earlier spec is set aside only if another condition speaks of the current spec.
     let has_current = super::generation::of_conditions(object) >= object.generation();
-    let summary = summary.map(|summary| Meaning::of(summary.kind()));
     all.into_iter()
         .filter(|condition| !(has_current && condition.is_older_than(object)))
-        .find(|condition| if condition.is_true() { is_alarm(*condition) } else { is_unmet(*condition, summary, kind) })
+        .find(|condition| is_bad_news(kind, object, *condition))
         .map(Condition::describe)
+}
+
+pub fn is_bad_news(kind: &str, object: &Value, condition: Condition) -> bool {
+    if condition.is_true() {
+        return is_alarm(condition);
+    }
+    let summary = summary(object).filter(|summary| summary.is_true());
+    is_unmet(condition, summary.map(|summary| Meaning::of(summary.kind())), kind)
 }
 
 /// Whether a True condition is bad news.
@@ -72,7 +79,7 @@ fn is_alarm(condition: Condition) -> bool {
     }
 }
 
-/// Whether a False or Unknown condition is bad news, given the meaning of the object's summary, which is True.
+/// Whether a False or Unknown condition is bad news, given the meaning of the object's summary if that is True.
 fn is_unmet(condition: Condition, summary: Option<Meaning>, kind: &str) -> bool {
     let (meaning, reason) = (Meaning::of(condition.kind()), Meaning::of(condition.reason()));
     match meaning {

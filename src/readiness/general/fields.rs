@@ -2,7 +2,7 @@
 
 use super::shape::runs_once;
 use super::words::{Meaning, has_any, is_about_whole, is_in, words};
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
 /// A field that sums up a state in a word or a few, such as `phase: Running`.

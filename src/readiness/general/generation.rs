@@ -1,6 +1,6 @@
 //! Whether a status is about the current spec.
 
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// Why the status is older than the spec, if the object shows that it is.

@@ -16,11 +16,12 @@ mod shape;
 mod tests;
 mod words;
 
+pub use conditions::is_bad_news;
 pub use generation::{behind, stale};
 pub use replicas::{replicas, shortfall};
 pub use run::run_state;
 
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use crate::model::verdict::{Caveat, Verdict};
 use serde_json::Value;
 

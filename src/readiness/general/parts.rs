@@ -4,7 +4,7 @@
 
 use super::fields::PHASE_FIELDS;
 use super::words::{Meaning, has_any, words};
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// A list with one of these in its name is about the past, or about runs that come and go.

@@ -1,6 +1,6 @@
 //! Replica counters, named as a Deployment or a StatefulSet names them.
 
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 fn first_integer(holder: &Value, paths: &[&str]) -> Option<i64> {

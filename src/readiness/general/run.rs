@@ -1,9 +1,7 @@
 //! Whether something that runs once has ended.
 
-use super::conditions::raised;
-use super::fields::phases;
-use super::words::is_in;
-use crate::model::object::Fields;
+use super::{conditions::raised, fields::phases, words::is_in};
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 const FINAL_PHASES: &str = "Succeeded Successful Success Completed Complete Finished Failed PartiallyFailed Cancelled \

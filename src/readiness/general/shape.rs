@@ -1,7 +1,6 @@
 //! What sort of thing an object is, as far as its kind and its spec show. That decides how much a word proves.
 
 use super::words::{is_in, words};
-use crate::model::json;
 use serde_json::Value;
 
 fn ends_in(kind: &str, nouns: &str) -> bool {
@@ -37,7 +36,6 @@ fn describes_workload(value: &Value, depth: usize) -> bool {
             .iter()
             .any(|(name, field)| is_in(name, WORKLOAD_FIELDS) || (depth > 0 && describes_workload(field, depth - 1))),
         Value::Array(items) => depth > 0 && items.iter().any(|item| describes_workload(item, depth - 1)),
-        // What was too large to decode may hold any of them.
-        other => other == json::MARK,
+        _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! A job's state speaks of the present spec only once that is deployed.
 
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
 pub fn has_no_job(object: &Value) -> Option<String> {

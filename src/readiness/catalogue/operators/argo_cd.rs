@@ -1,6 +1,6 @@
 //! An Application has no observed generation, but its status repeats the parts of the spec that were compared.
 
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::{Value, json};
 
 /// Follows `needRefreshAppStatus`.

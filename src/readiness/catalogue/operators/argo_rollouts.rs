@@ -1,6 +1,6 @@
 //! A Rollout, as `GetRolloutPhase` reads it.
 
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use crate::readiness::general;
 use serde_json::Value;
 

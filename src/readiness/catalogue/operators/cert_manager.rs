@@ -1,4 +1,4 @@
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// On request, a self-signed certificate fills an unusable Secret until the real one is issued, and Ready can be True

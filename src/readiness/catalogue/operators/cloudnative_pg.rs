@@ -1,6 +1,6 @@
 //! What a CloudNativePG status says in a sentence, or by leaving a count out.
 
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
 /// The phase has been worded in more than one way.

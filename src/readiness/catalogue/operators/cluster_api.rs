@@ -1,7 +1,7 @@
 //! Cluster API's conditions, of which a v1beta1 object has two lists.
 
 use super::parts::{raised, unmet_if_present};
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 const CHANGING: [&str; 6] = ["RollingOut", "ScalingUp", "ScalingDown", "Remediating", "Updating", "Deleting"];

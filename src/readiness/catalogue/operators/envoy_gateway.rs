@@ -1,7 +1,7 @@
 pub use super::gateway_api::unaccepted_policy;
 
 use super::parts::unmet;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 pub fn refusing_ancestor(object: &Value) -> Option<String> {

@@ -1,4 +1,4 @@
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use crate::readiness::general;
 use serde_json::Value;
 

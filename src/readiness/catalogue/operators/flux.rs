@@ -1,4 +1,4 @@
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// Flux does not reconcile these. Earlier releases did, and their conditions still count.

@@ -1,7 +1,7 @@
 //! Gateway API keeps one list of conditions for each listener, parent or ancestor.
 
 use super::parts::{raised, unmet, unmet_if_present};
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 pub fn unsound_gateway(object: &Value) -> Option<String> {

@@ -1,5 +1,5 @@
 use super::parts::unmet;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// `status.version` is what the instance answered. Only an operator that writes `status.replicas` asks again when the

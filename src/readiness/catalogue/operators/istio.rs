@@ -1,4 +1,4 @@
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// A policy on a Gateway is refused in this way whenever that is no waypoint, though an ingress gateway enforces it.

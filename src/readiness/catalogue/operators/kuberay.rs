@@ -1,4 +1,4 @@
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
 /// Either count is left out when it is zero, and a cluster may be a head alone.

@@ -1,7 +1,7 @@
 //! Why a Subscription has not got anywhere.
 
 use super::parts::raised;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 /// Any catalog in the cluster can be the unhealthy one, so that is a hint and no obstacle.

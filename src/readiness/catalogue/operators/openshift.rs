@@ -3,7 +3,7 @@
 pub use crate::readiness::general::shortfall;
 
 use super::parts::unmet;
-use crate::model::object::{Fields, join_present};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
 pub fn unadmitted(object: &Value) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Conditions of the Prometheus Operator that need not be there, but must be current and True if they are.
 
 use super::parts::{unmet, unmet_if_present};
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 pub fn unreconciled(object: &Value) -> Option<String> {

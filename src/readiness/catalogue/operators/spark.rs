@@ -1,6 +1,6 @@
 //! A SparkApplication is RUNNING as soon as its driver is.
 
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use serde_json::Value;
 
 pub fn running_in_vain(object: &Value) -> Option<String> {

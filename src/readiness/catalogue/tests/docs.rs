@@ -1,9 +1,8 @@
 //! The table in docs/operators.md is made from the catalogue. `UPDATE_DOCS=1` writes it.
 
-use super::super::load::one_or_many;
-use super::super::operators::OPERATORS;
 use super::cases;
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
+use crate::readiness::{catalogue::load::one_or_many, catalogue::operators::OPERATORS};
 use serde_json::Value;
 
 const HEAD: &str = "| Operator | Kinds | Ready when |\n|---|---|---|\n";

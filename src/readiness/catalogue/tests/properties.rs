@@ -1,9 +1,9 @@
 //! What holds of every rule, whatever its operator.
 
-use super::super::{finished, replicas, rule_for};
 use super::{cases, judge};
-use crate::model::object::Fields;
+use crate::k8s::object::Fields;
 use crate::model::verdict::{Caveat, State};
+use crate::readiness::catalogue::{finished, replicas, rule_for};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

@@ -1,0 +1,147 @@
+//! Reads all the objects of a scope, by whatever means the server serves and our Role allows.
+
+use super::{Watcher, sorter::Sorter, webhooks};
+use crate::cluster::{api::Api, discovery::Lookup, error::Error, reader::Selection};
+use crate::k8s::kind::{CustomKind, Kind};
+use crate::k8s::{object::Fields, resource::Resource};
+use crate::model::{fact::Fact, update::Seen};
+use crate::plan::{check_pairs, permission::Permission};
+use crate::readiness::own_pod::OwnPod;
+use std::{collections::BTreeMap, rc::Rc};
+use tokio::time::Instant;
+
+pub enum Listing<'a> {
+    /// The objects of each view, and the version from which a watch can follow, if one can.
+    Objects {
+        sorter: Sorter<'a>,
+        objects: BTreeMap<usize, Vec<Rc<Fact>>>,
+        version: Option<String>,
+    },
+    Unserved {
+        reason: String,
+        certain: bool,
+    },
+}
+
+impl<'a, A: Api> Watcher<'a, A> {
+    pub(super) async fn discover_and_read(&mut self) -> Result<Listing<'a>, Error> {
+        let lookup = match (self.resource.clone(), &self.read.kind) {
+            (Some(resource), _) => match self.read_objects(resource.clone()).await {
+                // It may have gone, or be served in another version, as on an older server.
+                Err(error) if error.code() == Some(404) => self.look_up_again(&resource).await?,
+                listing => return listing,
+            },
+            (None, Kind::Custom(kind)) => self.shared.discovery.look_up(&self.reader, kind, None).await?,
+            (None, Kind::Builtin(builtin, _)) => Lookup::Served((*builtin).into()),
+        };
+        let kind = &self.read.kind;
+        let resource = match lookup {
+            Lookup::Served(resource) => resource,
+            // A built-in kind is never removed, so its absence must not look like a deletion.
+            Lookup::Unserved { reason, certain } => {
+                return Ok(Listing::Unserved { reason, certain: certain && kind.builtin().is_none() });
+            }
+        };
+        if kind.version_in(&resource.group).is_some_and(|version| version != resource.version) {
+            let reason = format!("the kind {kind} is not served in that version, but in {}", resource.version);
+            return Ok(Listing::Unserved { reason, certain: false });
+        }
+        self.shared.discovery.check_rules(&self.reader, &self.shared.plan.rules(), &resource).await?;
+        let resource = Rc::new(resource);
+        self.resource = Some(resource.clone());
+        self.read_objects(resource).await
+    }
+
+    async fn look_up_again(&self, Resource { plural, group, .. }: &Resource) -> Result<Lookup, Error> {
+        let kind = CustomKind { name: plural.clone(), group: Some(group.clone()), version: None, is_ambiguous: false };
+        self.shared.discovery.look_up(&self.reader, &kind, Some(Instant::now())).await
+    }
+
+    async fn read_objects(&mut self, resource: Rc<Resource>) -> Result<Listing<'a>, Error> {
+        let (plan, views) = (&self.shared.plan, &self.scope.views);
+        let own_pod = self.own_pod_if_it_may_match(&resource).await?;
+        let sorter = Sorter::new(plan, self.scope, resource.clone(), own_pod, self.shared.options.keep_labels);
+        let mut objects: BTreeMap<usize, Vec<Rc<Fact>>> = views.iter().map(|view| (*view, Vec::new())).collect();
+        let mut pairs = 0;
+        let mut keep = |seen: Seen| {
+            // Past the limit the run is about to end, and nothing more is kept.
+            if check_pairs(pairs).is_ok()
+                && let Some((view, fact)) = sorter.listed(&seen)
+            {
+                pairs += fact.judgements.len();
+                objects.entry(view).or_default().push(fact);
+            }
+        };
+        let read = if views.iter().any(|view| plan.checks_webhooks(&plan.views[*view])) {
+            // No watch would tell when a webhook begins or ceases to serve.
+            Box::pin(self.list_with_webhooks(sorter.selection(), &mut keep)).await.map(|()| None)
+        } else {
+            self.list_or_get(sorter.selection(), &mut keep).await
+        };
+        check_pairs(pairs).map_err(Error::Fatal)?;
+        self.fallback.read_ended(read.as_ref().err());
+        match read {
+            Ok(version) => Ok(Listing::Objects { sorter, objects, version }),
+            Err(error) if error.is_forbidden() => {
+                let who = error.user().map(|user| format!("{user} is ")).unwrap_or_default();
+                let rule = Permission::to_read(self.read, &resource, &["list", "watch"]);
+                Err(Error::MissingRule(format!("{who}missing {rule}")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn own_pod_if_it_may_match(&self, resource: &Resource) -> Result<Option<Rc<OwnPod>>, Error> {
+        let (plan, Some(pod)) = (&self.shared.plan, &self.shared.options.own_pod) else { return Ok(None) };
+        let may_match = |view: &usize| plan.may_match_own_pod(&plan.views[*view], &pod.namespace);
+        if !resource.namespaced || !self.scope.views.iter().any(may_match) {
+            return Ok(None);
+        }
+        self.shared.own_pod.get(&self.reader, pod, self.fallback.is_all_forbidden).await.map(Some)
+    }
+
+    async fn list_with_webhooks(&mut self, selection: Selection<'_>, each: &mut dyn FnMut(Seen)) -> Result<(), Error> {
+        let mut configurations = Vec::new();
+        self.list_or_get(selection, &mut |seen| configurations.push(seen)).await?;
+        for seen in configurations {
+            let verdict = webhooks::examine(&seen.object, &self.reader, self.shared.options.is_inside).await?;
+            each(Seen { serving: Some(verdict), ..seen });
+        }
+        Ok(())
+    }
+
+    /// Returns the version to watch from, which a get does not give.
+    async fn list_or_get(
+        &mut self,
+        selection: Selection<'_>,
+        each: &mut dyn FnMut(Seen),
+    ) -> Result<Option<String>, Error> {
+        // Only the server can apply a field selector, and only a list spans namespaces.
+        let can_get = selection.fields.is_empty() && (selection.namespace.is_some() || !selection.resource.namespaced);
+        let name = selection.name.filter(|_| can_get);
+        if let Some(name) = name.filter(|_| self.fallback.is_getting()) {
+            return self.get(selection, name, each).await.map(|()| None);
+        }
+        match (self.reader.list(selection, self.fallback.page_size(), each).await, name) {
+            (Err(error), Some(name)) if error.is_forbidden() => {
+                self.get(selection, name, each).await?;
+                if self.fallback.list_was_forbidden() {
+                    let rule = Permission::to_read(self.read, selection.resource, &["list", "watch"]);
+                    let label = selection.resource.label(name);
+                    tracing::info!("may only get {label}, so polling every 2s; to hear at once, add {rule}");
+                }
+                Ok(None)
+            }
+            (listed, _) => Ok(Some(listed?).filter(|version| !version.is_empty())),
+        }
+    }
+
+    async fn get(&self, selection: Selection<'_>, name: &str, each: &mut dyn FnMut(Seen)) -> Result<(), Error> {
+        if let Some(seen) = self.reader.get(selection, name).await?
+            && self.read.selector.matches(seen.object.at("metadata.labels"))
+        {
+            each(seen);
+        }
+        Ok(())
+    }
+}

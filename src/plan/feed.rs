@@ -1,0 +1,99 @@
+//! The channel between the views' tasks and the gate. Updates go up; requests to list or to watch come down.
+
+use crate::model::update::{Change, Update};
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+use tokio::sync::{Notify, mpsc};
+use tokio::time::Instant;
+
+/// Small, so that a busy view waits for the gate and nothing piles up.
+const QUEUE_LENGTH: usize = 64;
+
+/// One task's end of the channel. It speaks for the views that one list reads.
+pub struct Feed {
+    views: Vec<usize>,
+    updates: mpsc::Sender<Update>,
+    requests: Rc<Requests>,
+}
+
+/// The gate's end of the channel.
+pub struct Inbox {
+    pub updates: mpsc::Receiver<Update>,
+    requests: Rc<Requests>,
+}
+
+/// Here, a feed goes by the number of its first view.
+struct Requests {
+    feed_of: RefCell<Vec<usize>>,
+    /// The feeds that owe the gate a list. A new one does.
+    lists_due: RefCell<BTreeSet<usize>>,
+    list_wanted: Vec<Notify>,
+    watches_wanted: Notify,
+}
+
+/// The feed has no views yet. [`Feed::for_views`] makes those that do.
+pub fn channel(views: usize) -> (Feed, Inbox) {
+    let (sender, updates) = mpsc::channel(QUEUE_LENGTH);
+    let requests = Rc::new(Requests {
+        feed_of: RefCell::new((0..views).collect()),
+        lists_due: RefCell::default(),
+        list_wanted: (0..views).map(|_| Notify::new()).collect(),
+        watches_wanted: Notify::new(),
+    });
+    (Feed { views: Vec::new(), updates: sender, requests: requests.clone() }, Inbox { updates, requests })
+}
+
+impl Feed {
+    /// A feed on the same channel, which takes `views` over.
+    pub fn for_views(&self, views: &[usize]) -> Feed {
+        let feed = Feed { views: views.to_vec(), updates: self.updates.clone(), requests: self.requests.clone() };
+        views.iter().for_each(|view| self.requests.feed_of.borrow_mut()[*view] = feed.number());
+        self.requests.lists_due.borrow_mut().insert(feed.number());
+        feed
+    }
+
+    fn number(&self) -> usize {
+        self.views.first().copied().unwrap_or_default()
+    }
+
+    pub async fn send(&self, changes: Vec<(usize, Change)>, as_of: Instant) {
+        if changes.iter().any(|(_, change)| change.ends_a_list()) {
+            self.requests.lists_due.borrow_mut().remove(&self.number());
+        }
+        // The gate hangs up only when the run is over.
+        let _ = self.updates.send(Update { changes, as_of }).await;
+    }
+
+    /// Says the same of each of its views.
+    pub async fn send_for_all(&self, change: Change, as_of: Instant) {
+        self.send(self.views.iter().map(|view| (*view, change.clone())).collect(), as_of).await;
+    }
+
+    /// Returns as soon as the feed owes the gate a list.
+    pub async fn list_requested(&self) {
+        while !self.requests.lists_due.borrow().contains(&self.number()) {
+            self.requests.list_wanted[self.number()].notified().await;
+        }
+    }
+
+    /// Returns the next time that the gate has judged every list, and must wait for a change.
+    pub async fn watch_requested(&self) {
+        self.requests.watches_wanted.notified().await;
+    }
+}
+
+impl Inbox {
+    pub fn request_lists(&self, views: &[usize]) {
+        for view in views {
+            let feed = self.requests.feed_of.borrow()[*view];
+            self.requests.lists_due.borrow_mut().insert(feed);
+            self.requests.list_wanted[feed].notify_one();
+        }
+    }
+
+    /// Has no effect while a list that may yet decide the run is due or unread.
+    pub fn request_watches(&self) {
+        if self.updates.is_empty() && self.requests.lists_due.borrow().is_empty() {
+            self.requests.watches_wanted.notify_waiters();
+        }
+    }
+}
