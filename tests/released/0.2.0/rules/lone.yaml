@@ -1,0 +1,2 @@
+kind: Deployment
+for: jsonpath={.status.availableReplicas}>=1

@@ -1,0 +1,6 @@
+- manifest: targets/deploy/app.yaml
+- {manifest: targets/deploy, recursive: true, namespace: all}
+- {manifest: targets/deploy, namespace: old, for: deleted, assumeDoneAfter: 1m}
+- -f targets/deploy/app.yaml -n some -l tier=web --for-any condition=Available --fail-on condition=Stalled
+- --filename=targets/deploy/more --recursive -n long
+- -Rf targets/deploy/more -n short --for exists

@@ -1,0 +1,3 @@
+--- {apiVersion: apps/v1, kind: Deployment, metadata: {name: db}}
+--- {apiVersion: batch/v1, kind: Job, metadata: {name: migrate}}
+--- {apiVersion: v1, kind: ConfigMap, metadata: {name: c1}}
