@@ -1,7 +1,7 @@
 # Targets:
 #   image     (default) compiles readygate for the platform being built, and packs it
 #   binary    holds only /readygate, for `--output`
-#   prebuilt  packs dist/readygate, dist/links and dist/ca-certificates.crt, and pulls nothing; scripts/image builds it
+#   prebuilt  packs dist/readygate, dist/links and dist/ca-certificates.crt, and pulls nothing; scripts/release/image builds it
 
 # Needs bash, cargo, a C compiler with static glibc, and CA roots.
 ARG BUILDER_IMAGE=rust:1.95-bookworm

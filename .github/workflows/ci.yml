@@ -66,6 +66,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - name: Check the crates against RustSec
         run: |
-          source scripts/lib/tools.sh
+          source scripts/setup/tools.sh
           need_tools cargo-deny
           cargo-deny --locked check advisories

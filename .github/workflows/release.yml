@@ -11,7 +11,7 @@ defaults:
   run:
     shell: bash
 
-# The work is done by scripts that scripts/rehearse-release runs too, against a registry on loopback.
+# The work is done by scripts that scripts/release/rehearse runs too, against a registry on loopback.
 jobs:
   ci:
     uses: ./.github/workflows/ci.yml
@@ -27,7 +27,7 @@ jobs:
           persist-credentials: false
       - name: Check the tag against Cargo.toml
         run: |
-          source scripts/lib/version.sh
+          source scripts/release/version.sh
           if [[ $GITHUB_REF_NAME != "v$(project_version)" ]]; then
             echo "::error::The tag is $GITHUB_REF_NAME, but Cargo.toml has $(project_version)"
             exit 1
@@ -36,8 +36,8 @@ jobs:
       # As root, to install Debian packages and because Ubuntu keeps user namespaces from other users.
       - name: Build and test the binaries
         run: |
-          sudo env "PATH=$PATH" scripts/build-release
-          sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" scripts/test-release
+          sudo env "PATH=$PATH" scripts/release/build
+          sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" scripts/release/test
       - uses: actions/upload-artifact@v4
         with:
           name: build
@@ -69,7 +69,7 @@ jobs:
           SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}
         run: |
           sudo git config --system --add safe.directory "$PWD"
-          sudo --preserve-env env "PATH=$PATH" HOME=/root scripts/release "ghcr.io/${GITHUB_REPOSITORY,,}" dist/release
+          sudo --preserve-env env "PATH=$PATH" HOME=/root scripts/release/publish "ghcr.io/${GITHUB_REPOSITORY,,}" dist/release
           sudo chown -R "$USER" dist/release
       - name: Publish the release
         env:

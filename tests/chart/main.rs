@@ -1,5 +1,5 @@
 //! The Helm library, the plain manifests and `readygate rbac`, against three Helms and a real API server.
-//! Needs `helm-oldest`, `helm3`, `helm4` and `kubectl` on PATH, and runs under `scripts/with-control-plane`.
+//! Needs `helm-oldest`, `helm3`, `helm4` and `kubectl` on PATH, and runs under `scripts/cluster/with-control-plane`.
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! Feeds libFuzzer's input to the parser that `PARSER` names. Run it with `scripts/fuzz`.
+//! Feeds libFuzzer's input to the parser that `PARSER` names. Run it with `scripts/check/fuzz`.
 
 #![no_main]
 

@@ -2,7 +2,7 @@
 //! clock, and judged by a model of docs/guarantees.md.
 //!
 //! `READYGATE_HISTORIES` says how many to run, and `READYGATE_SEED` which is first; alone, it replays that one.
-//! `scripts/plant-bugs` shows that the simulation notices mistakes.
+//! `scripts/check/plant-bugs` shows that the simulation notices mistakes.
 
 mod connection;
 mod generate;

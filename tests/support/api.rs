@@ -10,7 +10,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::PATIENCE;
 
-/// A control plane that `scripts/with-control-plane` started. That script's header lists the files in `folder`.
+/// A control plane that `scripts/cluster/with-control-plane` started. That script's header lists the files in `folder`.
 #[derive(Clone)]
 pub struct Cluster {
     pub folder: PathBuf,
@@ -24,7 +24,7 @@ impl Cluster {
     pub fn shared() -> Cluster {
         static SHARED: OnceLock<Cluster> = OnceLock::new();
         let folder = std::env::var_os("READYGATE_TEST_CLUSTER")
-            .expect("this test needs a cluster: run scripts/test, or scripts/with-control-plane cargo test");
+            .expect("this test needs a cluster: run scripts/test, or scripts/cluster/with-control-plane cargo test");
         SHARED.get_or_init(|| Cluster::at(folder)).clone()
     }
 

@@ -11,9 +11,9 @@ pub struct PrivateCluster {
 }
 
 impl PrivateCluster {
-    /// `flags` go to scripts/with-control-plane.
+    /// `flags` go to scripts/cluster/with-control-plane.
     pub fn start(flags: &[&str]) -> PrivateCluster {
-        let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/with-control-plane"))
+        let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/cluster/with-control-plane"))
             .args(flags)
             .args(["sh", "-c", r#"echo "$READYGATE_TEST_CLUSTER" && exec cat"#])
             .stdin(Stdio::piped())

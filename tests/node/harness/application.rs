@@ -1,4 +1,4 @@
-//! An Application of the Argo CD that scripts/with-argocd runs.
+//! An Application of the Argo CD that scripts/cluster/with-argocd runs.
 
 use std::process::Command;
 

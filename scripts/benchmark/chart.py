@@ -6,7 +6,7 @@ from pathlib import Path
 from . import BenchError
 from .table import MIB, Goal, at_most, mebibytes
 
-TEMPLATE = Path(__file__).resolve().parents[3] / "chart-snippets/readygate/templates/_container.tpl"
+TEMPLATE = Path(__file__).resolve().parents[2] / "chart-snippets/readygate/templates/_container.tpl"
 
 
 def memory_limit() -> Goal:

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# The part of scripts/rehearse-release that runs on the node: publishes a release, then takes it as a user would.
+# The part of scripts/release/rehearse that runs on the node: publishes a release, then takes it as a user would.
 set -euo pipefail
 
 project=$(cd "$(dirname "$0")/../.." && pwd)
-# shellcheck source=scripts/lib/version.sh
-source "$project/scripts/lib/version.sh"
+# shellcheck source=scripts/release/version.sh
+source "$project/scripts/release/version.sh"
 
 if [[ ${KUBECONFIG:-} != /run/node/kubeconfig ]]; then
-  echo "rehearsal.sh would mount over this machine's /etc/hosts; run scripts/rehearse-release instead" >&2
+  echo "rehearsal.sh would mount over this machine's /etc/hosts; run scripts/release/rehearse instead" >&2
   exit 1
 fi
 
@@ -23,7 +23,7 @@ with_key=(--key cosign.pub --insecure-ignore-tlog)
 step() { echo "==> $*"; }
 
 fail() {
-  echo "rehearse-release: $*" >&2
+  echo "rehearse: $*" >&2
   exit 1
 }
 
@@ -55,7 +55,7 @@ publish() {
   export COSIGN_PASSWORD=
   cosign generate-key-pair
   REGISTRY_USER=publisher REGISTRY_PASSWORD=$password SIGNING_KEY=cosign.key \
-    "$project/scripts/release" "$repository" release
+    "$project/scripts/release/publish" "$repository" release
   image=$(<release/image.txt)
 
   # From here on the registry is public.
@@ -65,7 +65,7 @@ publish() {
 }
 
 verify() {
-  "$project/scripts/verify-release" release "${with_key[@]}"
+  "$project/scripts/release/verify" release "${with_key[@]}"
   cosign generate-key-pair --output-key-prefix stranger
   if cosign verify --key stranger.pub --insecure-ignore-tlog "$image" &>stranger.log; then
     fail "another key verifies the image too"
@@ -80,7 +80,7 @@ run_image() {
   root=$("${buildah[@]}" mount "$container")
   cmp "$root/readygate" "release/readygate-linux-$architecture"
   [[ $(readlink "$root/usr/local/bin/kubernetes-entrypoint") == /readygate ]] || fail "kubernetes-entrypoint is missing"
-  "$project/scripts/with-qemu" unshare --root "$root" /readygate --version
+  "$project/scripts/release/with-qemu" unshare --root "$root" /readygate --version
 }
 
 # The gate names no image, so the kubelet has to pull the chart's default.
@@ -118,4 +118,4 @@ run_image amd64
 run_image arm64
 step "Install a chart that depends on the library"
 install_chart
-echo "rehearse-release: $image and its chart were published, verified and installed"
+echo "rehearse: $image and its chart were published, verified and installed"

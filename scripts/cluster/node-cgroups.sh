@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The cgroups of scripts/with-node. They are the one part of the node that its namespaces do not take with them.
+# The cgroups of scripts/cluster/with-node. They are the one part of the node that its namespaces do not take with them.
 # The node has a group of its own, NODE_CGROUP, so that two nodes can run side by side.
 
 has_unified_cgroups() { [[ -e /sys/fs/cgroup/cgroup.controllers ]]; }

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# The first process of scripts/with-node's namespaces: brings the node up, then runs the command.
+# The first process of scripts/cluster/with-node's namespaces: brings the node up, then runs the command.
 set -euo pipefail
 
 if [[ $$ != 1 ]]; then
-  echo "node-init.sh would remount this machine's folders; run scripts/with-node instead" >&2
+  echo "node-init.sh would remount this machine's folders; run scripts/cluster/with-node instead" >&2
   exit 1
 fi
 
-# shellcheck source=scripts/lib/node-cgroups.sh
+# shellcheck source=scripts/cluster/node-cgroups.sh
 source "$(dirname "$0")/node-cgroups.sh"
 
 # A cgroup namespace is rooted where its creator stands, so it is made last.
