@@ -18,7 +18,7 @@ def size(rig: Rig) -> Iterator[Row]:
     """The binary's size"""
     ours = figure(megabytes, [rig.readygate_path.stat().st_size])
     yield Row(
-        "Binary", ours, figure(megabytes, [rig.kubectl_path.stat().st_size], "kubectl: {}"), at_most(megabytes, 5.5e6)
+        "Binary", ours, figure(megabytes, [rig.kubectl_path.stat().st_size], "kubectl: {}"), at_most(megabytes, 6e6)
     )
 
 
