@@ -1,10 +1,8 @@
-# The gates' image. None is published yet: docs/image.md shows how to build and push one.
-readygateImage: localhost/readygate:dev
-
 global:
   # Defaults for every gate.
   readygate:
-    image: "{{ .Values.readygateImage }}"
+    # Required. None is published yet: docs/image.md shows how to build and push one.
+    image: ""
 
 # Any image with busybox's sh and httpd.
 image: busybox:1.37

@@ -102,7 +102,6 @@ END
 
   helm4 dependency update shop
   cmp "shop/charts/readygate-$version.tgz" "release/readygate-$version.tgz"
-  [[ $(helm4 template shop shop) != *WARNING* ]] || fail "the released chart warns of a development image"
   helm4 install shop shop --timeout 4m || fail "the chart did not install: $(kubectl get events)"
   kubectl get events --field-selector reason=Pulled --output custom-columns=:message |
     grep --fixed-strings "Successfully pulled image \"$image\"" || fail "the kubelet did not pull $image"

@@ -11,8 +11,10 @@ use crate::support::Value;
 
 pub const HELMS: [&str; 3] = ["helm-oldest", "helm3", "helm4"];
 
-/// Calls the template that each of `.Values.calls` names, with the call's other keys. An init container gets a Pod.
+/// Calls the template that each of `.Values.calls` names, with the call's other keys. An init container gets a Pod,
+/// and a gate with no image gets one.
 const CALLER: &str = r#"
+{{- $_ := merge .Values (dict "global" (dict "readygate" (dict "image" "registry.example/readygate:test"))) }}
 {{- range .Values.calls }}
 {{- $output := include (print "readygate." .template) (set (omit . "template") "root" $) }}
 {{- if ne .template "initContainer" }}
@@ -64,12 +66,28 @@ impl Chart {
         chart
     }
 
-    /// The example, with its dependency fetched as its Chart.yaml says.
+    /// The example, with its dependency fetched as its Chart.yaml says, and the image that it leaves to the user.
     pub fn example() -> Chart {
+        let values = fs::read_to_string(project_file("chart-snippets/example/values.yaml")).unwrap();
+        Chart::untouched_example()
+            .file("values.yaml", &values.replace(r#"image: """#, "image: registry.example/readygate:test"))
+    }
+
+    pub fn untouched_example() -> Chart {
         let chart = Chart::beside_the_library();
         chart.copy("chart-snippets/example", "chart");
         chart.helm("helm4", &["dependency", "update", "--skip-refresh", "chart"]).unwrap();
         chart
+    }
+
+    /// With the library as a release packages it.
+    pub fn packaged_with(self, image: &str) -> Chart {
+        let charts = self.folder.path().join("chart/charts");
+        fs::remove_dir_all(charts.join("readygate")).unwrap();
+        let output =
+            Command::new(project_file("scripts/release/package-chart")).arg(image).arg(charts).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        self
     }
 
     /// More values, beside the calls.

@@ -10,6 +10,7 @@ mod argocd;
 mod generated;
 mod grants;
 mod helm;
+mod image;
 mod manual;
 mod objects;
 mod parity;

@@ -241,8 +241,7 @@ fn the_charts_values_are_left_as_they_were() {
     let template = r#"{{- $before := toJson .Values }}
 {{- include "readygate.hook" (dict "root" $ "gate" .Values.gate "name" "up" "hooks" "test") }}
 {{- if ne $before (toJson .Values) }}{{ fail (toJson .Values) }}{{ end }}"#;
-    let values =
-        "gate: {targets: [{Kind: Job, name: '{{ .Release.Name }}'}], initContainers: [{name: a}], podLabels: {a: 1}}";
+    let values = "gate: {image: {repository: a}, targets: [{Kind: Job, name: '{{ .Release.Name }}'}], initContainers: [{name: a}], podLabels: {a: 1}}";
     assert_eq!(Chart::with_template(template).file("values.yaml", values).render().len(), 4);
 }
 
@@ -273,6 +272,7 @@ fn releases_in_different_namespaces_share_no_object() {
 fn a_subchart_does_not_take_its_parents_names() {
     let call = r#"{{ include "readygate.hook" (dict "root" $ "name" "up" "hooks" "test" "gate" (dict "targets" (list (dict "kind" "Pod")))) }}"#;
     let objects = Chart::with_template(call)
+        .file("values.yaml", "global: {readygate: {image: a/b}}")
         .file("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
         .file("charts/db/templates/gate.yaml", call)
         .render();

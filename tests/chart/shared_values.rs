@@ -1,6 +1,6 @@
 //! What real charts share between their gates: global defaults, registries and pull secrets.
 
-use crate::helm::{Chart, HELMS};
+use crate::helm::Chart;
 use crate::objects::*;
 use crate::support::{Value, assert_contains, assert_lacks, json};
 
@@ -56,16 +56,6 @@ fn an_image_is_a_string_a_template_or_a_map() {
     ] {
         assert_eq!(gate_container(&job(global, &format!("image: {image}"))).unwrap()["image"], expected);
     }
-}
-
-#[test]
-fn a_gate_with_no_image_says_so() {
-    for call in [hook(""), "- {template: initContainer, gate: {targets: [job/a]}}".into()] {
-        for helm in HELMS {
-            assert_contains(&Chart::calling(&call).template(helm).unwrap(), &["WARNING: no image is set"]);
-        }
-    }
-    assert_lacks(&Chart::calling(&hook("image: localhost/readygate:dev")).template("helm4").unwrap(), &["WARNING"]);
 }
 
 #[test]

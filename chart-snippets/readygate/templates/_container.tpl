@@ -1,13 +1,13 @@
-{{- /* The release workflow replaces this with the image it publishes. */ -}}
-{{- define "readygate._defaultImage" -}}
-  localhost/readygate:dev
-{{- end -}}
+{{- /* Empty here. Packaging the chart puts the published image in it. */ -}}
+{{- define "readygate._defaultImage" -}}{{- end -}}
 
 {{- /* The gate's image, from a string or a map. Takes the gate. */ -}}
 {{- define "readygate._image" -}}
   {{- $at := print .at ": gate.image" -}}
   {{- $image := .given.image | default (include "readygate._defaultImage" .) -}}
-  {{- if kindIs "map" $image -}}
+  {{- if not $image -}}
+    {{- fail (print .at ": no image is set: set global.readygate.image, or this gate's image, to one that your cluster can pull, such as registry.example/readygate:" (include "readygate._version" .)) -}}
+  {{- else if kindIs "map" $image -}}
     {{- include "readygate._knownKeys" (list $at $image (list "registry" "repository" "tag" "digest")) -}}
     {{- $parts := dict "repository" nil -}}
     {{- include "readygate._copySet" (list $parts $image) -}}
@@ -21,13 +21,6 @@
     {{- $image = include "readygate._expand" (list $at $image .root) -}}
   {{- end -}}
   {{- include "readygate._matching" (list $at $image `[A-Za-z0-9\[]\S*[A-Za-z0-9_]` "an image such as registry.example/readygate:0.2.0") -}}
-{{- end -}}
-
-{{- /* Helm gives a template no way to warn, so this goes into what is rendered. Takes the gate. */ -}}
-{{- define "readygate._imageWarning" -}}
-  {{- if and (not .given.image) (hasPrefix "localhost/" (include "readygate._defaultImage" .)) -}}
-    {{- print "# WARNING: no image is set, so this gate has a development image that no cluster can pull. Set global.readygate.image.\n" -}}
-  {{- end -}}
 {{- end -}}
 
 {{- /* Fills `into`, which has its name already, with the gate's container. */ -}}

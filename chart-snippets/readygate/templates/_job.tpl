@@ -49,7 +49,6 @@ With isPod, a bare Pod takes the Job's place.
     {{- $_ := set $object.spec "ttlSecondsAfterFinished" (int $ttl) -}}
   {{- end -}}
   {{- include "readygate._document" $object -}}
-  {{- include "readygate._imageWarning" $gate -}}
 {{- end -}}
 
 {{- /* A mesh's sidecar would keep the Job from ending, so the Pod opts out of Istio, Kuma, Linkerd and Consul. */ -}}

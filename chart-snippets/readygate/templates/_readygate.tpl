@@ -12,7 +12,6 @@ data write it into a dict they are handed. None writes into the chart's values.
   {{- if $gate.enabled -}}
     {{- $container := dict "name" (include "readygate._shorten" ($gate.name | default "readygate")) -}}
     {{- include "readygate._container" (dict "into" $container "gate" $gate) -}}
-    {{- include "readygate._imageWarning" $gate -}}
     {{- toYaml (list $container) -}}
   {{- end -}}
 {{- end -}}

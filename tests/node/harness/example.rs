@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::namespace::Namespace;
 use super::objects::{SCRIPT_UNTIL_LET_GO, name_of};
-use super::{BUSYBOX_IMAGE, eventually, timestamp};
+use super::{BUSYBOX_IMAGE, GATE_IMAGE, eventually, timestamp};
 
 pub const EXAMPLE: &str = "chart-snippets/example";
 pub const WEB: &str = "app.kubernetes.io/component=web";
 
 pub fn migrating_with(script: &str) -> Value {
-    json!({"image": BUSYBOX_IMAGE, "migration": {"script": script}})
+    json!({"global": {"readygate": {"image": GATE_IMAGE}}, "image": BUSYBOX_IMAGE, "migration": {"script": script}})
 }
 
 /// Runs until `Migration::let_go`. Each version is another script, and so another Job.
