@@ -15,7 +15,7 @@ SECTIONS {
   .text.rare : {
     /* Backtraces, help and the other commands. */
     *(.text.*_5gimli[0-9]* .text.*_9addr2line[0-9]* .text.*_14rustc_demangle[0-9]* .text.*12backtrace_rs*)
-    *(.text.*_13clap_complete[0-9]* .text.*13help_template* .text.*9readygate4lint* .text.*7command4rbac* .text.*3fmt5Debug*)
+    *(.text.*_4glob[0-9]* .text.*_13clap_complete[0-9]* .text.*13help_template* .text.*9readygate4lint* .text.*7command4rbac* .text.*3fmt5Debug*)
     /* Causes. */
     *(.text.*9readygate7explain* .text.*9readygate5stuck* .text.*_4jiff[0-9]* .text.*_9jiff_core[0-9]* .text.*4sort6stable*)
     /* Custom kinds, manifests and rarer ways to a cluster. */

@@ -1,8 +1,8 @@
 //! What a Pod's status leaves out: its Events, its claims and its log.
 
 use super::events::Occurrence;
-use super::search::{MAX_LOG_BYTES, Search};
-use super::{excerpt, pods::ToldPod};
+use super::excerpt;
+use super::search::{MAX_LOG_BYTES, Search, ToldPod};
 use crate::config::settings::Explain;
 use crate::readiness::trouble::{Sort, Trouble};
 

@@ -1,6 +1,6 @@
 //! From Pods to what holds them back, told once for all of an owner's Pods that have the same trouble.
 
-use super::{causes::Place, search::Search};
+use super::search::{Search, ToldPod};
 use crate::cluster::reader::Selection;
 use crate::gate::Entry;
 use crate::k8s::{kind::KindRef, object::Fields, resource::Resource};
@@ -29,18 +29,6 @@ pub struct PodSurvey {
     groups: BTreeMap<(Sort, String), (usize, ToldPod)>,
     /// The Pods whose troubles are beyond `MAX_GROUPS`.
     ungrouped: usize,
-}
-
-/// What is kept of a Pod that gets a line.
-pub struct ToldPod {
-    pub namespace: String,
-    pub name: String,
-    pub uid: String,
-    created: String,
-    pub claims: Vec<String>,
-    pub trouble: Trouble,
-    /// Its line, and where that stands.
-    pub told: (Place, String),
 }
 
 impl PodSurvey {

@@ -1,14 +1,15 @@
 //! The search for one target's causes: its reads, each counted against a shared allowance.
 
+use super::Explainer;
 use super::causes::{ASIDE, Causes, Place};
 use super::events::{self, Occurrence};
-use super::{Explainer, pods::ToldPod};
 use crate::cluster::reader::{PAGE_SIZE, Reader, Selection};
 use crate::cluster::{client::Client, error::Error};
 use crate::gate::Entry;
 use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::target::Target;
 use crate::plan::{Source, permission::Permission};
+use crate::readiness::trouble::Trouble;
 use k8s_openapi::api::core::v1::Event;
 use kube::api::LogParams;
 use serde_json::Value;
@@ -35,6 +36,18 @@ pub struct Search<'a> {
     has_stopped: Cell<bool>,
     /// Whether Pods may be listed from the server's cache, which costs it a tenth as much.
     pub may_use_cache: bool,
+}
+
+/// What is kept of a Pod that gets a line.
+pub struct ToldPod {
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+    pub created: String,
+    pub claims: Vec<String>,
+    pub trouble: Trouble,
+    /// Its line, and where that stands.
+    pub told: (Place, String),
 }
 
 impl<'a> Search<'a> {

@@ -38,7 +38,8 @@ impl Bench {
 
     fn fact(&self, kind: &str, object: &Value) -> Rc<Fact> {
         let (view, resource) = (&self.plan.views[self.view(kind)], &Resource::builtin(kind));
-        Rc::new(Reducer { plan: &self.plan, view, resource, own_pod: None, keep_labels: false }.reduce(object))
+        let seen = crate::model::update::Seen { object: object.clone(), ..Default::default() };
+        Rc::new(Reducer { plan: &self.plan, view, resource, own_pod: None, keep_labels: false }.reduce(&seen))
     }
 
     fn tell(&mut self, kind: &str, change: Change) -> &mut Self {

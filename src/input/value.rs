@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 100;
 const VALUE_BYTES: usize = 48;
 const KEY_BYTES: usize = 64;
 /// A map is a B-tree, whose first node has room for eleven entries.
-const MAP_BYTES: usize = 640;
+const MAP_BYTES: usize = 704;
 /// A List is as long as a cluster makes it, so its budget grows by this much for each byte of its text.
 const LIST_BYTES_FOR_A_BYTE: usize = 64;
 
@@ -154,14 +154,13 @@ impl<'de> de::Visitor<'de> for Node<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let Node { builder, depth, key: parent } = self;
-        builder.spend(MAP_BYTES)?;
         let mut entries = Map::new();
         while let Some(key) = source.next_key::<String>()? {
             if (builder.skip)(depth + 1, parent, &key) {
                 source.next_value::<IgnoredAny>()?;
                 continue;
             }
-            builder.spend(KEY_BYTES + key.len())?;
+            builder.spend(key.len() + if entries.is_empty() { MAP_BYTES } else { KEY_BYTES })?;
             match builder.source {
                 Source::Ours if entries.contains_key(&key) => {
                     return Err(builder.refuse(format!("the key {} is given twice (is a dash missing?)", quote(&key))));

@@ -11,7 +11,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 const MAX_OBJECTS: usize = 5000;
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: usize = 64 << 20;
 /// A CRD's schema can take tens of MiB once it is decoded, and says nothing about waiting.
 const BULK: [&str; 2] = ["openAPIV3Schema", "managedFields"];
 
@@ -21,7 +21,7 @@ type Each<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
 #[derive(Default)]
 pub struct Reader {
     objects: usize,
-    bytes: u64,
+    bytes: usize,
     is_of_live_objects: bool,
 }
 
@@ -91,18 +91,15 @@ impl Reader {
 
     fn read_stream(&mut self, stream: &mut dyn Read, each: Each) -> Result<()> {
         let is_live = self.is_of_live_objects;
-        let room = if is_live { u64::MAX } else { MAX_BYTES + 1 - self.bytes };
-        let mut limited = stream.take(room);
+        let mut counted = Counted { stream, bytes: self.bytes, has_limit: !is_live };
         // As in kubectl, a byte order mark selects UTF-16, and a stray byte, as in a Latin-1 comment, is no error.
         let text =
-            DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(&mut limited);
+            DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(&mut counted);
         let skip = |_: usize, _: &str, key: &str| !is_live && BULK.contains(&key);
         let mut unpack = |document: Value| self.unpack(document, each);
-        let read = Documents { skip: &skip, each: &mut unpack, count: 0 }.read(&mut BufReader::new(text));
-        // This comes first, since text that was cut off at the limit may not parse.
-        ensure!(limited.limit() > 0, "the manifests are larger than the limit of {} MiB", MAX_BYTES >> 20);
-        self.bytes += room - limited.limit();
-        read
+        Documents { skip: &skip, each: &mut unpack, count: 0 }.read(&mut BufReader::new(text))?;
+        self.bytes = counted.bytes;
+        Ok(())
     }
 
     /// A List has no name, which tells it from an object of a kind such as AllowList.
@@ -139,5 +136,26 @@ impl Reader {
         let has_room = self.objects <= MAX_OBJECTS || self.is_of_live_objects;
         ensure!(has_room, "there are more objects than the limit of {MAX_OBJECTS}");
         each(object)
+    }
+}
+
+/// Fails at the limit, where `Read::take` would end in silence.
+struct Counted<'a> {
+    stream: &'a mut dyn Read,
+    bytes: usize,
+    has_limit: bool,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stream.read(buffer)?;
+        self.bytes += length;
+        if self.has_limit && self.bytes > MAX_BYTES {
+            return Err(io::Error::other(format!(
+                "the manifests are larger than the limit of {} MiB",
+                MAX_BYTES >> 20
+            )));
+        }
+        Ok(length)
     }
 }

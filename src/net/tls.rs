@@ -7,16 +7,9 @@ use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, crypto::ring};
 use std::sync::{Arc, LazyLock};
 
-pub type Certificate = CertificateDer<'static>;
+pub use super::verifier::Trust;
 
-#[derive(Clone)]
-pub enum Trust {
-    Roots(Vec<Certificate>),
-    /// The same, whatever name the certificate bears: PostgreSQL's `verify-ca`.
-    Issuers(Vec<Certificate>),
-    /// A kubeconfig's `insecure-skip-tls-verify`, or a target's `insecure`.
-    Anyone,
-}
+pub type Certificate = CertificateDer<'static>;
 
 /// A client certificate and its key, in PEM.
 #[derive(Clone, PartialEq)]

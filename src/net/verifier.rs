@@ -1,11 +1,19 @@
 //! Verifies a server's certificate as kubectl does. That differs from rustls in what it takes for a trusted one.
 
-use super::tls::Trust;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+
+#[derive(Clone)]
+pub enum Trust {
+    Roots(Vec<CertificateDer<'static>>),
+    /// The same, whatever name the certificate bears: PostgreSQL's `verify-ca`.
+    Issuers(Vec<CertificateDer<'static>>),
+    /// A kubeconfig's `insecure-skip-tls-verify`, or a target's `insecure`.
+    Anyone,
+}
 
 /// We cannot verify this scheme, but offer it last. A server that has nothing else then shows its certificate, and we
 /// can name the trouble; otherwise it would only say "handshake failure".

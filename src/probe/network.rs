@@ -36,7 +36,7 @@ impl Network {
     pub async fn error_body(&self, probe: &Probe) -> Option<String> {
         let request = self.expand(probe).await.ok().filter(|request| request.scheme.protocol == Protocol::Http)?;
         // An error page may repeat the request, escaped or decoded in any way.
-        if probe.references().next().is_some() || !request.headers.is_empty() || request.urls[0].credentials.is_some() {
+        if !request.secrets.is_empty() || !request.headers.is_empty() || request.urls[0].credentials.is_some() {
             return None;
         }
         let (is_logged, deadline) = (&Cell::new(false), Instant::now() + TRY_TIMEOUT);

@@ -1,6 +1,6 @@
 //! Pods: whether one is ready.
 
-use super::trouble::{restarts, trouble};
+use super::trouble::{restarts, runs_once, trouble};
 use crate::k8s::object::{Fields, join_present};
 use crate::k8s::owners::{self, Owner};
 use crate::model::verdict::{Caveat, Verdict};
@@ -29,11 +29,6 @@ fn holds(pod: &Value, word: &'static str) -> Verdict {
         Some(restarts) => Verdict::ready(format!("{word}, but {restarts}")).with(Caveat::Remark),
         None => Verdict::ready(word),
     }
-}
-
-/// Whether it has to finish, where other Pods have to be Ready.
-pub fn runs_once(pod: &Value) -> bool {
-    matches!(pod.text("spec.restartPolicy"), "Never" | "OnFailure")
 }
 
 /// Whether it is neither Ready nor done, whatever it has to be.

@@ -1,4 +1,4 @@
-use super::judge;
+use super::Case;
 use crate::k8s::resource::Resource;
 use crate::model::fact::Judgement;
 use crate::model::verdict::State::{self, Failed, Pending, Ready};
@@ -10,7 +10,7 @@ fn state(target: &str, spec: Value, status: Value) -> State {
     let plan = plan_of(target);
     let resource = Resource::builtin(target.split('/').next().unwrap());
     let object = json!({"metadata": {"name": "a", "generation": 2}, "spec": spec, "status": status});
-    match judge(&resource, &object, &plan.targets[0].criteria, false) {
+    match Case::new(&resource, &object, &plan.targets[0].criteria).judge() {
         Judgement::Verdict(verdict) => {
             assert!(!verdict.reason.is_empty());
             verdict.state
@@ -112,7 +112,7 @@ fn kinds_that_only_discovery_finds() {
         ("storage.k8s.io", "Novelty", conditions(&[("Ready", "True")]), Ready),
     ] {
         let resource = Resource { group: group.into(), kind: kind.into(), has_status: true, ..Resource::default() };
-        let judgement = judge(&resource, &json!({"status": status}), criteria, false);
+        let judgement = Case::new(&resource, &json!({"status": status}), criteria).judge();
         assert!(matches!(&judgement, Judgement::Verdict(it) if it.state == expected), "{kind} {status} {judgement:?}");
     }
 }

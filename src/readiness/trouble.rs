@@ -1,6 +1,5 @@
 //! What most likely keeps a Pod from being ready.
 
-use super::pod::runs_once;
 use crate::k8s::object::{Fields, join_present};
 use k8s_openapi::api::core::v1::{ContainerState, ContainerStateTerminated, ContainerStatus};
 use k8s_openapi::jiff::Timestamp;
@@ -51,6 +50,11 @@ impl std::fmt::Display for Trouble {
             None => out.write_str(&join_present(&self.summary, &self.detail)),
         }
     }
+}
+
+/// Whether it has to finish, where other Pods have to be Ready.
+pub fn runs_once(pod: &Value) -> bool {
+    matches!(pod.text("spec.restartPolicy"), "Never" | "OnFailure")
 }
 
 pub fn trouble(pod: &Value) -> Trouble {

@@ -53,7 +53,7 @@ impl Clocks {
             return;
         }
         // A Job's Pod is Ready whenever it runs, which is no progress.
-        let ready = object.condition("Ready").filter(|_| !pod::runs_once(object));
+        let ready = object.condition("Ready").filter(|_| !trouble::runs_once(object));
         let unready_at = ready.map_or("", |ready| ready.0.text("lastTransitionTime")).to_owned();
         let running = earlier.0.get(object.uid()).filter(|clock| clock.unready_at == unready_at);
         let pod = trouble::stuck(object).map(|trouble| StuckPod {

@@ -43,12 +43,22 @@ fn each_variable_becomes_its_targets() {
 }
 
 #[test]
-fn other_targets_and_the_json_form_win() {
+fn the_json_form_wins_and_other_targets_add_up() {
     let jobs = [("DEPENDENCY_JOBS", "a"), ("DEPENDENCY_JOBS_JSON", r#"[{"name": "b"}]"#), ("WAIT_FOR", "job/c")];
     assert_eq!(validate(&jobs[..2]).stdout, "job/b -n shop\n");
-    assert_eq!(validate(&jobs).stdout, "job/c\n");
-    let outcome = Gate::waiting_for("file:///etc").env("DEPENDENCY_JOBS", "a").env("COMMAND", "echo ran").run();
-    assert_eq!(outcome.assert_ready().stdout, "");
+    assert_eq!(validate(&jobs).stdout, "job/c\njob/b -n shop\n");
+    let gate = Gate::waiting_for("file:///etc").env("DEPENDENCY_SOCKET", "socket").env("COMMAND", "echo ran");
+    assert_eq!(gate.clone().look().assert_pending().stdout, "");
+    assert_eq!(gate.file("socket", "").run().assert_ready().stdout, "ran\n");
+}
+
+#[test]
+fn a_misspelt_dependency_is_refused_but_a_ci_services_variable_is_not() {
+    assert_contains(
+        &validate(&[("WAIT_FOR", "job/c"), ("DEPENDENCY_JOB", "a")]).assert_code(1).stderr,
+        &["DEPENDENCY_JOBS?"],
+    );
+    assert_eq!(validate(&[("WAIT_FOR", "job/c"), ("DEPENDENCY_PROXY_USER", "a")]).stdout, "job/c\n");
 }
 
 #[test]
@@ -61,7 +71,7 @@ fn what_that_tool_skips_is_an_error() {
         ("DEPENDENCY_JOBS_JSON", r#"[{"name": "a", "labels": {"a": "b"}}]"#, "either a name or labels"),
         ("DEPENDENCY_POD_JSON", r#"{"labels": {"a": "b"}}"#, "not a list"),
         ("DEPENDENCY_POD_JSON", r#"[{"label": {"a": "b"}}]"#, "did you mean labels?"),
-        ("DEPENDENCY_POD_JSON", r#"[{"labels": {"a": "b"}, "requireSameNode": "true"}]"#, "true or false"),
+        ("DEPENDENCY_POD_JSON", r#"[{"labels": {"a": "b"}, "requireSameNode": "true"}]"#, "expected a boolean"),
         ("DEPENDENCY_CUSTOM_RESOURCE", r#"[{"kind": "Widget", "name": "a"}]"#, "apiVersion"),
         ("DEPENDENCY_CONFIG", "/etc/nova.conf", "it writes files"),
     ] {

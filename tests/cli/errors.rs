@@ -49,7 +49,7 @@ fn what_a_missing_helm_value_renders_is_refused() {
 fn a_malformed_selector_or_name_is_refused() {
     assert_refused(&[
         ("pod -l 'app in (a'", &["app in (a"]),
-        ("pod -l 'app=a b'", &["app=a b"]),
+        ("pod -l 'app=a b'", &["a b", "label value"]),
         ("pod -l 'app=db", &["quote"]),
         ("pod --field-selector nonsense", &["nonsense"]),
         ("{kind: Pod, name: ../secrets/db}", &["../secrets/db"]),

@@ -23,6 +23,33 @@ fn the_process_becomes_the_command_once_the_report_is_written() {
 }
 
 #[test]
+fn the_command_keeps_its_ignored_signals_and_its_limit_on_descriptors() {
+    let urls: String = (0..100).map(|at| format!("file:///etc/{}\n", "./".repeat(at))).collect();
+    let show = "grep SigIgn /proc/self/status; ulimit -n";
+    let script = format!(r#"trap '' HUP USR1; ulimit -Sn 64; {show}; exec "$0" -- sh -c '{show}'"#);
+    let gate = Gate::program(["sh", "-c", &script]).args(&[binary().to_str().unwrap()]).env("WAIT_FOR", urls);
+    let shown = gate.run().assert_code(0).stdout;
+    let (before, after) = shown.split_at(shown.len() / 2);
+    assert_eq!(before, after);
+}
+
+#[test]
+fn under_nohup_a_hang_up_does_not_end_the_wait() {
+    let gate = Gate::waiting_for("file:///never").under(&["nohup"]);
+    let mut waiting = gate.start();
+    waiting.assert_waits("file");
+    waiting.signal("HUP");
+    waiting.assert_still_running();
+    assert_contains(&waiting.interrupt().stderr, &["SIGTERM"]);
+}
+
+#[test]
+fn what_follows_two_dashes_is_never_ours() {
+    assert_eq!(run("file:///never", &["--", "echo", "--version"]).assert_code(1).stdout, "");
+    assert_eq!(run("file:///etc", &["--", "echo", "-h", "--exec", "--"]).assert_ready().stdout, "-h --exec --\n");
+}
+
+#[test]
 fn the_exit_code_and_signals_are_the_commands_own() {
     let status =
         |script| Command::new(binary()).args(["file:///etc", "--exec", "sh", "-c", script]).output().unwrap().status;
@@ -32,7 +59,7 @@ fn the_exit_code_and_signals_are_the_commands_own() {
 
 #[test]
 fn it_may_be_spelt_as_other_wrappers_have_it() {
-    for exec in [&["--exec=echo", "ran"][..], &["--exec", "--", "echo", "ran"]] {
+    for exec in [&["--exec=echo", "ran"][..], &["--exec", "--", "echo", "ran"], &["--", "echo", "ran"]] {
         assert_eq!(run("file:///etc", exec).assert_ready().stdout, "ran\n");
     }
     assert_eq!(crate::validate("job/a").args(&["--exec", "echo", "ran"]).run().assert_code(0).stdout, "job/a\n");

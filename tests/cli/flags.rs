@@ -30,14 +30,42 @@ fn each_setting_has_a_flag_that_wins_over_it_and_is_named_in_errors() {
 }
 
 #[test]
-fn the_flags_for_output_hold_for_a_wait_and_for_a_line_that_cannot_be_read() {
+fn the_flags_for_output_hold_beside_a_bad_setting_or_target() {
     let server = HttpServer::start(200, "");
-    for (before, after, outcome) in [("", "", "ready"), ("--no-such", "", "error"), ("", "--timeout", "error")] {
-        let line = format!("{before} {} --report report.json --log-format=json {after}", server.url("/"));
+    for (more, outcome) in [("", "ready"), ("--timeout=soon", "error"), ("job/Capitals", "error")] {
+        let line = format!("{} --report report.json --log-format=json {more}", server.url("/"));
         let gate = Gate::command(&line.split_whitespace().collect::<Vec<_>>()).env("WAIT_REPORT", "-");
         let ended = gate.file("report.json", r#"{"outcome": "earlier"}"#).run().assert_outcome(outcome);
         assert!(ended.log().iter().any(|line| line["outcome"] == outcome), "{ended}");
         assert_eq!(ended.stdout, "");
+    }
+}
+
+#[test]
+fn a_line_that_cannot_be_read_is_reported_where_the_variables_say() {
+    let gate = |args| Gate::waiting_for("job/a").args(args).file("report.json", r#"{"outcome": "earlier"}"#).run();
+    gate(&["--no-such"]).assert_outcome("error");
+    assert_eq!(gate(&["validate", "--no-such"]).assert_code(1).report["outcome"], "earlier");
+}
+
+#[test]
+fn help_or_the_version_beside_a_target_or_a_command_is_no_pass() {
+    for line in [
+        "postgres://db -h db",
+        "-h db -p 5432",
+        "-h db",
+        "job/a --help",
+        "-f deploy/ -V",
+        "--version -- app",
+        "help job/a",
+        "version 2",
+        "wait -l a=b -h",
+        "judge -h x",
+    ] {
+        assert_eq!(run(line).assert_code(1).stdout, "", "{line}");
+    }
+    for line in ["rollout status --help", "wait --timeout=1m -n shop -h", "-h rbac"] {
+        assert_contains(&run(line).assert_code(0).stdout, &["Usage: readygate"]);
     }
 }
 
@@ -49,7 +77,13 @@ fn a_command_is_the_first_word_wherever_the_flags_are() {
         ("validate wait pod/db --for=condition=Ready", "pod/db --for=condition=Ready\n"),
         ("validate --fail-fast job a", "job/a\n"),
         ("validate pod -Al=a=b --same-node=false", "pod -l a=b -A\n"),
-        ("validate -- job a", "job/a\n"),
+        ("validate job a -- job b", "job/a\n"),
+        ("validate --fail-fast false job a", "job/a\n"),
+        ("validate --timeout 1s --timeout 2s job -n x validate", "job/validate -n x\n"),
+        ("validate rollout status deploy app --watch=false", "deployment/app\n"),
+        ("validate rollout status sts", "statefulset --all\n"),
+        ("validate rollout/status rollout/app", "rollout/status\nrollout/app\n"),
+        ("validate rollout app", "rollout/app\n"),
     ] {
         assert_eq!(run(line).assert_code(0).stdout, printed, "{line}");
     }
@@ -70,7 +104,12 @@ fn a_mistake_gets_one_line_that_says_what_to_write() {
         ("job/a --stable=5s", "did you mean --stable-for?"),
         ("job/a --replicas 2", "did you mean --min-replicas?"),
         ("job/a --kubeconfg x", "did you mean --kubeconfig?"),
-        ("job/a --server x", "\"--server\": see --help"),
+        ("job/a --local", "\"--local\": see --help"),
+        ("-k overlays/prod", "kubectl kustomize \"overlays/prod\" | readygate -f -"),
+        ("rollout status", "needs a target"),
+        ("rollout status deploy/a --for=delete", "use wait"),
+        ("deploy/a --watch=false", "only for rollout status"),
+        ("pod -l a=b -l c=d", "--selector is given twice"),
         ("job/a -x", "\"-x\": see --help"),
         ("job/a -o json", "use --report"),
         ("job/a -n", "--namespace needs a value"),
@@ -112,7 +151,7 @@ fn each_command_has_help_on_its_own_flags() {
         ("judge", "--output", "--selector"),
         ("completion", "fish", "--timeout"),
     ] {
-        let help = run(&format!("{command} --no-such --help")).assert_code(0).stdout;
+        let help = run(&format!("{command} --help")).assert_code(0).stdout;
         assert_contains(&help, &["Usage: readygate", has]);
         assert_lacks(&help, &[lacks]);
         assert_eq!(run(&format!("help {command}")).stdout, help);

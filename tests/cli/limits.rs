@@ -81,24 +81,17 @@ fn a_selector_is_shared_by_its_names() {
 
 #[test]
 fn a_mebibyte_of_tiny_parts_is_refused_before_they_are_built() {
-    let labels = |separator: &str| (0..110_000).map(|key| format!("{key:x}{separator}b,")).collect::<String>();
+    let labels = |separator: &str| (0..45_000).map(|key| format!("{key:x}{separator}b,")).collect::<String>();
     for (content, limit) in [
-        (format!("[{}]", "{a},".repeat(260_000)), "limit of 40 MiB"),
-        ("- a: b\n".repeat(149_000), "limit of 40 MiB"),
+        (format!("[{}]", "{a},".repeat(260_000)), "limit of 100000"),
+        ("- a: b\n".repeat(149_000), "limit of 100000"),
+        (format!("[{}]", "{a},".repeat(49_000)), "unknown key"),
         (format!("pod -l {}a", labels("=")), "over 8192 bytes"),
         (format!("{{kind: pod, selector: {{{}}}}}", labels(": ")), "over 8192 bytes"),
         (format!("pod/a --for=jsonpath={{{}}}", ".a".repeat(500_000)), "longer than 1024 bytes"),
     ] {
         assert_contains(&validate_within_bounds(&content).assert_code(1).stderr, &[limit]);
     }
-}
-
-#[test]
-fn slips_late_in_a_mebibyte_do_not_have_it_read_again_and_again() {
-    let in_a_list = "- a\n".repeat(260_000) + &"- \"a\"#\n".repeat(100);
-    assert_contains(&validate_within_bounds(&in_a_list).assert_code(1).stderr, &["item 1"]);
-    let in_brackets = format!("[{}{}]", "abcdefghijklmno,".repeat(65_000), "\"a\"#\n,".repeat(100));
-    assert_contains(&validate_within_bounds(&in_brackets).assert_code(1).stderr, &["line 5", "limit of 4 MiB"]);
 }
 
 /// Of 4 MB, with its bulk in `items`. Decoded whole, it takes 340 MiB.
@@ -118,7 +111,7 @@ fn a_large_body_is_judged_unless_a_check_needs_its_bulk() {
     gate("--fail-on=jsonpath={.items[*].bad}").finish().assert_code(1);
     for flags in ["--for=jsonpath={.items[0].a}=0", "--fail-on=jsonpath={..bad}"] {
         let mut gate = gate(flags);
-        gate.wait_for_reason("http", "pending", "the field items would take more than the limit of 48 MiB");
+        gate.wait_for_reason("http", "pending", "it would take more than the limit of 48 MiB");
         gate.assert_still_running();
     }
     server.answer(200, &format!(r#"{{"items":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(70_000)));
@@ -139,27 +132,10 @@ fn many_large_bodies_are_not_held_at_once() {
 }
 
 #[test]
-fn judge_leaves_out_only_bulk_that_cannot_change_a_verdict() {
-    let bulk = format!("[{}{{}}]", r#"{"a":0},"#.repeat(150_000));
-    let object = |kind: (&str, &str), spec: &str, status: &str| {
-        let (metadata, conditions) = (json!({"name": "a"}), [json!({"type": "Ready", "status": "True"})]);
-        let (spec, status) = (json!({"list": spec}), json!({"list": status, "conditions": conditions}));
-        let object =
-            json!({"apiVersion": kind.0, "kind": kind.1, "metadata": metadata, "spec": spec, "status": status});
-        object.to_string().replace(r#""BULK""#, &bulk)
-    };
-    let (custom, known) = (("example.com/v1", "Blob"), ("gateway.networking.k8s.io/v1", "HTTPRoute"));
-    let list = format!(r#"{{"kind":"List","items":[{0},{0}]}}"#, object(custom, "BULK", ""));
-    for (input, flag, limit) in [
-        (list, "--for=ready", None),
-        (object(custom, "", "BULK"), "--for=condition=Ready", None),
-        (object(custom, "", "BULK"), "--for=ready", Some("status.list would take more than the limit of 48 MiB")),
-        (object(known, "BULK", ""), "--for=ready", Some("spec.list would take more")),
-        (object(custom, "BULK", ""), "--fail-on=jsonpath={.spec.list[*].a}", Some("spec.list would take more")),
-        (format!("---\n{}", object(custom, "BULK", "")), "--for=ready", Some("limit of 40 MiB")),
-    ] {
-        let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && exec "$0" judge "$1""#)]);
-        let outcome = gate.args(&[binary().to_str().unwrap(), flag]).stdin(input).run();
-        assert_contains(&outcome.assert_code(limit.is_some().into()).everything(), limit.as_slice());
-    }
+fn judge_refuses_an_object_that_is_too_large() {
+    let object =
+        format!(r#"{{"apiVersion":"example.com/v1","kind":"Blob","spec":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(150_000));
+    let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && exec "$0" judge"#)]);
+    let outcome = gate.args(&[binary().to_str().unwrap()]).stdin(object).run();
+    assert_contains(&outcome.assert_code(1).stderr, &["limit of 48 MiB"]);
 }

@@ -16,6 +16,7 @@ mod general_rule;
 mod http_options;
 mod https;
 mod judge;
+mod layers;
 mod limits;
 mod lint;
 mod manifests;

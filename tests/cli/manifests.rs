@@ -50,10 +50,11 @@ fn five_thousand_objects_are_the_most() {
 #[test]
 fn endless_input_is_refused_in_little_memory() {
     let comment = format!("yes '#{}'", "x".repeat(9999));
-    for (source, limit) in [(comment.as_str(), "limit of 64 MiB"), ("yes | tr -d '\\n'", "limit of 16 MiB")] {
-        let script = format!(r#"ulimit -d 81920 && {source} | "$0" validate -f -"#);
+    // One document is held whole.
+    for (source, kibibytes) in [(comment.as_str(), 81_920), ("yes | tr -d '\\n'", 200_000)] {
+        let script = format!(r#"ulimit -d {kibibytes} && {source} | "$0" validate -f -"#);
         let outcome = Gate::program(["sh", "-c", &script]).args(&[binary().to_str().unwrap()]).run();
-        assert_contains(&outcome.assert_code(1).stderr, &[limit]);
+        assert_contains(&outcome.assert_code(1).stderr, &["limit of 64 MiB"]);
     }
 }
 

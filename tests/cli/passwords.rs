@@ -76,9 +76,9 @@ fn as_a_server_or_a_proxy_or_in_place_of_a_file() {
 #[test]
 fn the_error_still_says_where_and_what() {
     for (targets, words) in [
-        ("job/a\nhttp://me:hunter swordfish@db", &["line 2", "http://***@db", "%20"][..]),
+        ("job/a\nhttp://me:hunter swordfish@db", &["line 2", "http://***", "%20"][..]),
         ("http://me:hunter@db\njob/A", &["line 2", "did you mean a?"]),
-        ("tcp://me:hunter@db", &["tcp://***@db", "needs a port"]),
+        ("tcp://me:hunter@db", &["tcp://***", "needs a port"]),
     ] {
         assert_contains(&validate(targets).run().assert_code(1).stderr, words);
     }
@@ -95,4 +95,26 @@ fn a_valid_url_that_may_hold_one_is_requested_as_it_was_written() {
         assert_contains(&refused.stderr, &["http://***@example.com", "127.0.0.1:***: connection refused"]);
     }
     assert_contains(&server.requests()[0], &["?hunter@example.com HTTP/1.1"]);
+}
+
+#[test]
+fn a_line_that_is_pasted_as_one_argument_shows_no_header() {
+    for line in [
+        "https://api --header 'Key: hunter2'",
+        "--header=Key:hunter2 https://api",
+        "job/a --token hunter2",
+        "wait x --header Key:hunter2",
+    ] {
+        assert_lacks(&Gate::command(&[line]).run().assert_code(1).everything(), &["hunter2"]);
+    }
+}
+
+#[test]
+fn a_password_in_a_query_is_sent_and_not_printed() {
+    let server = HttpServer::start(500, "bad request: /?password=hunter2");
+    let gate = Gate::waiting_for(&server.url("/?user=me&password=hunter2")).env("WAIT_EXPLAIN", "logs");
+    let outcome = gate.look().assert_pending();
+    assert_contains(&outcome.stderr, &["user=me&password=***"]);
+    assert_lacks(&outcome.everything(), &["hunter2"]);
+    assert_contains(&server.requests()[0], &["password=hunter2"]);
 }

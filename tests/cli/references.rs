@@ -11,7 +11,10 @@ fn only_a_wait_expands_them_and_it_needs_each_variable() {
 
     let gate = Gate::waiting_for(targets).env("URL", "tcp://127.0.0.1:1").env("HOST", "localhost");
     assert_contains(&gate.clone().run().assert_outcome("error").stderr, &["the variable PASSWORD is not set"]);
-    assert_contains(&gate.env("PASSWORD", "").run().assert_outcome("error").stderr, &["PASSWORD is empty"]);
+    assert_contains(
+        &gate.env("PASSWORD", "").run().assert_outcome("error").stderr,
+        &["PASSWORD is not set, or is empty"],
+    );
 }
 
 #[test]
@@ -57,10 +60,19 @@ fn a_file_is_waited_for_and_read_again() {
 }
 
 #[test]
-fn where_it_was_plain_text_before_an_unset_variable_stays_so() {
+fn an_unset_or_malformed_one_is_an_error_wherever_it_stands() {
     let server = HttpServer::start(200, "");
-    let target = format!("http://me:${{hunter2}}@127.0.0.1:{}/${{UNSET}}/${{SET}}/$${{SET}}", server.port);
-    let outcome = Gate::waiting_for(&target).env("SET", "a b?\n").look().assert_ready();
-    assert_contains(&server.requests()[0], &["GET /${UNSET}/a%20b%3F/${SET} ", "Basic bWU6JHtodW50ZXIyfQ=="]);
-    assert_contains(&outcome.warnings(), &["the variable UNSET is not set", "in its credentials is not set"]);
+    for (url, cause) in [
+        ("http://HOST/${UNSET}/ready", "UNSET is not set"),
+        ("http://HOST/?a=${UNSET}", "UNSET is not set"),
+        ("http://me:${UNSET}@HOST", "UNSET is not set"),
+        ("http://HOST/${SET:-b}", "with no default"),
+        ("http://me:${SET@HOST", "with no default"),
+    ] {
+        let gate = Gate::waiting_for(&url.replace("HOST", &format!("127.0.0.1:{}", server.port))).env("SET", "a");
+        assert_contains(&gate.run().assert_outcome("error").stderr, &[cause]);
+    }
+    assert_eq!(server.requests(), [""; 0]);
+    Gate::waiting_for(&server.url("/${SET}/$${SET}")).env("SET", "a b?\n").look().assert_ready();
+    assert_contains(&server.requests()[0], &["GET /a%20b%3F/${SET} "]);
 }

@@ -106,7 +106,7 @@ fn the_text_and_the_file_add_up_and_the_flag_wins_over_the_variable() {
     let clash = || with_file("{kind: svc, for: ready}");
     assert_contains(&clash().run().assert_code(1).stderr, &["two rules for service"]);
     clash().file("none.yaml", "[]").args(&["--rules=none.yaml"]).run().assert_code(0);
-    assert_contains(&clash().args(&["--rules=gone.yaml"]).run().assert_code(1).stderr, &["--rules gone.yaml"]);
+    assert_contains(&clash().args(&["--rules=gone.yaml"]).run().assert_code(1).stderr, &["--rules-file gone.yaml"]);
     assert_contains(&clash().args(&["--rules=a", "--rules=b"]).run().assert_code(1).stderr, &["twice"]);
 }
 

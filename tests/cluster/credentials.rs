@@ -210,7 +210,7 @@ fn in_a_pod_the_mounted_account_and_namespace_are_used() {
 fn in_a_pod_a_broken_kubeconfig_is_still_an_error() {
     let (ns, account) = ready_namespace();
     let (root, gate) = in_a_pod(&ns, &account, TARGET);
-    gate.env("KUBECONFIG", "/absent.yaml").run().assert_code(1);
+    gate.args(&["--kubeconfig=/absent.yaml"]).run().assert_code(1);
     assert_contains(&root.read("/dev/termination-log"), &["/absent.yaml"]);
     assert!(account.requests().is_empty());
 }

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 #[test]
-fn an_object_of_small_maps_is_listed_and_watched_in_little_memory() {
+fn an_object_of_small_maps_is_pending_in_little_memory() {
     let ns = Namespace::new();
     let crd = Crd::unique().installed(&ns.cluster);
     let widget = ns.create(crd.object("widget").with(json!({"spec": {"items": vec![json!({"a": 0}); 190_000]}})));
@@ -12,11 +12,11 @@ fn an_object_of_small_maps_is_listed_and_watched_in_little_memory() {
     let gate = Gate::program(["sh", "-c", script]).args(&[binary().to_str().unwrap(), &target]);
     let gate = gate.kubeconfig(&ns.kubeconfig()).env("WAIT_LOG_FORMAT", "json").env("WAIT_REPORT", "report.json");
 
-    let mut waiting = gate.clone().start();
-    waiting.assert_waits("/widget");
-    waiting.assert_waits_after("/widget", || widget.set_status(conditions(&[("Ready", "False")])));
-    waiting.assert_passes_on(&widget.set_status(conditions(&[("Ready", "True")])));
-
-    let mut needs_the_bulk = gate.args(&["--fail-on=jsonpath={.spec.items[*].a}"]).start();
-    assert_contains(&needs_the_bulk.assert_waits("/widget"), &["spec.items", "limit of 48 MiB"]);
+    let mut waiting = gate.start();
+    assert_contains(&waiting.assert_waits("/widget"), &["limit of 48 MiB"]);
+    widget.set_status(conditions(&[("Ready", "True")]));
+    waiting.assert_still_running();
+    ns.gate(&format!("{target} --for=exists")).run().assert_ready();
+    waiting
+        .assert_passes_on(&widget.patch(json!({"spec": {"items": null}})).set_status(conditions(&[("Ready", "True")])));
 }

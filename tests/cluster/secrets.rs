@@ -92,3 +92,17 @@ fn data_and_tokens_are_not_printed_at_any_level() {
     let matching = ns.gate(&format!("secret/db --for=jsonpath={{.data.password}}={encoded}")).run().assert_ready();
     assert_lacks(&matching.everything(), &[&encoded]);
 }
+
+#[test]
+fn a_password_in_an_operators_message_is_not_printed() {
+    let (ns, crd) = (Namespace::new(), Crd::unique().installed(&Cluster::shared()));
+    let message = "cannot reach postgres://app:hunter2@db/shop or https://api/?token=hunter2";
+    let ready = json!({"type": "Ready", "status": "False", "message": message});
+    let degraded = json!({"type": "Degraded", "status": "True", "message": message});
+    let object = ns.create_with_status(crd.object("main"), json!({"conditions": [ready, degraded]}));
+    let waited = ns.gate(&format!("{}.{}/main", crd.kind, crd.group)).look().assert_pending();
+    for outcome in [waited, Gate::command(&["judge"]).stdin(object.json.to_string()).run()] {
+        assert_contains(&outcome.everything(), &["postgres://***@db/shop or https://api/?token=***"]);
+        assert_lacks(&outcome.everything(), &["hunter2"]);
+    }
+}

@@ -65,20 +65,46 @@ fn with_no_token_mounted_a_context_with_no_namespace_means_default() {
 }
 
 #[test]
-fn kubectl_prefers_the_home_kubeconfig_so_we_warn_that_we_do_not() {
-    let (ns, elsewhere) = (ready_namespace(), Namespace::new());
-    let account = ns.account(&[read_everything()]);
-    let (_root, gate) = pod_with_kubectl(&ns, &account);
-    assert_kubectl_gets(&gate, TARGET);
-    assert_lacks(&gate.clone().run().assert_code(0).warnings(), &[".kube/config"]);
+fn the_account_is_used_only_where_no_kubeconfig_names_a_server() {
+    let (ns, other) = (Namespace::new(), Namespace::new());
+    let account = ns.account(&[]);
+    account.grant_in(None, &[read_everything()]);
+    let only_a_namespace =
+        json!({"current-context": "a", "contexts": [{"name": "a", "context": {"namespace": other.name}}]});
+    let no_context =
+        kubeconfig(&ns, Some(&other.name)).replace("\"current-context\":\"test\"", "\"current-context\":\"\"");
+    type Arrange<'a> = &'a dyn Fn(Gate) -> Gate;
+    let cases: [(&str, (Arrange, &str)); 8] = [
+        ("the account", (&|gate| gate, &ns.name)),
+        ("POD_NAMESPACE", (&|gate| gate.env("POD_NAMESPACE", &other.name), &other.name)),
+        ("a kubeconfig at home", (&|gate| gate.file(".kube/config", kubeconfig(&ns, Some(&other.name))), &other.name)),
+        ("an empty KUBECONFIG", (&|gate| gate.env("KUBECONFIG", ""), &ns.name)),
+        ("an empty file", (&|gate| gate.env_file("KUBECONFIG", ""), &ns.name)),
+        (
+            "no file, which hides the one at home",
+            (
+                &|gate| gate.file(".kube/config", kubeconfig(&ns, Some(&other.name))).env("KUBECONFIG", "absent"),
+                &ns.name,
+            ),
+        ),
+        ("no current context", (&|gate| gate.env_file("KUBECONFIG", &no_context), &ns.name)),
+        (
+            "a context with only a namespace",
+            (&|gate| gate.env_file("KUBECONFIG", only_a_namespace.to_string()), &other.name),
+        ),
+    ];
+    each(cases, |(arrange, expected)| {
+        let (_root, gate) = pod_with_kubectl(&ns, &account);
+        assert_both_look_in(expected, arrange(gate));
+    });
+}
 
-    let gate = gate.file(".kube/config", kubeconfig(&ns, Some(&elsewhere.name)));
-    assert_kubectl_fails(&gate, &["get", TARGET], "NotFound");
-    let warnings = gate.clone().look().assert_code(0).warnings();
-    assert_contains(&warnings, &[".kube/config", "service account"]);
-    // It must not wait for the end of the run.
-    gate.clone().env("WAIT_FOR", "configmap/missing").start().wait_for_log(&[".kube/config", "service account"]);
-
-    let chosen = gate.env("KUBECONFIG", ".kube/config").look().assert_code(1);
-    assert_lacks(&chosen.warnings(), &["service account"]);
+#[test]
+fn a_runners_own_cluster_is_not_taken_for_the_one_in_its_kubeconfig() {
+    let ns = ready_namespace();
+    let (_root, gate) = pod_with_kubectl(&ns, &ns.account(&[read_everything()]));
+    assert_contains(&gate.clone().look().assert_code(0).stderr, &["the Pod's service account"]);
+    let elsewhere = Kubeconfig { cluster: json!({"server": "https://127.0.0.1:1"}), ..ns.kubeconfig() };
+    let outcome = assert_both_fail(gate.file(".kube/config", elsewhere.to_yaml()), "refused");
+    assert_contains(&outcome.log()[0].to_string(), &["https://127.0.0.1:1", "context test", &ns.name]);
 }

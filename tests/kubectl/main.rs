@@ -8,9 +8,11 @@ mod support;
 mod front;
 mod openssl;
 
+mod flags;
 mod in_a_pod;
 mod kinds;
 mod kubeconfig;
+mod lines;
 mod plugins;
 mod proxies;
 mod tls;

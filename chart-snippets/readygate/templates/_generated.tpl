@@ -74,15 +74,15 @@ Deployment ReplicaSet ReplicationController StatefulSet DaemonSet Job
 {{- end -}}
 
 {{- define "readygate._kindsWithCauses" -}}
-Pod Service Deployment ReplicaSet ReplicationController StatefulSet DaemonSet Job EndpointSlice Endpoints Ingress PersistentVolumeClaim PodDisruptionBudget HorizontalPodAutoscaler
+Pod Service Endpoints ReplicationController PersistentVolumeClaim ResourceQuota Deployment ReplicaSet StatefulSet DaemonSet Job EndpointSlice Ingress PodDisruptionBudget HorizontalPodAutoscaler ResourceClaim
 {{- end -}}
 
 {{- define "readygate._targetKeys" -}}
-kind apiVersion name selector fieldSelector namespace for forAny failOn sameNode minObjects minReplicas assumeDoneAfter clusterScoped url headers followRedirects caFile certFile keyFile insecure manifest recursive
+kind apiVersion name namespace selector fieldSelector sameNode clusterScoped for forAny failOn minObjects minReplicas assumeDoneAfter url headers followRedirects caFile certFile keyFile insecure manifest recursive
 {{- end -}}
 
 {{- define "readygate._variables" -}}
-WAIT_EXPLAIN WAIT_FAIL_FAST WAIT_FAIL_STUCK_AFTER WAIT_FOR WAIT_FOR_FILE WAIT_LOG_FORMAT WAIT_LOG_LEVEL WAIT_NAMESPACE WAIT_PROBE_INTERVAL WAIT_REPORT WAIT_RULES WAIT_RULES_FILE WAIT_STABLE_FOR WAIT_TIMEOUT WAIT_WATCH_TIMEOUT
+WAIT_FOR WAIT_FOR_FILE WAIT_RULES WAIT_RULES_FILE WAIT_TIMEOUT WAIT_NAMESPACE WAIT_WATCH_TIMEOUT WAIT_PROBE_INTERVAL WAIT_STABLE_FOR WAIT_FAIL_FAST WAIT_FAIL_STUCK_AFTER WAIT_EXPLAIN WAIT_REPORT WAIT_LOG_FORMAT WAIT_LOG_LEVEL
 {{- end -}}
 
 {{- define "readygate._version" -}}

@@ -4,7 +4,7 @@ use crate::cluster::{api::Request, error::Error};
 use crate::k8s::resource::Resource;
 use crate::model::update::Seen;
 use http::{HeaderValue, header};
-use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, LogParams, WatchParams};
+use kube::api::{ApiResource, DynamicObject, ListParams, LogParams, WatchParams};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
@@ -51,10 +51,10 @@ impl<'a> Selection<'a> {
     }
 
     pub fn get(&self, name: &str) -> Result<Request, Error> {
-        Ok(self.accepting(
-            self.collection().get(&utf8_percent_encode(name, ESCAPED).to_string(), &GetParams::default())?,
-            METADATA,
-        ))
+        // kube's own takes only names that need no escaping, and a Role's may.
+        let path = format!("{}/{}", self.collection().url_path, utf8_percent_encode(name, ESCAPED));
+        let request = http::Request::get(path).body(Vec::new()).map_err(kube::core::request::Error::BuildRequest)?;
+        Ok(self.accepting(request, METADATA))
     }
 
     /// With no `resourceVersion`, the list is consistent.

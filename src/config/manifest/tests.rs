@@ -126,7 +126,7 @@ fn a_bad_document_is_named_with_its_cause() {
         ("Error: release not found", "it has no kind"),
         ("pod/c created", "not a Kubernetes object"),
         (&TWO.replace("---\n", ""), "is a --- missing?"),
-        ("kind: Pod\nmetadata: [", "at line 13"),
+        ("kind: Pod\nmetadata: ]", "at line 13"),
         ("k\0i\0n\0d\0", "not UTF-8"),
     ] {
         let error = error(format!("{TWO}---\n# c\n{document}"));

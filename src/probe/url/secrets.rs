@@ -59,6 +59,10 @@ impl Secrets {
         self.add(&url.host, reference);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn are_in(&self, text: &str) -> bool {
         self.0.iter().any(|(value, _)| text.contains(value)) && self.hide(text) != text
     }

@@ -1,7 +1,7 @@
 //! Reads the test objects in `operators/NAME.tests.yaml`.
 
-use super::super::load::one_or_many;
 use super::super::operators::OPERATORS;
+use crate::input::mapping::one_or_many;
 use serde_json::{Value, json};
 use std::fmt;
 

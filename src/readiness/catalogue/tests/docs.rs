@@ -2,7 +2,7 @@
 
 use super::cases;
 use crate::k8s::object::Fields;
-use crate::readiness::{catalogue::load::one_or_many, catalogue::operators::OPERATORS};
+use crate::{input::mapping::one_or_many, readiness::catalogue::operators::OPERATORS};
 use serde_json::Value;
 
 const HEAD: &str = "| Operator | Kinds | Ready when |\n|---|---|---|\n";
