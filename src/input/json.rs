@@ -45,6 +45,20 @@ pub fn take_value<'a>(text: &mut &'a str) -> Option<&'a str> {
     Some(value.trim_start())
 }
 
+/// Takes the next item of a list, or the next name or value of a map, with the mark before it.
+pub fn take_part<'a>(text: &mut &'a str) -> Option<&'a str> {
+    *text = text.trim_start().strip_prefix(['[', '{', ',', ':'])?;
+    take_value(text)
+}
+
+/// The text from the value of `name` on, if `map` is the start of a map and has it.
+pub fn field_at_start<'a>(mut map: &'a str, name: &str) -> Option<&'a str> {
+    while take_part(&mut map)?.trim_matches('"') != name {
+        take_part(&mut map)?;
+    }
+    Some(map.trim_start().strip_prefix(':')?.trim_start())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,6 @@
 //! Cuts the text of a document down to what some paths may look at. They select the same from both.
 
-use crate::{input::json::take_value, k8s::jsonpath::Reach};
+use crate::{input::json::take_part, k8s::jsonpath::Reach};
 use serde::de::IgnoredAny;
 use std::borrow::Cow;
 
@@ -46,10 +46,7 @@ fn copy(value: &str, reach: &Reach, kept: &mut String) {
 /// The text of each item of a list, or of a map's names and values in turn.
 fn parts(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
-    std::iter::from_fn(move || {
-        rest = rest.trim_start().strip_prefix(['[', '{', ',', ':'])?;
-        take_value(&mut rest)
-    })
+    std::iter::from_fn(move || take_part(&mut rest))
 }
 
 #[cfg(test)]

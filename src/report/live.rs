@@ -15,8 +15,8 @@ const LAYOUTS: [(usize, usize); 4] = [(4, 8), (3, 2), (2, 1), (1, 0)];
 pub fn rows(gate: &Gate, causes: &Causes, now: Duration, (width, height): (usize, usize)) -> Vec<String> {
     let (targets, text_width) = (by_urgency(gate), width.saturating_sub(MARGIN.len()).max(8));
     let blockers = targets.iter().filter(|target| !gate.verdicts()[**target].is_ready()).count();
-    // The headline, the count of the rest and the cursor take a row each.
-    let room = height.saturating_sub(3);
+    // The headline, the count of the rest and the cursor take a row each, and the line that names the cluster two.
+    let room = height.saturating_sub(5);
     let mut blocks: Vec<Vec<String>> = Vec::new();
     for layout in LAYOUTS {
         let mut left = Some(room);

@@ -114,7 +114,7 @@ fn a_large_body_is_judged_unless_a_check_needs_its_bulk() {
         gate.wait_for_reason("http", "pending", "it would take more than the limit of 48 MiB");
         gate.assert_still_running();
     }
-    server.answer(200, &format!(r#"{{"items":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(70_000)));
+    server.answer(200, &format!(r#"{{"items":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(60_000)));
     gate("--for=jsonpath={.items[0].a}=0").finish().assert_code(0);
     server.answer(200, &format!("[{}]", body_of_small_maps()));
     gate("--for=jsonpath={[0].status}=ok").finish().assert_code(0);

@@ -107,5 +107,5 @@ fn more_targets_than_rows_are_counted_and_nothing_scrolls() {
     // Past two searches for causes, and dozens of redraws.
     let shown = terminal.wait_for("[  8.");
     assert!(shown.lines().count() <= 24, "{shown}");
-    assert_contains(&shown, &["waiting on 40 of 40 targets", "and 20 more pending", " ..."]);
+    assert_contains(&shown, &["waiting on 40 of 40 targets", "and 21 more pending", " ..."]);
 }

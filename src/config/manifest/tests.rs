@@ -100,6 +100,8 @@ fn a_long_list_loses_nothing() {
     let indented: String = yaml.lines().map(|line| format!("  {line}\n")).collect();
     for list in [
         format!(r#"{{"kind": "PodList", "apiVersion": "v1", "items" : {:#}, "metadata": {{}}}}"#, json!(items)),
+        format!("{:#}", json!({"items": items, "kind": "List"}))
+            .replace("\"spec\"", r#""kind": "Pod", "apiVersion": "v1", "é""#),
         format!("apiVersion: v1\nitems:\n{yaml}kind: PodList\n"),
         format!("apiVersion: &v v1\nkind: PodList\nitems:\n{yaml}  apiVersion: *v\n"),
         format!("apiVersion: v1\nkind: PodList\nitems: # all\n\n{indented}").replace('\n', "\r\n"),
