@@ -18,5 +18,4 @@ pub mod plan;
 pub mod probe;
 pub mod readiness;
 mod report;
-mod stuck;
 mod text;

@@ -10,14 +10,13 @@ SECTIONS {
 
   /* These bear the name of the type that they were first made for, and serve every type of its shape. */
   .text.shared : { *(.text.*drop_in_place* .text.*drop_slow* .text.*7raw_vec* .text.*begin_short_backtrace*) }
-  .text.restarts : { *(.text.*9Explainer8restarts* .text.*6Causes*7default* .text.*6Causes2of* .text.*6Causes6beyond* .text.*8OfTarget*) }
 
   .text.rare : {
     /* Backtraces, help and the other commands. */
     *(.text.*_5gimli[0-9]* .text.*_9addr2line[0-9]* .text.*_14rustc_demangle[0-9]* .text.*12backtrace_rs*)
     *(.text.*_4glob[0-9]* .text.*_13clap_complete[0-9]* .text.*13help_template* .text.*9readygate4lint* .text.*7command4rbac* .text.*3fmt5Debug*)
     /* Causes. */
-    *(.text.*9readygate7explain* .text.*9readygate5stuck* .text.*_4jiff[0-9]* .text.*_9jiff_core[0-9]* .text.*4sort6stable*)
+    *(.text.*9readygate7explain* .text.*4sort6stable*)
     /* Custom kinds, manifests and rarer ways to a cluster. */
     *(.text.*9catalogue* .text.*7general* .text.*9discovery* .text.*8manifest* .text.*11other_kinds* .text.*9endpoints*)
     *(.text.*5tls12* .text.*5proxy* .text.*6plugin* .text.*14VariantDecoder* .text.*_11miniz_oxide[0-9]*)

@@ -6,5 +6,6 @@ pub mod client;
 pub mod config;
 mod discovery;
 pub mod error;
+pub mod inquiry;
 pub mod reader;
 pub mod watcher;

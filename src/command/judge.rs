@@ -26,7 +26,8 @@ struct Line<'a> {
 pub fn run(judge: &Judge, settings: &Settings) -> Result<(String, bool)> {
     let rules = config::load_rules(settings, Files::OnThisMachine, &|warning| tracing::warn!("{warning}"))?;
     let criteria = &Criteria { rules, ..judge.checks.criteria(judge.min_replicas)? };
-    let needs_network = criteria.all_checks().any(|check| check.is_only_for_urls() || *check == Check::Serving);
+    let needs_network =
+        criteria.all_checks().any(|check| check.is_only_for_urls() || matches!(check, Check::Serving | Check::Drained));
     ensure!(!needs_network, "judge has no network, so it takes no serving, alive, status=, body= or header=");
     let mut objects = Vec::new();
     manifest::Reader::of_live_objects().read("-", false, &mut |object| {
@@ -100,7 +101,7 @@ fn verdict(object: &Value, criteria: &Criteria, slices: &BTreeMap<Key, Vec<Slice
         return Verdict::pending(readiness::why_still_there(object));
     }
     match Case::new(&resource, object, criteria).judge() {
-        Judgement::Verdict(verdict) => verdict,
+        Judgement::Verdict(verdict) | Judgement::AskPods(verdict) => verdict,
         Judgement::LeftOut(why) | Judgement::Unrelated(why) => Verdict::pending(why),
         Judgement::AskEndpoints => {
             let key = Key::new(object.namespace(), object.name());

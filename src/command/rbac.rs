@@ -1,6 +1,6 @@
 //! `readygate rbac`: the least Roles and bindings, printed from the plan that the watches follow.
 
-use crate::cluster::config::Cluster;
+use crate::cluster::{config::Cluster, inquiry};
 use crate::config::{environment::Environment, settings::Settings};
 use crate::k8s::kind::{CustomKind, Kind};
 use crate::k8s::resource::Resource;
@@ -94,9 +94,17 @@ fn permissions(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permi
         }
         if plan.targets_of(view).any(|target| !target.criteria.is_deletion()) {
             permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), settings.explain));
-            if settings.fail_stuck_after.is_some() {
-                permissions.extend(crate::stuck::permissions(&resource, read.namespace.as_deref()));
-            }
+            let settles = |target: &Target| target.criteria.wants_own_rule(&read.kind) && !settings.settle.is_zero();
+            let asks_pods = plan.targets_of(view).any(|target| settles(target) || plan.asks_drained(target, view));
+            permissions.extend(inquiry::permissions(
+                &resource,
+                read.namespace.as_deref(),
+                settings.patience(),
+                asks_pods,
+            ));
+        }
+        if plan.targets_of(view).flat_map(|target| &target.from_manifest).any(|it| it.has_ttl || it.lacks_consumer) {
+            permissions.push(Permission::new(&Resource::builtin("Event"), read.namespace.as_deref(), &["list"]));
         }
     }
     Ok(permissions)

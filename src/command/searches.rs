@@ -12,8 +12,6 @@ use tokio::time::Instant;
 /// the deadline is there to fall back on. A short run does without it.
 const HEAD_START: Duration = Duration::from_secs(4);
 const SHORT_RUN: Duration = Duration::from_secs(10);
-/// How long a pass may be held up for a word on restarts.
-const LOOK_FOR_RESTARTS: Duration = Duration::from_millis(300);
 
 pub struct Searches {
     explainer: Rc<Explainer>,
@@ -104,11 +102,5 @@ impl Searches {
             }
         }
         causes
-    }
-
-    /// The remarks for the summary of a pass. `awaited` are the targets that took a while, in order.
-    pub async fn after_pass(&mut self, gate: &Gate, awaited: &[usize]) -> Causes {
-        self.stop();
-        self.explainer.restarts(gate, awaited, Instant::now() + LOOK_FOR_RESTARTS).await
     }
 }

@@ -1,12 +1,11 @@
 //! Sets a wait going: makes the plan and starts the watchers and probes.
 
 use super::{access::Access, searches::Searches, wait::Wait};
-use crate::cluster::{config::identity::Identity, watcher};
+use crate::cluster::{config::identity::Identity, inquiry, watcher};
 use crate::explain::Explainer;
 use crate::gate::{Gate, Policy, waiter::Waiter};
 use crate::net::connections::Connections;
 use crate::plan::{Location, Plan, feed};
-use crate::stuck::Rounds;
 use crate::{cluster::client::Client, config::settings::Settings, model::target::Target};
 use crate::{probe, report};
 use anyhow::{Context, Result};
@@ -18,7 +17,8 @@ pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: 
     let cluster = access.client.as_ref().map(Client::cluster);
     let is_inside = cluster.is_some_and(|cluster| cluster.is_service_account);
     let namespace = settings.namespace.clone().or(cluster.map(|cluster| cluster.config.default_namespace.clone()));
-    let plan = Rc::new(Plan::new(targets, &Location { namespace: namespace.unwrap_or_default(), node })?);
+    let plan = Plan::new(targets, &Location { namespace: namespace.unwrap_or_default(), node })?;
+    let plan = Rc::new(Plan { patience: settings.patience(), ..plan });
 
     let (client, prober) = (access.client.map(Rc::new), Rc::new(access.prober));
     let options = watcher::Options {
@@ -30,10 +30,13 @@ pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: 
     };
     let connections = Rc::new(Connections::for_views(plan.views.len()));
     let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
-    let (feed, inbox) = feed::channel(plan.views.len());
+    let (feed, desk, inbox) = feed::channel(plan.views.len());
     for scope in plan.scopes() {
         let feed = feed.for_views(&scope.views);
         spawn_local(watcher::run(client.clone().context("no cluster")?, shared.clone(), scope, feed));
+    }
+    if let Some(client) = client.clone() {
+        spawn_local(inquiry::run(client, shared, desk));
     }
     let shared = probe::Shared { plan: plan.clone(), connections, interval: settings.probe_interval };
     for view in plan.url_views() {
@@ -41,14 +44,10 @@ pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: 
     }
 
     let gate = Gate::new(plan.clone(), Policy { stable_for: settings.stable_for, fail_fast: settings.fail_fast });
-    let stuck =
-        client.clone().zip(settings.fail_stuck_after).map(|(client, after)| Rounds::new(client, plan.clone(), after));
     let explainer = Explainer { client: client.clone(), prober, plan, level: settings.explain, own_pod: pod };
     Ok(Wait {
         waiter: Waiter::new(gate, inbox, started, settings.timeout),
         searches: Searches::new(explainer, started, settings.timeout, report::is_live()),
-        stuck: stuck.unwrap_or_default(),
-        awaited: Vec::new(),
         client,
         settings,
     })

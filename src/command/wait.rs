@@ -10,7 +10,6 @@ use crate::model::verdict::State;
 use crate::net::dns;
 use crate::plan::Source;
 use crate::report::{Ending, Outputs, progress::Progress};
-use crate::stuck::Rounds;
 use crate::text::{count, duration, some_of};
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
 use tokio::time::{Instant, sleep_until};
@@ -28,9 +27,6 @@ pub struct Wait {
     pub waiter: Waiter,
     pub client: Option<Rc<Client>>,
     pub searches: Searches,
-    pub stuck: Rounds,
-    /// The targets that did not hold yet after `SLOW_START`.
-    pub awaited: Vec<usize>,
     pub settings: Settings,
 }
 
@@ -41,10 +37,10 @@ impl Wait {
         let now = self.waiter.now();
         let held_for = self.waiter.gate.held_for(now);
         let causes = if outcome == Outcome::Ready {
-            self.searches.after_pass(&self.waiter.gate, &self.awaited).await
+            Causes::default()
         } else {
             let reasons: Vec<String> =
-                (0..self.waiter.gate.plan().views.len()).map(|view| self.why_no_answer(view)).collect();
+                (0..=self.waiter.gate.plan().views.len()).map(|view| self.why_no_answer(view)).collect();
             self.waiter.gate.give_up(|view| reasons[view].clone(), now);
             let until = outputs.started + now + self.time_to_explain(outcome, now);
             let is_news = outcome == Outcome::Failed || now < SLOW_START;
@@ -82,7 +78,7 @@ impl Wait {
         let mut slow_start = Some(started + SLOW_START);
         let ended = loop {
             let progressed_at = self.progressed_at(started);
-            let timers = [slow_start, progress.next_redraw(), self.stuck.next_due()];
+            let timers = [slow_start, progress.next_redraw()];
             let tick = timers.into_iter().flatten().fold(self.searches.next_due(), Instant::min);
             tokio::select! {
                 biased;
@@ -91,16 +87,12 @@ impl Wait {
                     if slow_start.is_some_and(|at| at <= tick) {
                         slow_start = None;
                         self.warn_of_silence();
-                        let verdicts = self.waiter.gate.verdicts();
-                        self.awaited = (0..verdicts.len()).filter(|target| !verdicts[*target].is_ready()).collect();
                     }
                     if self.searches.start_if_due(&self.waiter.gate) {
                         progress.remind(&self.waiter.gate, Causes::default(), self.waiter.now());
                     }
-                    self.stuck.start_if_due(&self.waiter.gate);
                 }
                 causes = self.searches.next_reminder() => progress.remind(&self.waiter.gate, causes, self.waiter.now()),
-                stuck = self.stuck.next() => self.waiter.fail_stuck(&stuck),
                 outcome = self.waiter.advance(progressed_at) => if let Some(outcome) = outcome {
                     break (outcome, "");
                 },
@@ -120,10 +112,11 @@ impl Wait {
         }
     }
 
+    /// The number after the last view's stands for the evidence.
     fn why_no_answer(&self, view: usize) -> String {
-        match (&self.waiter.gate.plan().views[view].source, &self.client) {
-            (Source::Cluster(_), Some(client)) => client.why_no_answer(),
-            (Source::Url(probe), _) if let Some(error) = probe.host().and_then(dns::why_unresolved) => {
+        match (self.waiter.gate.plan().views.get(view).map(|view| &view.source), &self.client) {
+            (Some(Source::Cluster(_)) | None, Some(client)) => client.why_no_answer(),
+            (Some(Source::Url(probe)), _) if let Some(error) = probe.host().and_then(dns::why_unresolved) => {
                 error.to_string()
             }
             _ if files::being_read().is_some() => "no answer in time: a file is still being read".into(),

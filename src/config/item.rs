@@ -25,6 +25,7 @@ impl Items {
             return refuse_too_many(self.list.len());
         }
         ensure!(!keys.manifest.recursive, "recursive is for a folder of manifests, which -f or manifest names");
+        ensure!(keys.manifest.compare.is_none(), "compare is for a manifest, which -f or manifest names");
         self.add_target(keys.into_target()?)
     }
 

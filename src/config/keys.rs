@@ -52,6 +52,10 @@ pub struct ManifestKeys {
     #[arg(short = 'R', long)]
     #[serde(deserialize_with = "one")]
     pub recursive: bool,
+    /// With =false, objects need not run what the manifest says
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = parse::<bool>)]
+    #[serde(deserialize_with = "one")]
+    pub compare: Option<bool>,
 }
 
 #[derive(Args, Clone, Default, Deserialize, PartialEq)]

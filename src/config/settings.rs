@@ -3,6 +3,7 @@
 use super::scalar::{self, Scalar, choice, one};
 use super::{arguments::offer, variables::Variables};
 use crate::input::mapping::keys_of;
+use crate::plan::Patience;
 use crate::text::{nearest, quote};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, ValueHint};
@@ -33,6 +34,8 @@ pub struct Settings {
     #[serde(deserialize_with = "one")]
     pub stable_for: Duration,
     #[serde(deserialize_with = "one")]
+    pub settle: Duration,
+    #[serde(deserialize_with = "one")]
     pub fail_fast: bool,
     #[serde(deserialize_with = "one")]
     pub fail_stuck_after: Option<Duration>,
@@ -61,6 +64,7 @@ impl Default for Settings {
             watch_timeout: Duration::from_secs(30),
             probe_interval: Duration::from_secs(1),
             stable_for: Duration::ZERO,
+            settle: Duration::from_secs(10),
             fail_fast: true,
             fail_stuck_after: None,
             explain: Explain::Pods,
@@ -82,6 +86,9 @@ pub struct WaitFlags {
     /// Everything must hold this long, unbroken [WAIT_STABLE_FOR=0s]
     #[arg(long, value_name = "DURATION", overrides_with = "stable_for")]
     pub stable_for: Option<String>,
+    /// How long a container with no probe must stay up; 0 turns settling off [WAIT_SETTLE=10s]
+    #[arg(long, value_name = "DURATION", overrides_with = "settle")]
+    settle: Option<String>,
     /// With =false, a failed target does not end the run [WAIT_FAIL_FAST=true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", overrides_with = "fail_fast")]
     fail_fast: Option<String>,
@@ -164,6 +171,10 @@ impl Settings {
         let settings = Settings { flagged: defaults.flagged, ..envy::from_iter(sound).unwrap_or_default() };
         let mistake = mistake.and_then(|()| settings.check());
         (settings, mistake)
+    }
+
+    pub fn patience(&self) -> Patience {
+        Patience { settle: self.settle, fail_stuck_after: self.fail_stuck_after }
     }
 
     fn check(&self) -> Result<()> {

@@ -14,6 +14,9 @@ pub fn check(query: &Query, kind: &Kind, criteria: &Criteria) -> Result<()> {
     }
     let has_webhooks = kind.is("ValidatingWebhookConfiguration") || kind.is("MutatingWebhookConfiguration");
     ensure!(has_webhooks || !criteria.wants(&Check::Serving), "serving is for webhook configurations, not {kind}");
+    let has_revisions = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController"];
+    let is_drainable = has_revisions.iter().any(|it| kind.is(it)) || query.kinds.contains(&KindRef::All);
+    ensure!(is_drainable || !criteria.wants(&Check::Drained), "drained is for workloads, not {kind}");
     if let Some(name) = &query.name {
         check_name(name, kind).context("name")?;
     }

@@ -45,7 +45,7 @@ impl Checks {
         };
         let is_alone = criteria.all_checks().count() == 1;
         ensure!(is_alone || !criteria.is_deletion(), "deleted cannot be combined with another check or failOn");
-        ensure!(min_replicas.is_none() || criteria.wants(&Check::Ready), "minReplicas needs the check ready");
+        ensure!(min_replicas.is_none() || criteria.wants_ready(), "minReplicas needs the check ready");
         Ok(criteria)
     }
 }

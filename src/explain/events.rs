@@ -1,7 +1,7 @@
 //! Which Events about an object are worth telling.
 
-use crate::k8s::object::join_present;
-use k8s_openapi::{api::core::v1::Event, jiff::Timestamp};
+use crate::k8s::{event::last_seen, object::join_present};
+use k8s_openapi::api::core::v1::Event;
 use std::collections::BTreeSet;
 
 /// The latest occurrence of one sort of Event.
@@ -33,12 +33,4 @@ pub fn latest(mut events: Vec<Event>, uid: &str) -> Vec<Occurrence> {
     occurrences
         .filter(|it| sorts.insert((it.reason.clone(), it.message.split(' ').next().map(str::to_owned))))
         .collect()
-}
-
-fn last_seen(event: &Event) -> Option<Timestamp> {
-    let in_series = event.series.as_ref().and_then(|series| series.last_observed_time.as_ref());
-    (in_series.map(|time| time.0))
-        .or(event.last_timestamp.as_ref().map(|time| time.0))
-        .or(event.event_time.as_ref().map(|time| time.0))
-        .or(event.metadata.creation_timestamp.as_ref().map(|time| time.0))
 }

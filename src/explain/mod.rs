@@ -10,7 +10,6 @@ mod objects;
 mod own_workload;
 mod pod_details;
 mod pods;
-mod restarts;
 mod search;
 mod workloads;
 

@@ -1,10 +1,12 @@
 //! From a target's matched sets to its state and reason.
 
-use super::member::Member;
+use super::evidence::Topic;
+use super::member::{Member, Presence};
 use super::tracker::{Part, Tracker};
 use super::view::{ViewState, ViewStatus};
 use crate::model::target::{Namespace, Target};
 use crate::model::verdict::{Caveat, State, Verdict};
+use crate::model::{check::Check, fact::Key};
 use crate::plan::{Plan, Source};
 use crate::text;
 use std::{borrow::Cow, time::Duration};
@@ -53,6 +55,26 @@ impl Assessor<'_> {
         }
         let holds = self.ready() >= self.target.min_objects.unwrap_or(self.counted());
         self.tally(if holds { State::Ready } else { State::Pending })
+    }
+
+    /// A named Job whose result only its Events can tell, with its uid if we have seen it.
+    pub fn removed_job(&self) -> Option<(Topic, Box<str>)> {
+        let [part] = &self.tracker.parts[..] else { return None };
+        let (view, criteria) = (&self.views[part.view], &self.target.criteria);
+        let (Source::Cluster(read), Some(resource)) = (&self.plan.views[part.view].source, &view.resource) else {
+            return None;
+        };
+        let asks_no_more = criteria.all_checks().eq([&Check::Ready]) && criteria.rules.find(resource).is_none();
+        if !resource.is("Job") || !view.is_known() || !asks_no_more {
+            return None;
+        }
+        let key = Key::new(read.namespace.as_ref()?, read.name.as_ref()?);
+        let has_ttl = self.target.from_manifest.as_ref().is_some_and(|job| job.has_ttl && !job.may_be_absent);
+        match part.matched.get(&key) {
+            Some(member) if member.presence == Presence::Unseen => Some((part.topic(&key), member.fact.uid.clone())),
+            None if has_ttl && !part.matched.ever_matched => Some((part.topic(&key), Box::default())),
+            _ => None,
+        }
     }
 
     /// A view that was lost says more than one that has yet to answer.
@@ -196,7 +218,7 @@ impl Assessor<'_> {
     fn tally(&self, state: State) -> Verdict {
         let mut ready = self.tracker.distinct_parts().filter_map(|part| Some((part, part.matched.first_ready()?)));
         let example = match state {
-            State::Ready => ready.find(|(_, member)| self.counted() == 1 || member.caveat() == Some(Caveat::Warning)),
+            State::Ready => ready.find(|(_, member)| self.counted() == 1 || member.caveat().is_some()),
             _ => self.example(),
         };
         let mut reason = format!("{} of {} ready", self.ready(), self.counted());

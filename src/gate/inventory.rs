@@ -46,14 +46,6 @@ impl Gate {
         })
     }
 
-    /// The objects that `target` has in `state`, of the views that are in step.
-    pub fn objects_in(&self, state: State, target: usize) -> impl Iterator<Item = Entry> {
-        self.synced_parts(target).flat_map(move |part| {
-            let members = part.matched.members().filter(|member| member.presence == Presence::Live);
-            members.filter(move |member| member.state == state).filter_map(move |member| self.entry(part, member))
-        })
-    }
-
     fn synced_parts(&self, target: usize) -> impl Iterator<Item = &Part> {
         self.trackers[target].distinct_parts().filter(|part| matches!(self.views[part.view].status, ViewStatus::Synced))
     }

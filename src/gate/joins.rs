@@ -3,17 +3,16 @@
 //! | Object | Is joined with | By |
 //! |---|---|---|
 //! | A Service | Its EndpointSlices | The Service's name |
-//! | A Service, under `all` | The workloads whose Pods it selects | Labels |
+//! | A Service, under `all` or in a manifest | The workloads whose Pods it selects | Labels |
 //! | A Pod, under `all` | Its Job, if that is left out | The Job's uid |
-//! | A workload or a Pod | The news that it is stuck | Its uid |
 
 use super::{matched::Observation, view::ViewState};
 use crate::model::criteria::MinReplicas;
 use crate::model::fact::{Details, Fact, Judgement, Service, Slice, Workload};
-use crate::model::verdict::{Caveat, State, Verdict};
+use crate::model::verdict::Verdict;
 use crate::readiness::endpoints;
 use crate::readiness::shared;
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 /// Where to look, as indices of views.
 #[derive(Default)]
@@ -23,8 +22,6 @@ pub struct Joins {
     /// With the target's place among the uses of that view.
     pub jobs: Option<(usize, usize)>,
     pub min_replicas: Option<MinReplicas>,
-    /// The failure of each object that is stuck, by its uid.
-    pub stuck: BTreeMap<Box<str>, Rc<Judgement>>,
 }
 
 impl Joins {
@@ -42,13 +39,7 @@ impl Joins {
             }),
             _ => None,
         };
-        let mut judgement = joined.unwrap_or_else(|| own.clone());
-        if let (Some(failure), Judgement::Verdict(verdict)) = (self.stuck.get(&fact.uid), &*judgement)
-            && (verdict.state == State::Pending || verdict.caveat == Some(Caveat::Provisional))
-        {
-            judgement = failure.clone();
-        }
-        Observation { fact: fact.clone(), judgement, asks_endpoints }
+        Observation { fact: fact.clone(), judgement: joined.unwrap_or_else(|| own.clone()), asks_endpoints }
     }
 
     fn service_verdict(&self, fact: &Fact, service: &Service, views: &[ViewState]) -> Verdict {

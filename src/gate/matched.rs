@@ -4,7 +4,7 @@ use super::member::{Member, Presence};
 use crate::model::check::Check;
 use crate::model::fact::{Details, Fact, Judgement, Key};
 use crate::model::target::Target;
-use crate::model::verdict::{Caveat, State};
+use crate::model::verdict::{Caveat, State, Verdict};
 use crate::readiness::shared;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{rc::Rc, time::Duration};
@@ -26,6 +26,10 @@ pub struct Observation {
 pub struct Matched {
     counts_terminating: bool,
     keeps_results: bool,
+    /// Then its absence is a pass, so nothing that we have seen of it may be forgotten.
+    is_hook: bool,
+    /// It has run what its manifest says.
+    has_been_the_manifests: bool,
     max_kept_successes: usize,
 
     // Each member is in one of these five.
@@ -37,6 +41,8 @@ pub struct Matched {
 
     /// Removed Jobs that block, until a new Job takes their place.
     departed: BTreeSet<Key>,
+    /// The ready members whose reason is worth telling.
+    remarked: BTreeSet<Key>,
     /// When each provisional failure becomes, or became, a real one.
     fails_at: BTreeMap<Key, Duration>,
     /// Those of them that are still pending, soonest first.
@@ -50,7 +56,8 @@ impl Matched {
         let counts_terminating = target.criteria.is_deletion();
         Matched {
             counts_terminating,
-            keeps_results: !counts_terminating && !target.criteria.wants(&Check::Exists) && !target.may_be_absent(),
+            keeps_results: !counts_terminating && !target.criteria.wants(&Check::Exists),
+            is_hook: target.may_be_absent(),
             max_kept_successes: MAX_KEPT_SUCCESSES.max(target.min_objects.unwrap_or(0)),
             ..Self::default()
         }
@@ -91,8 +98,10 @@ impl Matched {
         self.failed.iter().chain(&self.pending)
     }
 
+    /// One with a remark, if there is any.
     pub fn first_ready(&self) -> Option<&Member> {
-        self.ready.first().or(self.kept_successes.first())
+        let remarked = self.remarked.first().and_then(|key| self.ready.get(key));
+        remarked.or(self.ready.first()).or(self.kept_successes.first())
     }
 
     /// The facts of the members that have one of `keys`. It walks the smaller side, since either may be thousands.
@@ -126,7 +135,8 @@ impl Matched {
     }
 
     fn keeps_result_of(&self, member: &Member) -> bool {
-        self.keeps_results && matches!(member.fact.details, Details::Job { .. }) && member.presence != Presence::LeftOut
+        let is_ours = member.presence != Presence::LeftOut && member.caveat() != Some(Caveat::Differs);
+        self.keeps_results && matches!(member.fact.details, Details::Job { .. }) && is_ours
     }
 
     /// Files the latest state of an object, which `is_deleted` or not.
@@ -140,6 +150,13 @@ impl Matched {
 
         if is_deleted || member.fact.terminating && !self.counts_terminating {
             return self.record_departure(member, is_deleted);
+        }
+        if member.caveat() != Some(Caveat::Differs) {
+            self.has_been_the_manifests = true;
+        } else if self.has_been_the_manifests {
+            let failure =
+                Verdict::failed(format!("it was replaced: {}", member.verdict().reason)).with(Caveat::Differs);
+            member = Member::new(member.fact, shared(Judgement::Verdict(failure)));
         }
         member.seen_running |= matches!(member.fact.details, Details::Job { finished: false, .. });
         if before.is_none() && self.keeps_result_of(&member) {
@@ -155,14 +172,14 @@ impl Matched {
             && self.keeps_result_of(&member)
         {
             // One that ended before we came, and that somebody has removed, was probably the last release's.
-            if finished && (member.seen_running || has_ttl) {
+            if finished && (member.seen_running || has_ttl) || self.is_hook && member.state == State::Failed {
                 self.put(Member { presence: Presence::Kept, ..member }, None);
                 if self.kept_successes.len() > self.max_kept_successes {
                     self.kept_successes.pop_first();
                 }
                 return;
             }
-            if member.seen_running {
+            if member.seen_running || self.is_hook && !finished {
                 return self.put(member.with_result_unseen(), None);
             }
         }
@@ -204,6 +221,9 @@ impl Matched {
         if matches!(member.presence, Presence::Kept | Presence::Unseen) && member.state != State::Ready {
             self.departed.insert(key.clone());
         }
+        if member.state == State::Ready && member.caveat() == Some(Caveat::Remark) {
+            self.remarked.insert(key.clone());
+        }
         if let Some(due) = fails_at {
             self.fails_at.insert(key.clone(), due);
             if member.state == State::Pending {
@@ -226,6 +246,7 @@ impl Matched {
         let member = sets.into_iter().find_map(|set| set.take(key))?;
         self.asking_endpoints -= usize::from(member.asks_endpoints);
         self.departed.remove(key);
+        self.remarked.remove(key);
         let fails_at = self.fails_at.remove(key);
         if let Some(due) = fails_at {
             self.provisional.remove(&(due, key.clone()));

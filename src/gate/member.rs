@@ -31,7 +31,7 @@ impl Member {
     pub fn new(fact: Rc<Fact>, judgement: Rc<Judgement>) -> Self {
         let (state, presence) = match &*judgement {
             Judgement::Verdict(verdict) => (verdict.state, Presence::Live),
-            Judgement::AskEndpoints => (State::Pending, Presence::Live),
+            Judgement::AskEndpoints | Judgement::AskPods(_) => (State::Pending, Presence::Live),
             Judgement::LeftOut(_) | Judgement::Unrelated(_) => (State::Pending, Presence::LeftOut),
         };
         Member { fact, judgement, state, presence, asks_endpoints: false, seen_running: false }
@@ -55,7 +55,7 @@ impl Member {
             (Judgement::Verdict(verdict), Presence::Kept) => {
                 format!("{} (the Job has since been removed)", verdict.reason).into()
             }
-            (Judgement::Verdict(verdict), _) => verdict.reason.clone(),
+            (Judgement::Verdict(verdict) | Judgement::AskPods(verdict), _) => verdict.reason.clone(),
             (Judgement::AskEndpoints, _) => "no endpoints".into(),
             (Judgement::LeftOut(why) | Judgement::Unrelated(why), _) => (*why).into(),
         };

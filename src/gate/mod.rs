@@ -2,6 +2,7 @@
 
 mod assess;
 mod capacity;
+mod evidence;
 mod freshness;
 mod index;
 mod inventory;
@@ -16,16 +17,18 @@ pub mod waiter;
 
 pub use inventory::{Blocked, Entry};
 
-use crate::model::fact::Judgement;
+use crate::model::evidence::{Answer, Question};
 use crate::model::update::{Change, Continuity, FRESH};
-use crate::model::verdict::{State, Verdict};
+use crate::model::verdict::{Caveat, State, Verdict};
 use crate::plan::Plan;
-use crate::readiness::shared;
 use assess::Assessor;
+use evidence::{Evidence, Topic};
 use freshness::Round;
 use std::{collections::BTreeSet, rc::Rc, time::Duration};
-use tracker::Tracker;
+use tracker::{Sight, Tracker};
 use view::{ViewState, ViewStatus};
+
+const FIRST_QUESTIONS: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy)]
 pub struct Policy {
@@ -43,17 +46,13 @@ pub enum Decision {
     Wait(Option<Duration>),
 }
 
-/// An object that has failed for one target, because of a Pod that is stuck.
-pub struct Stuck {
-    pub target: usize,
-    pub uid: Box<str>,
-    pub reason: String,
-}
-
 pub struct Gate {
     plan: Rc<Plan>,
     policy: Policy,
     views: Vec<ViewState>,
+    unheard_views: usize,
+    first_heard_at: Option<Duration>,
+    evidence: Evidence,
     trackers: Vec<Tracker>,
     verdicts: Vec<Verdict>,
     changed: BTreeSet<usize>,
@@ -78,6 +77,9 @@ impl Gate {
         Gate {
             views: plan.views.iter().map(|_| ViewState::default()).collect(),
             verdicts: vec![assess::UNANSWERED; plan.targets.len()],
+            unheard_views: plan.views.len(),
+            first_heard_at: None,
+            evidence: Evidence::new(plan.clone()),
             plan,
             policy,
             trackers,
@@ -111,6 +113,10 @@ impl Gate {
         {
             *continuity = Continuity::Broken;
         }
+        if self.views[view].heard_at.is_none() {
+            self.unheard_views = self.unheard_views.saturating_sub(1);
+            self.first_heard_at.get_or_insert(now);
+        }
         self.views[view].apply(&change, as_of, now, self.resumed_at);
         if let Some(round) = &mut self.confirming {
             round.hear(view, &self.views[view], change.ends_a_list());
@@ -119,7 +125,8 @@ impl Gate {
         for (slot, usage) in plan.views[view].uses.iter().enumerate() {
             let tracker = &mut self.trackers[usage.target];
             let needed_before = tracker.needed_views().count();
-            let differed = tracker.apply(view, slot, &change, &self.views, now);
+            let mut sight = Sight { views: &self.views, evidence: &mut self.evidence, now };
+            let differed = tracker.apply(view, slot, &change, &mut sight);
             let missed_changes = match change {
                 Change::Listed { continuity: Continuity::Broken, .. } => true,
                 Change::Listed { continuity: Continuity::Watched, .. } => differed,
@@ -138,12 +145,37 @@ impl Gate {
         }
     }
 
-    /// Takes in all that is stuck now. It can only turn a pending object into a failed one, and back.
-    pub fn fail_stuck(&mut self, stuck: &[Stuck], now: Duration) {
-        for target in 0..self.trackers.len() {
-            let failure = |it: &Stuck| (it.uid.clone(), shared(Judgement::Verdict(Verdict::failed(it.reason.clone()))));
-            let failures = stuck.iter().filter(|it| it.target == target).map(failure).collect();
-            self.trackers[target].fail_stuck(failures, &self.views, now);
+    /// Takes in the answers to the last questions.
+    pub fn hear(&mut self, answers: Vec<Answer>, as_of: Duration, now: Duration) {
+        let topics = self.evidence.take_in(answers, as_of, now);
+        if let Some(round) = &mut self.confirming {
+            round.awaited.remove(&self.views.len());
+        }
+        self.review(topics, now);
+    }
+
+    /// What to ask now. At the start this waits a moment for the other views' first lists, so that one list of Pods serves all.
+    pub fn take_questions(&mut self, now: Duration) -> Vec<Question> {
+        if self.unheard_views > 0 && self.first_heard_at.is_none_or(|at| now < at + FIRST_QUESTIONS) {
+            return Vec::new();
+        }
+        self.evidence.take_questions()
+    }
+
+    pub fn awaits_answers(&self) -> bool {
+        self.evidence.is_awaited()
+    }
+
+    /// Has the evidence from before `moment` asked for again.
+    pub fn renew_evidence(&mut self, moment: Duration, now: Duration) {
+        let topics = self.evidence.renew(moment);
+        self.review(topics, now);
+    }
+
+    fn review(&mut self, topics: Vec<Topic>, now: Duration) {
+        let mut sight = Sight { views: &self.views, evidence: &mut self.evidence, now };
+        topics.iter().for_each(|topic| self.trackers[topic.target].review(topic, &mut sight));
+        for target in BTreeSet::from_iter(topics.iter().map(|topic| topic.target)) {
             self.assess(target, now);
         }
         self.track_holding(now);
@@ -177,6 +209,10 @@ impl Gate {
     /// 3. Does some target not hold, or not yet for `stable_for`? Then wait.
     /// 4. Is some view's evidence too old to pass on? Then it is confirmed by a list. Otherwise the run passes.
     pub fn decide(&mut self, now: Duration) -> Decision {
+        let due = self.evidence.take_due(now);
+        if !due.is_empty() {
+            self.review(due, now);
+        }
         if self.next_timer.is_some_and(|due| due <= now) {
             let unconfirmed = self.run_timers(now);
             if !unconfirmed.is_empty() {
@@ -188,7 +224,9 @@ impl Gate {
         }
         let stable_at = self.holding_since.map(|since| since + self.policy.stable_for);
         if stable_at.is_none_or(|stable_at| now < stable_at) {
-            return Decision::Wait(stable_at.into_iter().chain(self.next_timer).min());
+            return Decision::Wait(
+                [stable_at, self.next_timer, self.evidence.next_review()].into_iter().flatten().min(),
+            );
         }
         self.confirm(now)
     }
@@ -208,13 +246,20 @@ impl Gate {
         if self.confirming.as_ref().is_some_and(|round| !round.awaited.is_empty()) {
             return Decision::Wait(self.next_timer);
         }
-        let needed: Vec<_> = self.needed_views(|_| true).into_iter().map(|view| (view, &self.views[view])).collect();
+        // The evidence has the number after the last view's.
+        let (evidence, its_number) = (self.evidence.as_view(), self.views.len());
+        let views = self.needed_views(|_| true).into_iter().map(|view| (view, &self.views[view]));
+        let needed: Vec<_> = views.chain(evidence.as_ref().map(|evidence| (its_number, evidence))).collect();
         let next = match &self.confirming {
             None => Round::first(&needed, now),
             Some(round) => round.next(&needed, now, self.resumed_at),
         };
         let Some(round) = next else { return Decision::Pass };
-        Decision::Confirm(self.confirming.insert(round).awaited.iter().copied().collect())
+        let mut views = self.confirming.insert(round).awaited.clone();
+        if views.remove(&its_number) {
+            self.renew_evidence(now, now);
+        }
+        Decision::Confirm(views.into_iter().collect())
     }
 
     fn needed_views(&self, is_wanted: impl Fn(&ViewState) -> bool) -> Vec<usize> {
@@ -240,7 +285,11 @@ impl Gate {
 
     /// At the end of a run: says why the views that we still wait for gave no answer.
     pub fn give_up(&mut self, why: impl Fn(usize) -> String, now: Duration) {
-        let unconfirmed = self.confirming.take().map(|round| round.awaited).unwrap_or_default();
+        let mut unconfirmed = self.confirming.take().map(|round| round.awaited).unwrap_or_default();
+        if unconfirmed.remove(&self.views.len()) {
+            let answers = vec![Answer::Failed(why(self.views.len())); self.evidence.questions_out()];
+            self.hear(answers, now, now);
+        }
         let silent = self.needed_views(|view| view.heard_at.is_none()).into_iter().chain(unconfirmed);
         self.apply(silent.map(|view| (view, Change::Broken(why(view)))).collect(), now, now);
     }
@@ -264,16 +313,24 @@ impl Gate {
             part.matched.confirm_failures(now.min(heard_at + FRESH));
         }
         let assessor = self.assessor(target);
-        let verdict = assessor.verdict(now);
+        let (mut verdict, removed_job) = (assessor.verdict(now), assessor.removed_job());
         let failures = assessor.tracker.parts.iter().filter_map(|part| part.matched.next_failure());
         let timers = failures.chain(assessor.assumption().map(|(_, due)| due)).filter(|due| *due > now);
         self.next_timer = timers.chain(self.next_timer).min();
+        if let Some((topic, uid)) = removed_job {
+            let question = Question::RemovedJob { key: topic.key.clone(), uid: uid.clone() };
+            verdict = self.evidence.consult(topic, &format!("removed {uid}"), question, now).unwrap_or(verdict);
+        }
         if verdict != self.verdicts[target] {
             let before = std::mem::replace(&mut self.verdicts[target], verdict).state;
             let after = self.verdicts[target].state;
             self.ready = self.ready + usize::from(after == State::Ready) - usize::from(before == State::Ready);
             self.failed = self.failed + usize::from(after == State::Failed) - usize::from(before == State::Failed);
-            self.changed.insert(target);
+            if self.verdicts[target].caveat == Some(Caveat::Unconfirmed) {
+                self.changed.remove(&target);
+            } else {
+                self.changed.insert(target);
+            }
         }
     }
 

@@ -1,18 +1,27 @@
 //! Applies the changes in a target's views to its matched sets.
 
+use super::evidence::{Evidence, Topic};
 use super::joins::Joins;
 use super::matched::Matched;
 use super::member::Presence;
 use super::view::{ViewState, ViewStatus};
-use crate::model::fact::{Fact, Judgement, Key};
+use crate::model::fact::{Fact, Key};
 use crate::model::target::Target;
 use crate::model::update::{Change, Continuity};
 use crate::plan::{Purpose, Source, View};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::{rc::Rc, time::Duration};
+
+/// All that has a say in a judgement, beside the object itself.
+pub struct Sight<'a> {
+    pub views: &'a [ViewState],
+    pub evidence: &'a mut Evidence,
+    pub now: Duration,
+}
 
 /// A target's objects of one kind.
 pub struct Part {
+    target: usize,
     pub view: usize,
     /// The target's place among the uses of the view.
     slot: usize,
@@ -36,9 +45,10 @@ pub struct Tracker {
 impl Tracker {
     pub fn follow(&mut self, target: &Target, index: usize, view: &View, slot: usize) {
         self.joins.min_replicas = target.criteria.min_replicas;
-        let Purpose::Objects { entry, among_all } = view.uses[slot].purpose else {
-            self.joins.slices = Some(index);
-            return;
+        let (entry, among_all) = match view.uses[slot].purpose {
+            Purpose::Objects { entry, among_all } => (entry, among_all),
+            Purpose::Endpoints => return self.joins.slices = Some(index),
+            Purpose::Backend => return self.joins.workloads.push(index),
         };
         let builtin_kind = match &view.source {
             Source::Cluster(read) => read.kind.builtin().map_or("", |builtin| builtin.kind),
@@ -53,7 +63,15 @@ impl Tracker {
             _ => {}
         }
         let matched = Matched::new(target);
-        self.parts.push(Part { view: index, slot, entry, builtin_kind, is_repeat: false, matched });
+        self.parts.push(Part {
+            target: view.uses[slot].target,
+            view: index,
+            slot,
+            entry,
+            builtin_kind,
+            is_repeat: false,
+            matched,
+        });
     }
 
     /// The parts to count, in which no object comes twice.
@@ -67,25 +85,25 @@ impl Tracker {
         self.parts.iter().map(|part| part.view).chain(self.joins.slices.filter(|_| needs_endpoints))
     }
 
-    /// `views` has taken the change in already. Returns whether a list differed from what we knew.
-    pub fn apply(&mut self, view: usize, slot: usize, change: &Change, views: &[ViewState], now: Duration) -> bool {
-        let Some(part) = self.parts.iter_mut().find(|part| (part.view, part.slot) == (view, slot)) else {
-            return self.follow_slices(&views[view].index.touched, views, now);
-        };
+    /// The views have taken the change in already. Returns whether a list differed from what we knew.
+    pub fn apply(&mut self, view: usize, slot: usize, change: &Change, sight: &mut Sight) -> bool {
+        let (views, joins) = (sight.views, &self.joins);
+        let touched = &views[view].index.touched;
         let mut differed = false;
-        match change {
-            Change::Listed { objects, continuity, .. } => {
-                differed = part.replace(objects, *continuity, &self.joins, views, now)
+        match (self.parts.iter_mut().find(|part| (part.view, part.slot) == (view, slot)), change) {
+            (None, _) if joins.slices == Some(view) => return self.follow_slices(touched, sight),
+            (Some(part), Change::Listed { objects, continuity, .. }) => {
+                differed = part.replace(objects, *continuity, joins, sight)
             }
-            Change::Unserved { .. } => differed = part.replace(&[], Continuity::Broken, &self.joins, views, now),
-            Change::Applied(fact) => part.matched.upsert(self.joins.observe(fact, slot, views), now),
-            Change::Deleted(fact) => part.matched.remove(self.joins.observe(fact, slot, views), now),
+            (Some(part), Change::Unserved { .. }) => differed = part.replace(&[], Continuity::Broken, joins, sight),
+            (Some(part), Change::Applied(fact)) => part.upsert(fact, joins, sight),
+            (Some(part), Change::Deleted(fact)) => part.remove(fact, joins, sight),
             _ => {}
         }
         if self.joins.workloads.contains(&view) {
-            self.judge_again("Service", &views[view].index.touched, views, now);
+            self.judge_again("Service", touched, sight);
         } else if self.joins.jobs == Some((view, slot)) {
-            self.judge_again("Pod", &views[view].index.touched, views, now);
+            self.judge_again("Pod", touched, sight);
         }
         if change.ends_a_list() {
             self.mark_repeats(views);
@@ -93,24 +111,22 @@ impl Tracker {
         differed
     }
 
-    /// Fails the blockers that are `stuck`, and lets those that no longer are be pending again.
-    pub fn fail_stuck(&mut self, stuck: BTreeMap<Box<str>, Rc<Judgement>>, views: &[ViewState], now: Duration) {
-        let before = std::mem::replace(&mut self.joins.stuck, stuck);
-        let is_touched = |fact: &Rc<Fact>| before.contains_key(&fact.uid) || self.joins.stuck.contains_key(&fact.uid);
-        for part in &mut self.parts {
-            let live = part.matched.blockers().filter(|member| member.presence == Presence::Live);
-            for fact in live.map(|member| member.fact.clone()).filter(is_touched).collect::<Vec<_>>() {
-                part.matched.upsert(self.joins.observe(&fact, part.slot, views), now);
+    /// Judges an object again, for a new answer or the time. One in a view that is out of step waits for its next list.
+    pub fn review(&mut self, topic: &Topic, sight: &mut Sight) {
+        for part in self.parts.iter_mut().filter(|part| part.view == topic.view && sight.views[part.view].is_known()) {
+            let live = part.matched.get(&topic.key).filter(|member| member.presence == Presence::Live);
+            if let Some(fact) = live.map(|member| member.fact.clone()) {
+                part.upsert(&fact, &self.joins, sight);
             }
         }
     }
 
     /// Judges these Services again, since their slices have changed. Returns whether any of them is ours.
-    fn follow_slices(&mut self, services: &BTreeSet<Key>, views: &[ViewState], now: Duration) -> bool {
+    fn follow_slices(&mut self, services: &BTreeSet<Key>, sight: &mut Sight) -> bool {
         let mut is_ours = false;
         for part in self.parts.iter_mut().filter(|part| part.builtin_kind == "Service") {
             for service in part.matched.facts_among(services) {
-                part.matched.upsert(self.joins.observe(&service, part.slot, views), now);
+                part.upsert(&service, &self.joins, sight);
                 is_ours = true;
             }
         }
@@ -118,11 +134,11 @@ impl Tracker {
     }
 
     /// Judges again the objects of `kind` that are filed under one of `join_keys`.
-    fn judge_again(&mut self, kind: &str, join_keys: &BTreeSet<Key>, views: &[ViewState], now: Duration) {
+    fn judge_again(&mut self, kind: &str, join_keys: &BTreeSet<Key>, sight: &mut Sight) {
         for part in self.parts.iter_mut().filter(|part| part.builtin_kind == kind) {
-            let index = &views[part.view].index;
+            let index = &sight.views[part.view].index;
             for fact in join_keys.iter().flat_map(|key| index.under(key)) {
-                part.matched.upsert(self.joins.observe(fact, part.slot, views), now);
+                part.upsert(fact, &self.joins, sight);
             }
         }
     }
@@ -141,17 +157,34 @@ impl Tracker {
 }
 
 impl Part {
+    pub fn topic(&self, key: &Key) -> Topic {
+        Topic { target: self.target, view: self.view, key: key.clone() }
+    }
+
+    fn upsert(&mut self, fact: &Rc<Fact>, joins: &Joins, sight: &mut Sight) {
+        let (mut observation, topic) = (joins.observe(fact, self.slot, sight.views), self.topic(&fact.key));
+        match &sight.views[self.view].resource {
+            Some(resource) if !fact.terminating => {
+                observation.judgement = sight.evidence.weigh(topic, resource, fact, observation.judgement, sight.now)
+            }
+            _ => sight.evidence.forget(&topic),
+        }
+        self.matched.upsert(observation, sight.now);
+    }
+
+    fn remove(&mut self, fact: &Rc<Fact>, joins: &Joins, sight: &mut Sight) {
+        sight.evidence.forget(&self.topic(&fact.key));
+        self.matched.remove(joins.observe(fact, self.slot, sight.views), sight.now);
+    }
+
     /// Returns whether `objects` differed from what we knew.
-    fn replace(
-        &mut self,
-        objects: &[Rc<Fact>],
-        continuity: Continuity,
-        joins: &Joins,
-        views: &[ViewState],
-        now: Duration,
-    ) -> bool {
+    fn replace(&mut self, objects: &[Rc<Fact>], continuity: Continuity, joins: &Joins, sight: &mut Sight) -> bool {
         let listed: BTreeSet<&Key> = objects.iter().map(|fact| &fact.key).collect();
         if continuity == Continuity::Broken {
+            // What became of its Pods meanwhile is as unknown as what became of it.
+            for member in self.matched.members() {
+                sight.evidence.outdate(&self.topic(&member.fact.key), listed.contains(&member.fact.key));
+            }
             self.matched.break_continuity(|key| listed.contains(key));
         }
         let present =
@@ -160,11 +193,11 @@ impl Part {
             present.filter(|member| !listed.contains(&member.fact.key)).map(|member| member.fact.clone()).collect();
         let mut differed = !gone.is_empty();
         for fact in &gone {
-            self.matched.remove(joins.observe(fact, self.slot, views), now);
+            self.remove(fact, joins, sight);
         }
         for fact in objects {
             differed |= self.matched.get(&fact.key).is_none_or(|known| known.fact.version != fact.version);
-            self.matched.upsert(joins.observe(fact, self.slot, views), now);
+            self.upsert(fact, joins, sight);
         }
         differed
     }

@@ -35,6 +35,11 @@ pub enum ViewStatus {
 }
 
 impl ViewState {
+    /// One that a list, which `took` so long, has shown as it was at `as_of`.
+    pub fn listed(as_of: Duration, took: Duration) -> Self {
+        ViewState { status: ViewStatus::Synced, heard_at: Some(as_of), as_of, list_took: took, ..ViewState::default() }
+    }
+
     /// `resumed_at` is the end of the last pause of this process.
     pub fn apply(&mut self, change: &Change, as_of: Duration, now: Duration, resumed_at: Duration) {
         self.index.apply(change);

@@ -1,6 +1,6 @@
 //! Drives the gate with updates and the clock until the run is decided.
 
-use super::{Decision, Gate, Stuck, capacity::Capacity};
+use super::{Decision, Gate, capacity::Capacity};
 use crate::model::update::{Change, Update};
 use crate::plan::feed::Inbox;
 use std::{collections::BTreeSet, time::Duration};
@@ -57,7 +57,7 @@ pub struct Waiter {
     state: State,
     /// When we last read the clock.
     awake_at: Duration,
-    /// When the gate last asked for confirming lists.
+    /// When the gate last asked for confirming lists, or for evidence.
     asked_at: Duration,
     /// With the outcome `Error`: what it was.
     pub error: Option<String>,
@@ -97,7 +97,17 @@ impl Waiter {
     pub async fn advance(&mut self, progressed_at: Option<Instant>) -> Option<Outcome> {
         let now = self.tick();
         let mut gate_wakes_at = None;
-        match self.gate.decide(now) {
+        let decision = self.gate.decide(now);
+        if matches!(self.state, State::Waiting { deadline: Some(deadline) } if now >= deadline)
+            && decision != Decision::Pass
+        {
+            self.gate.renew_evidence(now.saturating_sub(HEARTBEAT), now);
+        }
+        // An update that has already arrived may add to the questions.
+        if self.inbox.updates.is_empty() || now > self.asked_at + HEARTBEAT {
+            self.ask(now);
+        }
+        match decision {
             _ if matches!(self.state, State::Failing { .. }) => {}
             // An update that has already arrived may say otherwise.
             Decision::Pass if !self.inbox.updates.is_empty() => {}
@@ -109,7 +119,10 @@ impl Waiter {
                 return None;
             }
             Decision::Wait(until) => {
-                self.inbox.request_watches();
+                // An answer may yet decide the run.
+                if !self.gate.awaits_answers() {
+                    self.inbox.request_watches();
+                }
                 gate_wakes_at = until;
             }
         }
@@ -133,9 +146,12 @@ impl Waiter {
         None
     }
 
-    pub fn fail_stuck(&mut self, stuck: &[Stuck]) {
-        let now = self.tick();
-        self.gate.fail_stuck(stuck, now);
+    fn ask(&mut self, now: Duration) {
+        let questions = self.gate.take_questions(now);
+        if !questions.is_empty() {
+            self.inbox.ask(questions);
+            self.asked_at = now;
+        }
     }
 
     /// When the present state ends at the latest.
@@ -156,6 +172,7 @@ impl Waiter {
             self.gate.is_confirming() || !self.inbox.updates.is_empty() && self.gate.held_for(now).is_some();
         match &self.state {
             State::Waiting { .. } => false,
+            _ if self.gate.awaits_answers() => false,
             State::LastLists { awaited, .. } => awaited.is_empty() && !may_yet_pass,
             State::Once => !may_yet_pass && self.gate.has_heard_from_all(),
             State::Failing { .. } => self.gate.has_heard_from_all(),
@@ -167,8 +184,11 @@ impl Waiter {
         self.state = State::Failing { outcome, until };
     }
 
-    fn apply(&mut self, Update { mut changes, as_of }: Update) {
+    fn apply(&mut self, Update { mut changes, answers, as_of }: Update) {
         let now = self.tick();
+        if !answers.is_empty() {
+            return self.gate.hear(answers, as_of.duration_since(self.started), now);
+        }
         for (view, change) in &mut changes {
             self.capacity.admit(&self.gate, *view, change);
             match (&*change, &mut self.state) {

@@ -1,6 +1,7 @@
 //! What Kubernetes itself defines: kinds, names, objects, owners, selectors and JSONPath. Nothing here does I/O.
 
 pub mod builtins;
+pub mod event;
 pub mod jsonpath;
 pub mod kind;
 pub mod names;

@@ -32,7 +32,10 @@ fn outlives(gate: &Gate, object: &Object) -> Option<String> {
 }
 
 fn why_never(gate: &Gate, target: &Target, object: &Object, objects: &[Object]) -> Option<String> {
-    if gate.is_init_container && target.is_named() && target.criteria.checks.contains(&Check::Ready) {
+    if gate.is_init_container
+        && target.is_named()
+        && target.criteria.checks.iter().any(|it| matches!(it, Check::Ready | Check::Drained))
+    {
         let own = gate.object;
         let is_only_ours = || objects.iter().filter(|it| selects(object, it)).all(|it| std::ptr::eq(it, own));
         if std::ptr::eq(object, own) || selects(object, own) && is_only_ours() {

@@ -72,6 +72,11 @@ impl Hook {
         !self.is_hook() || self.helm_events.iter().chain(&self.argo_cd_events).any(deploys)
     }
 
+    /// If not, the one that is there may be as an earlier release left it.
+    pub fn is_made_by_every_release(&self) -> bool {
+        !self.is_of_helm() || self.runs_on(&["preupgrade", "postupgrade"])
+    }
+
     /// In an install if it has a part in that, else in an upgrade. `None` for a hook of a test, a deletion or a rollback.
     pub fn phase(&self) -> Option<Phase> {
         let phases = [

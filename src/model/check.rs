@@ -7,6 +7,8 @@ pub enum Check {
     Ready,
     /// What k8s-wait-for's `pod-we` asks: ready, or ended in any way.
     ReadyOrFinished,
+    /// Ready, with no Pod of an older revision left.
+    Drained,
     Exists,
     Deleted,
     Finished,
@@ -64,6 +66,7 @@ impl Check {
     pub fn spelling(&self, hide_data: bool) -> String {
         match self {
             Check::Ready | Check::ReadyOrFinished => "ready".into(),
+            Check::Drained => "drained".into(),
             Check::Exists => "exists".into(),
             Check::Deleted => "deleted".into(),
             Check::Finished => "finished".into(),

@@ -33,6 +33,11 @@ impl Criteria {
         self.checks.contains(check) || self.any_of.contains(check)
     }
 
+    /// `drained` is `ready`, and more.
+    pub fn wants_ready(&self) -> bool {
+        self.wants(&Check::Ready) || self.wants(&Check::Drained)
+    }
+
     pub fn is_deletion(&self) -> bool {
         self.wants(&Check::Deleted)
     }
@@ -52,8 +57,8 @@ impl Criteria {
 
     /// Whether our own rule for the built-in `kind` has a say in whether an object is ready.
     pub fn wants_own_rule(&self, kind: &Kind) -> bool {
-        let is_kept = self.rules.candidates(kind).all(|rule| rule.criteria.wants(&Check::Ready));
-        self.wants(&Check::Ready) && (is_kept || self.min_replicas.is_some())
+        let is_kept = self.rules.candidates(kind).all(|rule| rule.criteria.wants_ready());
+        self.wants_ready() && (is_kept || self.min_replicas.is_some())
     }
 }
 

@@ -1,7 +1,7 @@
 //! An object, reduced to the few facts that the gate keeps of it.
 
 use super::verdict::Verdict;
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 /// An object's namespace and name. As a join key, the name may also be a uid, or a label as `key=value`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,8 @@ pub struct Fact {
     pub details: Details,
     /// For a workload or a Job.
     pub pods: Option<Box<PodSet>>,
+    /// For a Pod that is Ready.
+    pub unsettled: Option<Box<Unsettled>>,
     /// One for each use of the view, in order, or none if it is read only for its endpoints. They take no account of `terminating`.
     pub judgements: Box<[Rc<Judgement>]>,
 }
@@ -43,6 +45,40 @@ pub struct PodSet {
     pub desired: i64,
     /// There are more than desired while a rollout surges.
     pub created: i64,
+    pub updated: i64,
+    pub generation: i64,
+    pub template: Template,
+    /// Why the server refuses its Pods, if its status says.
+    pub cannot_create: Option<Box<str>>,
+}
+
+/// How a workload names its current revision.
+#[derive(Debug, PartialEq)]
+pub enum Template {
+    /// It has no revisions.
+    Only,
+    /// Its controller has yet to say.
+    Unobserved,
+    Deployment {
+        revision: Box<str>,
+    },
+    StatefulSet {
+        hash: Box<str>,
+        is_ordered: bool,
+    },
+    DaemonSet {
+        generation: Box<str>,
+    },
+}
+
+/// Why a Ready Pod does not count yet.
+#[derive(Clone, Debug)]
+pub struct Unsettled {
+    pub why: Box<str>,
+    /// At most, from when the Pod was read.
+    pub left: Duration,
+    /// Changes when any of its containers restarts.
+    pub runs: u64,
 }
 
 /// What the gate needs to know of some kinds, beyond a verdict.
@@ -60,8 +96,10 @@ pub enum Details {
         /// The Job's uid.
         job: Key,
     },
-    /// Only under `all`.
+    /// Only under `all`, or behind a manifest's Service.
     Workload(Workload),
+    /// A claim for which the scheduler has chosen no node.
+    UnplacedClaim,
     Service(Box<Service>),
     Slice(Box<Slice>),
 }
@@ -70,7 +108,7 @@ impl Details {
     /// The keys under which an object of another kind looks for this one.
     pub fn join_keys(&self) -> &[Key] {
         match self {
-            Details::None => &[],
+            Details::None | Details::UnplacedClaim => &[],
             Details::Job { bystander, .. } => bystander.as_slice(),
             Details::PodOfJob { job } => std::slice::from_ref(job),
             Details::Workload(workload) => &workload.pod_labels,
@@ -90,7 +128,7 @@ pub struct Workload {
 #[derive(Debug, PartialEq)]
 pub struct Service {
     pub ports: Box<[ServicePort]>,
-    /// Only under `all`.
+    /// Only where its workloads are read too.
     pub selector: Box<[Key]>,
 }
 
@@ -136,6 +174,8 @@ pub enum Judgement {
     Verdict(Verdict),
     /// A Service of which all else holds: its EndpointSlices decide.
     AskEndpoints,
+    /// A workload or a Pod that holds by its status, and so with this verdict, once its Pods have settled.
+    AskPods(Verdict),
     /// It matches, but does not count, for this reason.
     LeftOut(&'static str),
     /// It is no concern of the target's, for this reason.

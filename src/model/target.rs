@@ -1,7 +1,8 @@
 //! What to wait for. Every way to write a target ends as these types.
 
 use super::{criteria::Criteria, probe::Probe};
-use crate::k8s::{kind::KindRef, selector::Selector};
+use crate::k8s::kind::{Kind, KindRef};
+use crate::k8s::selector::Selector;
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,40 @@ pub struct FromManifest {
     pub why_existence_suffices: Option<&'static str>,
     /// The kind is a custom one whose CRD is elsewhere, so only a cluster knows its plural and its scope.
     pub lacks_definition: bool,
+    /// What it must run, unless that is not to be compared.
+    pub version: Option<Version>,
+    /// For a Service: the kinds and names of the manifest's workloads that it selects.
+    pub backends: Vec<(Kind, String)>,
+    /// For a claim: nothing that the manifest runs mounts it.
+    pub lacks_consumer: bool,
+    /// For a Job: it may have come and gone.
+    pub has_ttl: bool,
+}
+
+/// All that is kept of an object's spec or data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Version {
+    /// Empty for a built-in kind.
+    pub api_version: Box<str>,
+    pub traits: Box<[Trait]>,
+}
+
+/// As a reason names it: the `place` "container web" has the `what` "image".
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trait {
+    pub place: Box<str>,
+    pub what: Box<str>,
+    pub value: TraitValue,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TraitValue {
+    Present,
+    /// The server may drop it.
+    Empty,
+    Digest(u64),
+    Image(Box<str>),
+    Text(Box<str>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +100,14 @@ impl Target {
 
     pub fn may_be_absent(&self) -> bool {
         self.from_manifest.as_ref().is_some_and(|object| object.may_be_absent)
+    }
+
+    pub fn version(&self) -> Option<&Version> {
+        self.from_manifest.as_ref()?.version.as_ref()
+    }
+
+    pub fn backends(&self) -> &[(Kind, String)] {
+        self.from_manifest.as_ref().map_or(&[], |object| &object.backends)
     }
 
     pub fn is_named(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What a watcher or a probe tells the gate about its views.
 
-use super::fact::Fact;
 use super::verdict::Verdict;
+use super::{evidence::Answer, fact::Fact};
 use crate::k8s::resource::Resource;
 use serde_json::Value;
 use std::{rc::Rc, time::Duration};
@@ -18,11 +18,15 @@ pub struct Seen {
     pub is_too_large: bool,
     /// For a webhook configuration, if a target asks: whether its webhooks can be called.
     pub serving: Option<Verdict>,
+    /// Unless it is from a watch: the server's clock as it answered, in seconds since the epoch.
+    pub server_time: Option<i64>,
 }
 
 /// What one answer or one watch event says, for each view that it bears on.
 pub struct Update {
     pub changes: Vec<(usize, Change)>,
+    /// To the gate's last questions, in their order. Then there are no changes.
+    pub answers: Vec<Answer>,
     /// This was so then or later: a list is as old as its request, and a late watch starts with old events.
     pub as_of: Instant,
 }

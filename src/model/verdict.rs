@@ -31,6 +31,10 @@ pub enum Caveat {
     Remark,
     /// A failure that may be left over from before, and counts only once it has stood for a while.
     Provisional,
+    /// It will hold unless evidence that is on its way says otherwise, which is not worth a line.
+    Unconfirmed,
+    /// The object does not run what its manifest says, so its status is another release's.
+    Differs,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

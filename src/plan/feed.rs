@@ -1,5 +1,7 @@
-//! The channel between the views' tasks and the gate. Updates go up; requests to list or to watch come down.
+//! The channel between the views' tasks and the gate. Updates go up; requests to list or to watch come down,
+//! and so do questions.
 
+use crate::model::evidence::{Answer, Question};
 use crate::model::update::{Change, Update};
 use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
 use tokio::sync::{Notify, mpsc};
@@ -19,6 +21,13 @@ pub struct Feed {
 pub struct Inbox {
     pub updates: mpsc::Receiver<Update>,
     requests: Rc<Requests>,
+    questions: mpsc::UnboundedSender<Vec<Question>>,
+}
+
+/// The end of the task that answers questions.
+pub struct Desk {
+    questions: mpsc::UnboundedReceiver<Vec<Question>>,
+    updates: mpsc::Sender<Update>,
 }
 
 /// Here, a feed goes by the number of its first view.
@@ -31,7 +40,7 @@ struct Requests {
 }
 
 /// The feed has no views yet. [`Feed::for_views`] makes those that do.
-pub fn channel(views: usize) -> (Feed, Inbox) {
+pub fn channel(views: usize) -> (Feed, Desk, Inbox) {
     let (sender, updates) = mpsc::channel(QUEUE_LENGTH);
     let requests = Rc::new(Requests {
         feed_of: RefCell::new((0..views).collect()),
@@ -39,7 +48,23 @@ pub fn channel(views: usize) -> (Feed, Inbox) {
         list_wanted: (0..views).map(|_| Notify::new()).collect(),
         watches_wanted: Notify::new(),
     });
-    (Feed { views: Vec::new(), updates: sender, requests: requests.clone() }, Inbox { updates, requests })
+    let (questions, asked) = mpsc::unbounded_channel();
+    let desk = Desk { questions: asked, updates: sender.clone() };
+    (
+        Feed { views: Vec::new(), updates: sender, requests: requests.clone() },
+        desk,
+        Inbox { updates, requests, questions },
+    )
+}
+
+impl Desk {
+    pub async fn next_questions(&mut self) -> Option<Vec<Question>> {
+        self.questions.recv().await
+    }
+
+    pub async fn answer(&self, answers: Vec<Answer>, as_of: Instant) {
+        let _ = self.updates.send(Update { changes: Vec::new(), answers, as_of }).await;
+    }
 }
 
 impl Feed {
@@ -60,7 +85,7 @@ impl Feed {
             self.requests.lists_due.borrow_mut().remove(&self.number());
         }
         // The gate hangs up only when the run is over.
-        let _ = self.updates.send(Update { changes, as_of }).await;
+        let _ = self.updates.send(Update { changes, answers: Vec::new(), as_of }).await;
     }
 
     /// Says the same of each of its views.
@@ -82,6 +107,10 @@ impl Feed {
 }
 
 impl Inbox {
+    pub fn ask(&self, questions: Vec<Question>) {
+        let _ = self.questions.send(questions);
+    }
+
     pub fn request_lists(&self, views: &[usize]) {
         for view in views {
             let feed = self.requests.feed_of.borrow()[*view];

@@ -11,7 +11,7 @@ use crate::model::criteria::Rules;
 use crate::model::target::{Namespace, Query, Subject, Target};
 use crate::model::{check::Check, probe::Probe};
 use anyhow::{Context, Result};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 pub const SERVICE_NAME_LABEL: &str = "kubernetes.io/service-name";
 
@@ -31,6 +31,14 @@ pub fn check_pairs(pairs: usize) -> Result<(), String> {
 pub struct Plan {
     pub targets: Vec<Target>,
     pub views: Vec<View>,
+    pub patience: Patience,
+}
+
+/// The settings that make Pods evidence. By default neither does.
+#[derive(Clone, Copy, Default)]
+pub struct Patience {
+    pub settle: Duration,
+    pub fail_stuck_after: Option<Duration>,
 }
 
 /// One thing that is followed for the whole run, and every target that needs it.
@@ -68,6 +76,8 @@ pub enum Purpose {
     Objects { entry: usize, among_all: bool },
     /// The EndpointSlices of the target's Services.
     Endpoints,
+    /// A workload that the target's Service selects.
+    Backend,
 }
 
 /// Where the gate runs.
@@ -84,7 +94,8 @@ impl Plan {
                 uses.entry(source).or_default().push(Use { target: index, purpose });
             }
         }
-        Ok(Plan { targets, views: uses.into_iter().map(|(source, uses)| View { source, uses }).collect() })
+        let views = uses.into_iter().map(|(source, uses)| View { source, uses }).collect();
+        Ok(Plan { targets, views, patience: Patience::default() })
     }
 
     /// Every target of objects has the same.
@@ -99,7 +110,10 @@ impl Plan {
 
     /// The targets whose own objects `view` holds.
     pub fn targets_of(&self, view: &View) -> impl Iterator<Item = &Target> {
-        view.uses.iter().filter(|usage| usage.purpose != Purpose::Endpoints).map(|usage| &self.targets[usage.target])
+        view.uses
+            .iter()
+            .filter(|usage| matches!(usage.purpose, Purpose::Objects { .. }))
+            .map(|usage| &self.targets[usage.target])
     }
 
     /// Whether a selector in `view` could match our own Pod, its owners or a Service in front of it.
@@ -120,6 +134,11 @@ impl Plan {
         self.targets_of(view).flat_map(|target| target.criteria.checks_on(&read.kind)).any(|it| *it == Check::Serving)
     }
 
+    pub fn asks_drained(&self, target: &Target, view: &View) -> bool {
+        let Source::Cluster(read) = &view.source else { return false };
+        target.criteria.checks_on(&read.kind).any(|check| *check == Check::Drained)
+    }
+
     /// Whether every check on `view` can do without specs, statuses and data.
     pub fn needs_only_metadata(&self, view: &View) -> bool {
         let Source::Cluster(Read { kind, name, .. }) = &view.source else { return false };
@@ -129,7 +148,8 @@ impl Plan {
             Check::Exists => name.is_some() || !kind.is("Service"),
             _ => kind.holds_data() && check.paths().all(|path| path.stays_in_metadata()),
         };
-        view.uses.iter().all(|usage| usage.purpose != Purpose::Endpoints)
+        view.uses.iter().all(|usage| matches!(usage.purpose, Purpose::Objects { .. }))
+            && self.targets_of(view).all(|target| target.version().is_none())
             && self.targets_of(view).flat_map(|target| target.criteria.checks_on(kind)).all(suffices)
     }
 }
@@ -147,6 +167,9 @@ fn sources(target: &Target, location: &Location) -> Result<Vec<(Source, Purpose)
             let read = Read::of(kind, query, location)?;
             if read.kind.is("Service") && target.criteria.wants_own_rule(&read.kind) {
                 sources.extend(read.endpoint_slices().map(|slices| (Source::Cluster(slices), Purpose::Endpoints)));
+                for (kind, name) in target.backends().iter().cloned() {
+                    sources.push((Source::Cluster(Read { kind, name: Some(name), ..read.clone() }), Purpose::Backend));
+                }
             }
             sources.push((Source::Cluster(read), Purpose::Objects { entry, among_all: *kinds == KindRef::All }));
         }

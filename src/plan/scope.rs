@@ -57,8 +57,8 @@ impl Plan {
     fn widen(&self, view: usize) -> Option<(Read, SortBy, String)> {
         let view = &self.views[view];
         let Source::Cluster(read) = &view.source else { return None };
-        // We fetch the data of no Secret or ConfigMap but those that were asked for.
-        if read.kind.holds_data() && !self.needs_only_metadata(view) {
+        // We fetch the data of no Secret but those that were asked for.
+        if read.kind.is("Secret") && !self.needs_only_metadata(view) {
             return None;
         }
         // Nor do we call the webhooks of other configurations.

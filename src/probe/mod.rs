@@ -101,6 +101,7 @@ fn fact(verdicts: Vec<Verdict>) -> Fact {
         terminating: false,
         details: Details::None,
         pods: None,
+        unsettled: None,
         judgements: verdicts.into_iter().map(|verdict| shared(Judgement::Verdict(verdict))).collect(),
     }
 }

@@ -34,15 +34,25 @@ impl<'a> Case<'a> {
         if self.criteria.is_deletion() {
             return Judgement::Verdict(Verdict::pending(own_rule::why_still_there(self.object)));
         }
-        let ready = match self.criteria.rules.find(self.resource) {
-            Some(rule) => self.by_users_rule(rule),
-            None => self.by_own_rule(),
-        };
-        match self.against(self.criteria, Some(&ready)) {
+        match self.given(self.by_own_rule()) {
             Finding::AskEndpoints => Judgement::AskEndpoints,
             Finding::Verdict(verdict) if verdict.state == State::Failed && self.is_replaced() => FAILED_AND_CONTROLLED,
             Finding::Verdict(verdict) => Judgement::Verdict(verdict),
         }
+    }
+
+    /// For an object that holds: whether it would not without our own rule's word that it is ready.
+    pub fn rests_on_own_rule(&self) -> bool {
+        self.given(Finding::Verdict(Verdict::pending(""))).verdict().is_some_and(|verdict| !verdict.is_ready())
+    }
+
+    /// `ours` is what our own rule finds.
+    fn given(&self, ours: Finding) -> Finding {
+        let ready = match self.criteria.rules.find(self.resource) {
+            Some(rule) => self.by_users_rule(rule, ours),
+            None => ours,
+        };
+        self.against(self.criteria, Some(&ready))
     }
 
     fn by_own_rule(&self) -> Finding {
@@ -52,13 +62,12 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn by_users_rule(&self, rule: &Rule) -> Finding {
+    fn by_users_rule(&self, rule: &Rule, ours: Finding) -> Finding {
         // A rule replaces ours, failures included, unless it names `ready`.
-        let ours = rule.criteria.wants(&Check::Ready).then(|| self.by_own_rule());
-        let mut findings = vec![self.against(&rule.criteria, ours.as_ref())];
+        let mut findings = vec![self.against(&rule.criteria, rule.criteria.wants_ready().then_some(&ours))];
         // Only our own rule counts replicas, and a target's minReplicas must not go unheeded.
         if self.criteria.min_replicas.is_some() && !rule.criteria.checks.contains(&Check::Ready) {
-            findings.push(self.by_own_rule());
+            findings.push(ours);
         }
         let mut finding = evaluate::all_of(findings);
         if let Finding::Verdict(verdict) = &mut finding {
@@ -75,7 +84,7 @@ impl<'a> Case<'a> {
     fn check(&self, check: &Check, ready: Option<&Finding>) -> Finding {
         let verdict = match (check, ready) {
             (Check::ReadyOrFinished, _) if self.finished().is_ready() => self.finished(),
-            (Check::Ready | Check::ReadyOrFinished, Some(ready)) => return ready.clone(),
+            (Check::Ready | Check::ReadyOrFinished | Check::Drained, Some(ready)) => return ready.clone(),
             (Check::Exists | Check::Deleted, _) => Verdict::ready("exists"),
             (Check::Finished, _) => self.finished(),
             (Check::Serving, _) => match self.serving {

@@ -4,6 +4,7 @@ mod builtin;
 pub mod bystander;
 mod catalogue;
 pub mod check;
+pub mod compare;
 mod comparison;
 mod criteria;
 pub mod endpoints;
@@ -12,8 +13,10 @@ mod general;
 pub mod own_pod;
 mod own_rule;
 pub mod pod;
+pub mod pod_set;
 pub mod reduce;
 pub mod rules;
+pub mod settling;
 mod sharing;
 pub mod syntax;
 #[cfg(test)]

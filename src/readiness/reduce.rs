@@ -1,13 +1,14 @@
 //! Reduces an object to the facts that the gate keeps of it.
 
-use super::{builtin, endpoints, own_pod::OwnPod};
+use super::{builtin, compare, endpoints, own_pod::OwnPod, pod_set, settling};
 use super::{bystander::Bystander, criteria::Case, sharing::shared};
 use crate::input::too_large;
 use crate::k8s::owners::{self, controller_of_kind};
-use crate::k8s::{object::Fields, resource::Resource, selector::Selector};
+use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::check::Check;
-use crate::model::fact::{Details, Fact, Judgement, Key, PodSet, Service, Slice, Workload};
-use crate::model::{update::Seen, verdict::Verdict};
+use crate::model::fact::{Details, Fact, Judgement, Key, Service, Slice, Workload};
+use crate::model::update::Seen;
+use crate::model::verdict::{Caveat, Verdict};
 use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Source, Use, View};
 use crate::text::abridge;
 use serde_json::Value;
@@ -15,6 +16,11 @@ use std::rc::Rc;
 
 /// A status message can be a megabyte long, and every object keeps its reason.
 const MAX_REASON_BYTES: usize = 600;
+
+/// All of a Pod that neither its rule nor settling reads. Of `managedFields`, settling needs the times.
+#[rustfmt::skip]
+pub const UNREAD_IN_A_POD: [&str; 8] =
+    ["annotations", "volumes", "tolerations", "fieldsV1", "env", "volumeMounts", "resources", "securityContext"];
 
 pub struct Reducer<'a> {
     pub plan: &'a Plan,
@@ -28,18 +34,22 @@ impl Reducer<'_> {
     pub fn reduce(&self, seen: &Seen) -> Fact {
         let object = &seen.object;
         let uses = if self.plan.targets_of(self.view).next().is_some() { &self.view.uses[..] } else { &[] };
+        let is_ready_pod = self.resource.is("Pod") && !super::pod::is_unready(object);
+        let settle = self.plan.patience.settle;
+        let unsettled = if is_ready_pod { settling::unsettled(object, settle, seen.server_time) } else { None };
         Fact {
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
             details: self.details(object),
-            judgements: uses.iter().map(|usage| shared(self.judge(*usage, seen))).collect(),
+            judgements: uses.iter().map(|usage| shared(self.judge(*usage, seen, unsettled.is_some()))).collect(),
+            unsettled: unsettled.map(Box::new),
             ..identify(self.resource, object)
         }
     }
 
-    fn judge(&self, usage: Use, seen: &Seen) -> Judgement {
+    fn judge(&self, usage: Use, seen: &Seen, is_unsettled: bool) -> Judgement {
         let object = &seen.object;
         let Purpose::Objects { among_all, .. } = usage.purpose else {
-            return Judgement::Unrelated("only its endpoints count");
+            return Judgement::Unrelated("it is read only for a Service's sake");
         };
         let target = &self.plan.targets[usage.target];
         let own_pod = self.own_pod.as_ref().filter(|_| !target.is_named());
@@ -57,6 +67,13 @@ impl Reducer<'_> {
         if seen.is_too_large && target.criteria.all_checks().any(|it| !matches!(it, Check::Exists | Check::Deleted)) {
             return Judgement::Verdict(Verdict::pending(too_large("it")));
         }
+        if let Some(version) = target.version() {
+            let difference =
+                if seen.is_too_large { Some(too_large("it")) } else { compare::difference(version, object) };
+            if let Some(difference) = difference {
+                return Judgement::Verdict(Verdict::pending(difference).with(Caveat::Differs));
+            }
+        }
         let mut case = Case::new(self.resource, object, &target.criteria);
         (case.is_under_selector, case.serving) = (!target.is_named(), seen.serving.as_ref());
         let mut judgement = case.judge();
@@ -68,38 +85,53 @@ impl Reducer<'_> {
         } else if verdict.reason.len() > MAX_REASON_BYTES {
             verdict.reason = abridge(&verdict.reason, MAX_REASON_BYTES).into();
         }
-        judgement
+        let asks_pods = match self.resource.kind.as_str() {
+            _ if !verdict.is_ready() => false,
+            "Pod" => is_unsettled && case.rests_on_own_rule(),
+            _ if !self.resource.is_workload() || self.resource.is("Job") => false,
+            _ if self.plan.asks_drained(target, self.view) => true,
+            _ => !self.plan.patience.settle.is_zero() && case.rests_on_own_rule(),
+        };
+        if asks_pods { Judgement::AskPods(verdict.clone()) } else { judgement }
     }
 
-    /// Bulky fields of `metadata` and `spec` that no rule or check on this view reads.
+    /// Bulky fields that no rule, check or comparison on this view reads.
     pub fn unread_fields(&self) -> Vec<&'static str> {
-        const BULK: [&str; 8] = [
-            "managedFields",
-            "annotations",
-            "containers",
-            "initContainers",
-            "volumes",
-            "tolerations",
-            "template",
-            "versions",
-        ];
-        let has_known_rule = builtin::has_rule(self.resource);
-        let read_by_rule = match self.resource.kind.as_str() {
-            "HorizontalPodAutoscaler" => "annotations",
-            "Pod" | "Job" if self.is_among_all() => "annotations",
-            _ if self.is_among_all() => "template",
-            _ => "",
+        let targets = || self.plan.targets_of(self.view);
+        let mut bulk = match self.resource.kind.as_str() {
+            _ if !builtin::has_rule(self.resource) => vec!["managedFields"],
+            "Pod" if self.plan.patience.settle.is_zero() => {
+                [&UNREAD_IN_A_POD[..], &["managedFields", "containers"]].concat()
+            }
+            "Pod" => UNREAD_IN_A_POD.to_vec(),
+            "HorizontalPodAutoscaler" | "DaemonSet" | "PersistentVolumeClaim" => vec!["managedFields", "template"],
+            _ => vec!["managedFields", "annotations", "template", "versions"],
         };
-        let is_read = |field: &str| {
+        if targets().any(|target| target.version().is_some()) {
+            bulk.retain(|field| matches!(*field, "managedFields" | "fieldsV1"));
+        }
+        let is_read_by_a_join = |field: &str| match self.resource.kind.as_str() {
+            "Pod" | "Job" => field == "annotations" && self.is_among_all(),
+            _ => field == "template" && self.joins_by_labels(),
+        };
+        let is_read_by_a_check = |field: &str| {
             let Source::Cluster(read) = &self.view.source else { return true };
-            let checks = self.plan.targets_of(self.view).flat_map(|target| target.criteria.checks_on(&read.kind));
-            field == read_by_rule || checks.flat_map(Check::paths).any(|path| path.may_read(field))
+            let mut paths = targets().flat_map(|target| target.criteria.checks_on(&read.kind)).flat_map(Check::paths);
+            paths.any(|path| path.may_read(field) || holder_of(field).any(|holder| path.may_read(holder)))
         };
-        BULK.into_iter().take(if has_known_rule { BULK.len() } else { 1 }).filter(|field| !is_read(field)).collect()
+        bulk.retain(|field| !is_read_by_a_join(field) && !is_read_by_a_check(field));
+        bulk
     }
 
     fn is_among_all(&self) -> bool {
         self.view.uses.iter().any(|usage| matches!(usage.purpose, Purpose::Objects { among_all: true, .. }))
+    }
+
+    /// Whether Services are matched with the workloads that they select.
+    fn joins_by_labels(&self) -> bool {
+        self.is_among_all()
+            || self.view.uses.iter().any(|usage| usage.purpose == Purpose::Backend)
+            || self.plan.targets_of(self.view).any(|target| !target.backends().is_empty())
     }
 
     fn details(&self, object: &Value) -> Details {
@@ -114,17 +146,32 @@ impl Reducer<'_> {
             },
             "Pod" if among_all => controller_of_kind(object, "Job")
                 .map_or(Details::None, |job| Details::PodOfJob { job: uid_as_key(job.uid) }),
-            "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" if among_all => {
+            "PersistentVolumeClaim" if object.annotation("volume.kubernetes.io/selected-node").is_none() => {
+                Details::UnplacedClaim
+            }
+            "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" if self.joins_by_labels() => {
                 workload(self.resource, object).map_or(Details::None, Details::Workload)
             }
             "Service" => Details::Service(Box::new(Service {
                 ports: endpoints::ports_of(object),
-                selector: if among_all { labels_at(object, "spec.selector") } else { Box::default() },
+                selector: if self.joins_by_labels() { labels_at(object, "spec.selector") } else { Box::default() },
             })),
             "EndpointSlice" => slice(object).map_or(Details::None, |slice| Details::Slice(Box::new(slice))),
             _ => Details::None,
         }
     }
+}
+
+/// The fields of `metadata` or `spec` in whose items `field` is, if it is not directly in one of those.
+fn holder_of(field: &str) -> impl Iterator<Item = &'static str> {
+    let holders: &[&str] = match field {
+        "fieldsV1" => &["managedFields"],
+        "env" | "volumeMounts" | "resources" | "securityContext" => {
+            &["containers", "initContainers", "ephemeralContainers"]
+        }
+        _ => &[],
+    };
+    holders.iter().copied()
 }
 
 /// The part of a fact that no target has a say in.
@@ -136,18 +183,10 @@ pub fn identify(resource: &Resource, object: &Value) -> Fact {
         labels: None,
         terminating: object.is_terminating(),
         details: Details::None,
-        pods: pod_set(resource, object).map(Box::new),
+        pods: pod_set::of(resource, object).map(Box::new),
+        unsettled: None,
         judgements: Box::default(),
     }
-}
-
-fn pod_set(resource: &Resource, object: &Value) -> Option<PodSet> {
-    let selector = Some(object.at("spec.selector")).filter(|_| resource.is_workload())?;
-    Some(PodSet {
-        selector: Selector::from_mapping(selector).ok()?.to_string().into(),
-        desired: object.integer("spec.replicas").or(object.integer("status.desiredNumberScheduled")).unwrap_or(1),
-        created: object.integer("status.replicas").unwrap_or(0),
-    })
 }
 
 /// `None` for a workload whose want of Pods shows nobody's intent: one that is on its way out, or an old revision.

@@ -58,7 +58,12 @@ impl Pool {
 }
 
 fn bytes_of(judgement: &Judgement) -> usize {
-    ENTRY_BYTES + if let Judgement::Verdict(verdict) = judgement { verdict.reason.len() } else { 0 }
+    ENTRY_BYTES
+        + if let Judgement::Verdict(verdict) | Judgement::AskPods(verdict) = judgement {
+            verdict.reason.len()
+        } else {
+            0
+        }
 }
 
 #[cfg(test)]

@@ -7,14 +7,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub fn parse(text: &str) -> Result<Check> {
     #[rustfmt::skip]
-    const NAMES: [&str; 13] = [
-        "ready", "exists", "create", "deleted", "delete", "finished", "condition", "jsonpath", "serving",
+    const NAMES: [&str; 14] = [
+        "ready", "drained", "exists", "create", "deleted", "delete", "finished", "condition", "jsonpath", "serving",
         "status", "body", "header", "alive",
     ];
 
     let (name, argument) = text.split_once('=').map_or((text, None), |(name, rest)| (name.trim(), Some(rest.trim())));
     match (name.to_lowercase().as_str(), argument) {
         ("ready", None) => Ok(Check::Ready),
+        ("drained", None) => Ok(Check::Drained),
         ("exists" | "create", None) => Ok(Check::Exists),
         ("deleted" | "delete", None) => Ok(Check::Deleted),
         ("finished", None) => Ok(Check::Finished),

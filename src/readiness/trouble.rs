@@ -97,17 +97,65 @@ pub fn stuck(pod: &Value) -> Option<Trouble> {
 
 /// "container main has restarted 3 times, last exit 1", if one has. An init container that had to try again is no news.
 pub fn restarts(pod: &Value) -> Option<String> {
-    let count_of = |status: &&Value| status.integer("restartCount").unwrap_or(0);
-    let most = pod.items("status.containerStatuses").iter().max_by_key(count_of).filter(|most| count_of(most) > 0)?;
-    let times = if count_of(&most) == 1 { "once".to_owned() } else { format!("{} times", count_of(&most)) };
-    let last: Option<ContainerStateTerminated> = most.decode("lastState.terminated").flatten();
-    let last = last.map(|last| format!(", last {}", exit(&last))).unwrap_or_default();
-    Some(format!("container {} has restarted {times}{last}", most.text("name")))
+    let statuses = lasting_containers(pod).map(|(_, status)| status);
+    let most = statuses.max_by_key(|status| restart_count(status)).filter(|most| restart_count(most) > 0)?;
+    Some(format!("container {} {}", most.text("name"), restarted(most)))
+}
+
+pub fn restarted(status: &Value) -> String {
+    let times = if restart_count(status) == 1 { "once".to_owned() } else { format!("{} times", restart_count(status)) };
+    let last: Option<ContainerStateTerminated> = status.decode("lastState.terminated").flatten();
+    format!("has restarted {times}{}", last.map(|last| format!(", last {}", exit(&last))).unwrap_or_default())
+}
+
+fn restart_count(status: &Value) -> i64 {
+    status.integer("restartCount").unwrap_or(0)
+}
+
+/// How many runs of one container have ended before their time. The figure stays the same when that container starts again.
+pub fn crashes(pod: &Value) -> i64 {
+    let has_failed = |status: &&Value| {
+        let exit_code = status.integer("state.terminated.exitCode").or(status.integer("lastState.terminated.exitCode"));
+        exit_code.is_some_and(|code| code != 0)
+    };
+    let lasting = lasting_containers(pod).map(|(_, status)| status).filter(|it| !runs_once(pod) || has_failed(it));
+    let ended_runs = |status: &Value| {
+        let has_run = !status.at("state.terminated").is_null() || !status.at("lastState.terminated").is_null();
+        restart_count(status) + i64::from(has_run && status.at("state.running").is_null())
+    };
+    let failed_inits = pod.items("status.initContainerStatuses").iter().filter(has_failed);
+    lasting.chain(failed_inits).map(ended_runs).max().unwrap_or(0)
+}
+
+/// Whether it is on a node, and none of its containers has started.
+pub fn is_being_created(pod: &Value) -> bool {
+    let mut statuses = pod.items("status.initContainerStatuses").iter().chain(pod.items("status.containerStatuses"));
+    !pod.items("status.containerStatuses").is_empty()
+        && statuses.all(|it| matches!(it.text("state.waiting.reason"), "ContainerCreating" | "PodInitializing"))
+}
+
+/// The containers that run for as long as the Pod does, native sidecars included: each one's spec and status.
+pub fn lasting_containers(pod: &Value) -> impl Iterator<Item = (&Value, &Value)> {
+    let with_specs = |specs: &'static str, statuses: &str| {
+        pod.items(statuses).iter().map(move |status| (spec_of(pod, specs, status.text("name")), status))
+    };
+    let sidecars =
+        with_specs("spec.initContainers", "status.initContainerStatuses").filter(|(spec, _)| is_sidecar(spec));
+    sidecars.chain(with_specs("spec.containers", "status.containerStatuses"))
+}
+
+fn spec_of<'a>(pod: &'a Value, specs: &str, name: &str) -> &'a Value {
+    pod.items(specs).iter().find(|spec| spec.text("name") == name).unwrap_or(&Value::Null)
+}
+
+fn is_sidecar(init_container: &Value) -> bool {
+    init_container.text("restartPolicy") == "Always"
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Init,
+    Sidecar,
     /// A container of a Pod that has to finish.
     Task,
     Server,
@@ -115,11 +163,35 @@ enum Role {
 
 fn container_troubles(pod: &Value) -> impl Iterator<Item = Trouble> {
     let statuses = |path| pod.items(path).iter().filter_map(|status| ContainerStatus::deserialize(status).ok());
+    let (mut troubles, mut initialized_at) = (Vec::new(), None);
+    // Init containers run in order, so the first unfinished one is what the Pod is stuck on. A sidecar only has to start.
+    for status in statuses("status.initContainerStatuses") {
+        let role =
+            if is_sidecar(spec_of(pod, "spec.initContainers", &status.name)) { Role::Sidecar } else { Role::Init };
+        let finished_at = finished_at(&status);
+        let trouble = container_trouble(status, role);
+        let holds_up_the_rest = role == Role::Init && trouble.is_some();
+        troubles.extend(trouble);
+        if holds_up_the_rest {
+            return troubles.into_iter();
+        } else if role == Role::Init {
+            initialized_at = finished_at;
+        }
+    }
     let role = if runs_once(pod) { Role::Task } else { Role::Server };
-    // Init containers run in order, so the first unfinished one is what the Pod is stuck on.
-    let init = statuses("status.initContainerStatuses").find_map(|status| container_trouble(status, Role::Init));
-    init.into_iter()
-        .chain(statuses("status.containerStatuses").filter_map(move |status| container_trouble(status, role)))
+    for status in statuses("status.containerStatuses") {
+        // After a sandbox restart a container stays terminated until the init containers have run again, and is not
+        // backing off: pkg/kubelet/kuberuntime/kuberuntime_manager.go, computePodActions.
+        let awaits_its_turn = finished_at(&status).is_some_and(|ended| Some(ended) < initialized_at);
+        troubles.extend(container_trouble(status, role).filter(|_| !awaits_its_turn));
+    }
+    troubles.into_iter()
+}
+
+fn finished_at(status: &ContainerStatus) -> Option<Timestamp> {
+    let ended = status.state.as_ref()?.terminated.as_ref()?;
+    // A container that could not be started may have the epoch here.
+    ended.finished_at.as_ref().map(|time| time.0).filter(|time| time.as_second() > 0)
 }
 
 fn container_trouble(status: ContainerStatus, role: Role) -> Option<Trouble> {
@@ -127,23 +199,26 @@ fn container_trouble(status: ContainerStatus, role: Role) -> Option<Trouble> {
     let ContainerState { terminated, waiting, running } = state.unwrap_or_default();
     let (last, waiting) = (last_state.and_then(|last| last.terminated), waiting.unwrap_or_default());
     let waits_for = waiting.reason.as_deref().unwrap_or_default();
+    let serves = matches!(role, Role::Server | Role::Sidecar);
     let restarted = |state: &str, last: &ContainerStateTerminated| {
         (format!("{state}, last {}", exit(last)), last.message.clone(), Sort::Restarted)
     };
     let (state, detail, sort) = match (&terminated, waits_for, &last) {
-        (Some(ended), ..) if ended.exit_code == 0 && (role != Role::Server || restart_count == 0) => return None,
+        (Some(ended), ..) if ended.exit_code == 0 && (!serves || restart_count == 0) => return None,
         (Some(ended), ..) if restart_count == 0 => (exit(ended), ended.message.clone(), Sort::Exited),
         (Some(ended), ..) => (format!("CrashLoopBackOff, last {}", exit(ended)), ended.message.clone(), Sort::Exited),
-        _ if ready && role != Role::Task => return None,
+        // An init container that runs again may still be marked ready from its last run.
+        _ if ready && (serves || role == Role::Init && running.is_none()) => return None,
         (None, "CrashLoopBackOff", Some(last)) => restarted(waits_for, last),
         (None, "ContainerCreating" | "PodInitializing", _) => (waits_for.to_owned(), None, Sort::Unclear),
-        (None, "", Some(last)) if role == Role::Server => restarted("restarted and not ready", last),
+        (None, "", Some(last)) if serves => restarted("restarted and not ready", last),
         (None, "", Some(last)) => restarted("running again", last),
-        (None, "", None) if role == Role::Server => ("running but not ready".to_owned(), None, Sort::Running),
+        (None, "", None) if serves => ("running but not ready".to_owned(), None, Sort::Running),
         (None, "", None) => ("still running".to_owned(), None, Sort::Running),
         (None, reason, _) => (reason.to_owned(), waiting.message, Sort::CannotStart),
     };
-    let summary = format!("{}container {name}: {state}", if role == Role::Init { "init " } else { "" });
+    let summary =
+        format!("{}container {name}: {state}", if matches!(role, Role::Init | Role::Sidecar) { "init " } else { "" });
     let detail = detail.unwrap_or_default();
     // The kubelet's other failures to start a container are all named so: CreateContainerConfigError, RunContainerError.
     let cannot_start = CANNOT_PULL.contains(&waits_for) || waits_for.ends_with("Error");
@@ -154,7 +229,7 @@ fn container_trouble(status: ContainerStatus, role: Role) -> Option<Trouble> {
         _ if waits_for == "CreateContainerConfigError" => format!("{summary} {detail}"),
         _ => summary.clone(),
     };
-    let running_since = running.and_then(|running| running.started_at).filter(|_| role != Role::Server).map(|at| at.0);
+    let running_since = running.and_then(|running| running.started_at).filter(|_| !serves).map(|at| at.0);
     Some(Trouble { container: Some(name), summary, likeness, detail, sort, running_since, is_stuck })
 }
 

@@ -33,6 +33,7 @@ fn assert_parity(gates: &[Value]) {
             ("WAIT_FOR".into(), gate["targets"].to_string()),
             ("WAIT_RULES".into(), gate.get("rules").map(Value::to_string).unwrap_or_default()),
             ("WAIT_EXPLAIN".into(), gate["explain"].as_str().unwrap_or_default().into()),
+            ("WAIT_SETTLE".into(), gate["settle"].as_str().unwrap_or_default().into()),
             ("WAIT_FAIL_STUCK_AFTER".into(), gate["failStuckAfter"].as_str().unwrap_or_default().into()),
             ("WAIT_NAMESPACE".into(), gate["env"]["WAIT_NAMESPACE"].as_str().unwrap_or_default().into()),
         ]);
@@ -97,6 +98,13 @@ fn every_kind_with_explain_logs() {
 #[test]
 fn every_kind_when_failing_early() {
     every_kind_in_every_shape(json!({"explain": "off", "failStuckAfter": "1m"}));
+}
+
+#[test]
+fn settling_and_draining_need_pods() {
+    let gate = |settle: &str, check: &str| json!({"targets": [{"kind": "deploy", "name": "web", "for": check}], "explain": "off", "settle": settle});
+    let gates = ["0", "0s", "0.5", "1m"].map(|settle| ["ready", "drained", "exists"].map(|check| gate(settle, check)));
+    assert_parity(gates.as_flattened());
 }
 
 #[test]

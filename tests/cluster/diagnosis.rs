@@ -89,20 +89,8 @@ fn a_pass_tells_of_restarts() {
     let web = broken(&ns, "web", Some(pod_with_container(running).with(pod_ready())));
     ns.create_with_status(pod("first").labelled("tier=web"), pod_ready());
     let said = ["pod/web-abc-1: ", "container main has restarted 2 times, last exit 7"];
-    for target in ["pod/web-abc-1", "pod -l tier=web"] {
-        assert_contains(&ns.gate(target).text_logs().run().assert_ready().stderr, &said);
-    }
-
-    // For a workload it takes a request, which a gate that passes at once does not send.
-    let account = ns.account(&[read_everything()]);
     web.set_status(deployment_status(1, 1, 1));
-    assert_eq!(account.gate("deploy/web").run().assert_ready().causes(), "");
-    assert_eq!(account.requests().len(), 1);
-    eventually("the restarts of an awaited workload", || {
-        web.set_status(deployment_status(1, 1, 0));
-        let mut gate = account.gate("deploy/web").start();
-        gate.assert_waits("deployment/web");
-        std::thread::sleep(std::time::Duration::from_secs(3));
-        gate.assert_passes_on(&web.set_status(deployment_status(1, 1, 1))).causes().contains(said[1]).then_some(())
-    });
+    for target in ["pod/web-abc-1", "pod -l tier=web", "deploy/web"] {
+        assert_contains(&ns.gate(target).env("WAIT_SETTLE", "1s").text_logs().run().assert_ready().stderr, &said);
+    }
 }

@@ -64,18 +64,34 @@ fn nothing_is_stuck_by_default_and_the_clock_is_our_own() {
 }
 
 #[test]
-fn a_pod_that_keeps_becoming_ready_starts_its_clock_again() {
+fn a_moment_of_ready_does_not_reset_the_clock_and_a_good_run_is_not_cut_short() {
     let ns = Namespace::new();
     let web = ns.create_with_status(pod("web"), pod_crashing(1));
-    let mut gate = ns.gate("pod/web").env("WAIT_FAIL_STUCK_AFTER", "5s").start();
-    for second in 10..18 {
-        let unready =
-            json!({"type": "Ready", "status": "False", "lastTransitionTime": format!("2024-01-01T00:00:{second}Z")});
-        web.set_status(json!({"conditions": [unready]}));
-        std::thread::sleep(Duration::from_secs(1));
-    }
+    let mut gate = ns.gate("pod/web").env("WAIT_FAIL_STUCK_AFTER", "4s").env("WAIT_SETTLE", "1h").start();
+    gate.wait_for_log(&["pending"]);
+    let up = |restarts: u8| {
+        let fields = json!({"ready": true, "restartCount": restarts, "state": {"running": {}, "waiting": null}});
+        pod_with_container(fields).with(pod_ready())
+    };
+    web.set_status(up(4));
+    std::thread::sleep(SEVERAL_ROUNDS + Duration::from_secs(2));
     gate.assert_still_running();
-    gate.finish().assert_failed();
+    web.set_status(up(5));
+    assert_contains(&gate.finish().assert_failed().reasons(), &["stuck for 4s", "restarted 5 times"]);
+}
+
+#[test]
+fn a_container_that_awaits_its_init_containers_after_a_sandbox_restart_is_not_stuck() {
+    let ended = |at: &str| json!({"terminated": {"exitCode": 0, "finishedAt": format!("2026-01-01T00:00:{at}Z")}});
+    side_by_side([json!({"running": {}}), ended("30")], |state| {
+        let ns = Namespace::new();
+        let init =
+            json!({"name": "setup", "image": "a", "imageID": "", "ready": true, "restartCount": 1, "state": state});
+        let status = pod_with_container(json!({"restartCount": 1, "state": ended("10")}));
+        let pod = pod("web").with_spec(json!({"initContainers": [{"name": "setup", "image": "a"}]}));
+        ns.create_with_status(pod, status.with(json!({"initContainerStatuses": [init]})));
+        assert_lacks(&assert_outlasts(impatient(ns.gate("pod/web")).start()).stderr(), &["CrashLoopBackOff"]);
+    });
 }
 
 #[test]
@@ -157,7 +173,16 @@ fn only_pods_of_the_current_revision_count() {
         side_by_side(gates.clone(), |gate| assert_contains(&gate.run().assert_failed().reasons(), &["exit 11"]));
 
         workload.patch(version("2").with_spec(upgrade));
-        side_by_side(gates.clone(), |gate| drop(assert_outlasts(gate.start())));
+        side_by_side(gates.clone().into_iter().enumerate(), |(index, gate)| match (target, index) {
+            ("sts/web", 0 | 2) => assert_contains(&gate.run().assert_failed().reasons(), &["abandoned", "delete it"]),
+            _ => drop(assert_outlasts(gate.start())),
+        });
+
+        // After a rollback, only the Pod's hash shows that it is current again.
+        if target == "ds/web" {
+            workload.patch(version("1"));
+            side_by_side(gates.clone(), |gate| assert_contains(&gate.run().assert_failed().reasons(), &["exit 11"]));
+        }
 
         if target == "deploy/web" {
             workload.patch(json!({"spec": {"paused": false}}));

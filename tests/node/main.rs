@@ -19,4 +19,5 @@ mod releases;
 mod stuck;
 #[path = "../support/mod.rs"]
 mod support;
+mod upgrades;
 mod webhooks;

@@ -72,3 +72,42 @@ fn an_upgrade_that_repairs_a_crash_loop_is_not_failed_by_the_old_pod() {
     assert_mentions(&log, &["2 of 2 targets ready"]);
     assert_omits(&log, &["stuck for", "cannot tell"]);
 }
+
+#[test]
+fn a_pod_that_is_ready_between_its_crashes_ends_the_wait() {
+    let flapping = deployment("web", pod_spec(json!({"command": shell("sleep 4; exit 9")})));
+    assert_ends_early("stuck-flap", flapping, "deploy/web", "exit 9");
+}
+
+#[test]
+fn a_volume_that_cannot_be_mounted_ends_the_wait() {
+    let volumes = json!({"volumes": [{"name": "tls", "secret": {"secretName": "web-tls"}}]});
+    let pod = with(pod_spec(json!({"volumeMounts": [{"name": "tls", "mountPath": "/tls"}]})), volumes);
+    assert_ends_early("stuck-mount", deployment("web", pod), "deploy/web", "web-tls");
+}
+
+#[test]
+fn pods_that_cannot_be_created_end_the_wait() {
+    for kind in ["Deployment", "StatefulSet", "DaemonSet"] {
+        let namespace = Namespace::restricted(&format!("stuck-create-{}", kind.to_lowercase()));
+        namespace.apply(&[workload(kind, "web", with(pod_spec(json!({})), json!({"serviceAccountName": "nobody"})))]);
+        start_gate(&namespace, &format!("{kind}/web"));
+        Failure::of_pod(&namespace, "app=gate").names(&["failed after", "stuck for 3s: FailedCreate", "nobody"]);
+    }
+}
+
+#[test]
+fn a_jobs_failed_attempts_end_the_wait() {
+    let namespace = Namespace::restricted("stuck-attempts");
+    let migrate = job("migrate", pod_spec(json!({"command": shell("exit 6")})));
+    namespace.apply(&[with(migrate, json!({"spec": {"backoffLimit": 99}}))]);
+    start_gate(&namespace, "job/migrate");
+    Failure::of_pod(&namespace, "app=gate").names(&["failed after", "failed attempt", "exit 6"]);
+}
+
+#[test]
+fn an_unready_sidecar_does_not_hide_a_crashing_init_container() {
+    let sidecar = container("proxy", json!({"restartPolicy": "Always", "readinessProbe": {"tcpSocket": {"port": 1}}}));
+    let steps = json!({"initContainers": [sidecar, container("setup", json!({"command": shell("exit 8")}))]});
+    assert_ends_early("stuck-init", deployment("web", with(pod_spec(json!({})), steps)), "deploy/web", "exit 8");
+}

@@ -177,6 +177,11 @@ impl Api for Client {
 
     async fn send(&self, request: api::Request) -> Result<Response<Answer>, Error> {
         let path = request.uri().to_string();
+        // Here a kind that is not served has lost its definition too.
+        if let Some((_, name)) = path.split_once("/customresourcedefinitions/") {
+            let status = serde_json::from_value(serde_json::json!({"code": 404, "details": {"name": name}})).unwrap();
+            return Err(Error::Status { status, retry_after: None });
+        }
         let mut answer = self.ask(Request::parse(&path, request.headers()["accept"].to_str().unwrap()), &path);
         let Content::Head { code, retry_after } = answer.next().await.content else {
             return Err(Error::Unreachable("connection refused".into()));

@@ -12,6 +12,7 @@ mod properties;
 mod record;
 mod run;
 mod server;
+mod settling;
 mod wire;
 
 use properties::Judge;

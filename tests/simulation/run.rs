@@ -4,7 +4,7 @@ use crate::connection::{Client, Network};
 use crate::history::{History, Ms};
 use crate::record::Record;
 use futures_util::{FutureExt, future::join_all};
-use readygate::cluster::watcher;
+use readygate::cluster::{inquiry, watcher};
 use readygate::gate::waiter::{Outcome, Waiter};
 use readygate::gate::{Gate, Policy};
 use readygate::plan::{Location, Plan};
@@ -37,12 +37,13 @@ pub fn run(history: &Rc<History>, seed: u64) -> Run {
             watcher::Options { watch_timeout, lists_once, keep_labels: false, own_pod: None, is_inside: false };
         let connections = Rc::new(Connections::new(history.connections.unwrap_or(4 * plan.views.len())));
         let shared = watcher::Shared::new(plan.clone(), options, connections.clone());
-        let (feed, inbox) = readygate::plan::feed::channel(plan.views.len());
+        let (feed, desk, inbox) = readygate::plan::feed::channel(plan.views.len());
         let mut tasks = Vec::new();
         for scope in plan.scopes() {
             let (client, feed) = (Client::new(network.clone(), scope.is_shared()), feed.for_views(&scope.views));
             tasks.push(watcher::run(client, shared.clone(), scope, feed).boxed_local());
         }
+        tasks.push(inquiry::run(Client::new(network.clone(), false), shared.clone(), desk).boxed_local());
         for view in plan.url_views() {
             let (client, feed) = (Client::new(network.clone(), false), feed.for_views(&[view]));
             let interval = Duration::from_secs(1);

@@ -19,8 +19,8 @@
 
   {{- /* Setting these by hand would part the gate from its permissions. */ -}}
   {{- $taken := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_RULES" "gate.rules" "WAIT_TIMEOUT" "gate.timeout"
-    "WAIT_EXPLAIN" "gate.explain" "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" -}}
-  {{- range $key, $name := dict "timeout" "WAIT_TIMEOUT" "stableFor" "WAIT_STABLE_FOR" "failStuckAfter" "WAIT_FAIL_STUCK_AFTER" -}}
+    "WAIT_EXPLAIN" "gate.explain" "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" "WAIT_SETTLE" "gate.settle" -}}
+  {{- range $key, $name := dict "timeout" "WAIT_TIMEOUT" "stableFor" "WAIT_STABLE_FOR" "settle" "WAIT_SETTLE" "failStuckAfter" "WAIT_FAIL_STUCK_AFTER" -}}
     {{- if hasKey $gate.given $key -}}
       {{- /* In a duration, 1.50 and 1.5 are the same. */ -}}
       {{- $value := get $gate.given $key -}}

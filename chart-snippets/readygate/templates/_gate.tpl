@@ -57,7 +57,7 @@ Checks a public template's arguments and its gate, and fills `into` with:
   {{- $gate := index . 0 -}}
   {{- $call := index . 1 -}}
   {{- $template := index . 2 -}}
-  {{- $common := list "enabled" "timeout" "stableFor" "failStuckAfter" "explain" "rules" "image" "imagePullPolicy" "env" "envFrom" "resources" "securityContext" "volumeMounts" -}}
+  {{- $common := list "enabled" "timeout" "stableFor" "settle" "failStuckAfter" "explain" "rules" "image" "imagePullPolicy" "env" "envFrom" "resources" "securityContext" "volumeMounts" -}}
   {{- $jobOnly := list "labels" "annotations" "ttlSecondsAfterFinished" "imagePullSecrets" "podLabels" "podAnnotations" "podSecurityContext"
     "priorityClassName" "nodeSelector" "affinity" "tolerations" "volumes" "initContainers" "extraRules" "serviceAccount" -}}
   {{- $defaults := $gate.globals.readygate | default dict -}}

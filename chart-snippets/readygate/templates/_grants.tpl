@@ -12,6 +12,7 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
   {{- $withCauses := include "readygate._kindsWithCauses" . | splitList " " -}}
   {{- $ownersOf := dict "Pod" (list "apps/replicasets" "apps/deployments" "apps/statefulsets" "apps/daemonsets")
     "ReplicaSet" (list "apps/replicasets" "apps/deployments") "Deployment" (list "apps/replicasets") -}}
+  {{- $settles := not (regexMatch `^\s*(0+(\.0*)?\s*[a-z]*\s*)+$` (toString (dig "settle" "10s" $gate.given))) -}}
   {{- $listWatch := list "list" "watch" -}}
 
   {{- range $target := $gate.targets -}}
@@ -25,8 +26,8 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
       {{- include "readygate._grant" (list $grants $scope (print $kind.group "/" $kind.plural) $listWatch $name) -}}
 
       {{- $ruleChecks := get $gate.ruleChecks $kind.builtin | default (list "ready") -}}
-      {{- $needsEndpoints := and (has "ready" $target.checks) (or (has "ready" $ruleChecks) $target.written.minReplicas) -}}
-      {{- if and (eq $kind.builtin "Service") $needsEndpoints -}}
+      {{- $usesOwnRule := and (has "ready" $target.checks) (or (has "ready" $ruleChecks) $target.written.minReplicas) -}}
+      {{- if and (eq $kind.builtin "Service") $usesOwnRule -}}
         {{- include "readygate._grant" (list $grants $scope "discovery.k8s.io/endpointslices" $listWatch "") -}}
       {{- end -}}
 
@@ -36,9 +37,15 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
         {{- include "readygate._grant" (list $grants "*" "discovery.k8s.io/endpointslices" (list "list") "") -}}
       {{- end -}}
 
+      {{- /* Only its Pods show whether a workload has settled, or has drained. */ -}}
+      {{- $isDrained := or (has "drained" $target.checks) (and $consultsRule (has "drained" $ruleChecks)) -}}
+      {{- if and (has $kind.builtin (without $withPods "Pod" "Job")) (or $isDrained (and $settles $usesOwnRule)) -}}
+        {{- include "readygate._grant" (list $grants $scope "/pods" (list "list") "") -}}
+      {{- end -}}
+
       {{- /* A stuck Pod counts only if its owners say that it is of the current revision. */ -}}
       {{- if and (hasKey $gate.given "failStuckAfter") (not (has "delete" $target.checks)) (has $kind.builtin $withPods) -}}
-        {{- range append (get $ownersOf $kind.builtin | default list) "/pods" -}}
+        {{- range concat (get $ownersOf $kind.builtin | default list) (list "/pods" "/events") -}}
           {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}
         {{- end -}}
       {{- end -}}

@@ -37,13 +37,13 @@ impl<'a, A: Api> Reader<'a, A> {
 
     /// `None` if the server says that there is no such object.
     pub async fn get(&self, selection: Selection<'_>, name: &str) -> Result<Option<Seen>, Error> {
-        match self.bytes(selection.get(name)?).await {
-            Err(error) if error.is_absence_of(name) => Ok(None),
-            body => {
-                let seen = decode(&body?, selection.unread, false)?;
-                if seen.object.name() == name { Ok(Some(selection.with_kind(seen))) } else { Err(UNREADABLE_OBJECT) }
-            }
-        }
+        let response = match self.send(selection.get(name)?).await {
+            Err(error) if error.is_absence_of(name) => return Ok(None),
+            response => response?,
+        };
+        let server_time = response.server_time;
+        let seen = Seen { server_time, ..decode(&response.bytes(MAX_DOCUMENT_BYTES).await?, selection.unread, false)? };
+        if seen.object.name() == name { Ok(Some(selection.with_kind(seen))) } else { Err(UNREADABLE_OBJECT) }
     }
 
     /// Hands over each object in the arrays of the answer as it arrives, and returns what surrounded them.
@@ -57,7 +57,7 @@ impl<'a, A: Api> Reader<'a, A> {
         while let Some(chunk) = response.next_chunk().await? {
             let mut input = &chunk[..];
             while let Some(item) = splitter.next_item(&mut input).map_err(|_| TOO_LARGE)? {
-                each(decode(&item, unread, false)?)?;
+                each(Seen { server_time: response.server_time, ..decode(&item, unread, false)? })?;
             }
         }
         let envelope = splitter.envelope().and_then(|envelope| decode(envelope, &[], false).ok());

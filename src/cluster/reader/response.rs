@@ -7,6 +7,7 @@ use crate::k8s::object::Fields;
 use crate::model::update::Seen;
 use bytes::Bytes;
 use http::{StatusCode, header};
+use k8s_openapi::jiff::fmt::rfc2822::DateTimeParser;
 use kube::core::Status;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,6 +16,8 @@ use tokio::time::timeout;
 
 pub const TOO_LARGE: Error = Error::Unreadable("an object that is too large to be real");
 pub const UNREADABLE_OBJECT: Error = Error::Unreadable("an object that cannot be read");
+/// The bulk of a container, and of an entry in `managedFields`.
+const IN_ITEMS: [&str; 5] = ["fieldsV1", "env", "volumeMounts", "resources", "securityContext"];
 const MAX_STATUS_BYTES: usize = 64 << 10;
 
 /// A 200 whose body is still to be read.
@@ -22,6 +25,8 @@ pub struct Response<'a, A: Api> {
     api: &'a A,
     body: A::Body,
     idle_timeout: Duration,
+    /// By its `Date` header, in seconds since the epoch.
+    pub server_time: Option<i64>,
 }
 
 impl<'a, A: Api> Response<'a, A> {
@@ -29,7 +34,8 @@ impl<'a, A: Api> Response<'a, A> {
         api.authenticate().await?;
         let sent = timeout(idle_timeout, api.send(request)).await.map_err(|_| Error::Silent(idle_timeout))?;
         let (head, body) = sent?.into_parts();
-        let response = Response { api, body, idle_timeout };
+        let date = head.headers.get(header::DATE).and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
+        let response = Response { api, body, idle_timeout, server_time: date.map(|date| date.as_second()) };
         if head.status == StatusCode::OK {
             return Ok(response);
         }
@@ -56,13 +62,14 @@ impl<'a, A: Api> Response<'a, A> {
     }
 }
 
-/// An object or, with `is_event`, the watch event around one. `unread` names fields directly within its `metadata` or
-/// `spec` to pass over. The decoder's own words are not passed on, lest they quote a Secret.
+/// An object or, with `is_event`, the watch event around one. `unread` names fields to pass over, within its
+/// `metadata` or `spec` or in the items of a list there. The decoder's own words are not passed on, lest they quote a Secret.
 pub fn decode(bytes: &[u8], unread: &[&str], is_event: bool) -> Result<Seen, Error> {
     let text = str::from_utf8(bytes).or(Err(UNREADABLE_OBJECT))?;
     let top = 1 + usize::from(is_event);
     let is_unread = |depth: usize, parent: &str, key: &str| {
-        depth == top + 1 && matches!(parent, "metadata" | "spec") && unread.contains(&key)
+        let is_in_an_item = depth == top + 3 && parent.is_empty() && IN_ITEMS.contains(&key);
+        (is_in_an_item || depth == top + 1 && matches!(parent, "metadata" | "spec")) && unread.contains(&key)
     };
     let is_beyond_metadata =
         |depth: usize, _: &str, key: &str| depth == top && key != "metadata" || key == "managedFields";
@@ -70,7 +77,7 @@ pub fn decode(bytes: &[u8], unread: &[&str], is_event: bool) -> Result<Seen, Err
         Err(json::Error::Refused(_)) => (json::from_api_server(text, &is_beyond_metadata), true),
         whole => (whole, false),
     };
-    Ok(Seen { object: decoded.or(Err(UNREADABLE_OBJECT))?, is_too_large, serving: None })
+    Ok(Seen { object: decoded.or(Err(UNREADABLE_OBJECT))?, is_too_large, ..Seen::default() })
 }
 
 /// Only a Status is quoted; any other body could hold anything.

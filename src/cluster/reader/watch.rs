@@ -56,7 +56,7 @@ fn event(item: &[u8], selection: Selection) -> Result<(WatchEvent, String), Erro
     let object = event.get_mut("object").map(Value::take).unwrap_or_default();
     let version = object.text("metadata.resourceVersion").to_owned();
     let is_whole = !version.is_empty() && !object.name().is_empty();
-    let seen = |object: Value| selection.with_kind(Seen { object, is_too_large, serving: None });
+    let seen = |object: Value| selection.with_kind(Seen { object, is_too_large, ..Seen::default() });
     match event.text("type") {
         "ADDED" | "MODIFIED" if is_whole => Ok((WatchEvent::Applied(seen(object)), version)),
         "DELETED" if is_whole => Ok((WatchEvent::Deleted(seen(object)), version)),

@@ -39,19 +39,29 @@ pub struct Options {
 
 /// What the watchers of one run have in common.
 pub struct Shared {
-    plan: Rc<Plan>,
+    pub(super) plan: Rc<Plan>,
     options: Options,
     own_pod: own_pod::OwnPodCache,
     discovery: Discovery,
     limiter: limiter::Limiter,
-    connections: Rc<Connections>,
+    pub(super) connections: Rc<Connections>,
     has_run_out_of_watches: Cell<bool>,
+    has_been_refused_a_definition: Cell<bool>,
 }
 
 impl Shared {
     pub fn new(plan: Rc<Plan>, options: Options, connections: Rc<Connections>) -> Rc<Self> {
-        let (own_pod, discovery, limiter, has_run_out_of_watches) = Default::default();
-        Rc::new(Shared { plan, options, own_pod, discovery, limiter, connections, has_run_out_of_watches })
+        let (own_pod, discovery, limiter, has_run_out_of_watches, has_been_refused_a_definition) = Default::default();
+        Rc::new(Shared {
+            plan,
+            options,
+            own_pod,
+            discovery,
+            limiter,
+            connections,
+            has_run_out_of_watches,
+            has_been_refused_a_definition,
+        })
     }
 }
 

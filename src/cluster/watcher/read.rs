@@ -37,6 +37,10 @@ impl<'a, A: Api> Watcher<'a, A> {
         let kind = &self.read.kind;
         let resource = match lookup {
             Lookup::Served(resource) => resource,
+            Lookup::Unserved { certain: true, .. } if let Some(name) = Box::pin(self.kept_definition()).await? => {
+                let reason = format!("the kind {kind} is not served, but its CRD {name} is there and may hold objects");
+                return Ok(Listing::Unserved { reason, certain: false });
+            }
             // A built-in kind is never removed, so its absence must not look like a deletion.
             Lookup::Unserved { reason, certain } => {
                 return Ok(Listing::Unserved { reason, certain: certain && kind.builtin().is_none() });
@@ -50,6 +54,34 @@ impl<'a, A: Api> Watcher<'a, A> {
         let resource = Rc::new(resource);
         self.resource = Some(resource.clone());
         self.read_objects(resource).await
+    }
+
+    /// A CRD with no served version keeps its objects, where nobody can see them. Only a deletion would pass on that.
+    async fn kept_definition(&self) -> Result<Option<String>, Error> {
+        let plan = &self.shared.plan;
+        let mut targets = self.scope.views.iter().flat_map(|view| plan.targets_of(&plan.views[*view]));
+        let names = match (&self.resource, &self.read.kind) {
+            _ if !targets.any(|target| target.criteria.is_deletion()) => Vec::new(),
+            (Some(resource), Kind::Custom(_)) => vec![resource.qualified_plural()],
+            (None, Kind::Custom(CustomKind { name, group: Some(group), .. })) => {
+                vec![format!("{}.{group}", name.to_lowercase()), format!("{}.{group}", Resource::usual_plural(name))]
+            }
+            _ => Vec::new(),
+        };
+        let definitions = Resource::builtin("CustomResourceDefinition");
+        for name in names {
+            match self.reader.get(Selection { only_metadata: true, ..Selection::of(&definitions, None) }, &name).await {
+                Ok(Some(_)) => return Ok(Some(name)),
+                Ok(None) => {}
+                Err(error) if !error.is_forbidden() => return Err(error),
+                Err(_) if self.shared.has_been_refused_a_definition.replace(true) => {}
+                Err(_) => {
+                    let rule = Permission::new(&definitions, None, &["get"]);
+                    tracing::warn!("cannot tell whether a kind has gone or is only not served: missing {rule}");
+                }
+            }
+        }
+        Ok(None)
     }
 
     async fn look_up_again(&self, Resource { plural, group, .. }: &Resource) -> Result<Lookup, Error> {

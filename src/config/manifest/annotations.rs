@@ -6,12 +6,14 @@ use crate::text::{quote, suggest};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-const OURS: [&str; 4] = ["readygate/for", "readygate/for-any", "readygate/fail-on", "readygate/skip"];
+const OURS: [&str; 5] =
+    ["readygate/for", "readygate/for-any", "readygate/fail-on", "readygate/skip", "readygate/compare"];
 
 #[derive(Default)]
 pub struct Annotations {
     pub checks: Checks,
     pub skip: bool,
+    pub compare: Option<bool>,
 }
 
 impl Annotations {
@@ -34,6 +36,7 @@ impl Annotations {
             "readygate/for-any" => self.checks.for_any = checks()?,
             "readygate/fail-on" => self.checks.fail_on = checks()?,
             "readygate/skip" => self.skip = parse(&text)?,
+            "readygate/compare" => self.compare = Some(parse(&text)?),
             _ => bail!("it is not known: {}", suggest(name, &OURS)),
         }
         Ok(())

@@ -2,15 +2,15 @@
 
 use super::entry::{Entry, Identity, Role};
 use crate::config::keys::Keys;
-use crate::k8s::kind::{Kind, KindRef};
+use crate::k8s::kind::{Kind, KindRef, builtin_kind};
 use crate::k8s::{names::is_dns_subdomain, resource::Resource};
-use crate::model::target::{Namespace, Subject, Target};
+use crate::model::target::{FromManifest, Namespace, Subject, Target};
 use crate::model::{check::Check, criteria::Rules};
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 pub fn targets(mut entries: Vec<Entry>, flags: &Keys, rules: &Rules) -> Vec<Target> {
     let targets: Vec<Option<Target>> = entries.iter_mut().map(|entry| entry.target.take()).collect();
-    let others = Others::among(&entries);
+    let others = Others::among(&entries, &targets);
     let complete = |(entry, target): (&Entry, Option<Target>)| {
         let mut target = target?;
         if entry.has_default_check
@@ -19,6 +19,9 @@ pub fn targets(mut entries: Vec<Entry>, flags: &Keys, rules: &Rules) -> Vec<Targ
         {
             target.criteria.checks = vec![Check::Exists];
             target.from_manifest.as_mut()?.why_existence_suffices = Some(why);
+        }
+        if entry.has_default_check {
+            others.relate(entry, target.from_manifest.as_mut()?);
         }
         others.settle_custom_kind(&entry.identity, &mut target, flags);
         Some(target)
@@ -47,15 +50,31 @@ struct Others<'a> {
     /// Workloads, with a claim that they mount.
     cron_job_mounts: Vec<(&'a Identity, &'a str)>,
     other_mounts: Vec<(&'a Identity, &'a str)>,
+    /// Those of them that want a Pod now.
+    running_mounts: Vec<(&'a Identity, &'a str)>,
+    /// Everything with Pods, with their labels.
+    with_pods: Vec<(&'a Identity, &'a [String])>,
+    governing_services: BTreeSet<&'a str>,
+    /// The workloads that are waited for, and whose want of Pods can be read.
+    scalable: BTreeSet<&'a Identity>,
 }
 
 impl<'a> Others<'a> {
-    fn among(entries: &'a [Entry]) -> Self {
+    fn among(entries: &'a [Entry], targets: &[Option<Target>]) -> Self {
         let mut others = Others::default();
-        for Entry { identity, role, .. } in entries {
+        for (Entry { identity, role, .. }, target) in entries.iter().zip(targets) {
             match role {
                 Role::Definition { .. } => others.definitions.push(role),
-                Role::Workload { pod_labels, replicas, claims } => {
+                Role::Workload { pod_labels, replicas, claims, service_name, is_parked } => {
+                    others.with_pods.push((identity, pod_labels));
+                    others.governing_services.insert(service_name);
+                    if identity.group == "apps" && target.is_some() {
+                        others.scalable.insert(identity);
+                    }
+                    let is_idle = *replicas == Some(0) || *is_parked || identity.kind == "CronJob";
+                    if !is_idle && (target.is_some() || !identity.is_hook) {
+                        others.running_mounts.extend(claims.iter().map(|claim| (identity, claim.as_str())));
+                    }
                     match replicas {
                         Some(0) => others.scaled_to_zero.push((identity, pod_labels)),
                         Some(_) => others.serving.push((identity, pod_labels)),
@@ -78,9 +97,15 @@ impl<'a> Others<'a> {
             | ("autoscaling", "HorizontalPodAutoscaler", _)
             | ("autoscaling.k8s.io", "VerticalPodAutoscaler", _)
             | ("policy", "PodDisruptionBudget", _) => Some("it depends on a controller that the cluster may lack"),
-            (_, _, Role::Service { selector }) if selector.is_empty() => Some("it has no selector"),
-            (_, _, Role::Service { selector }) => {
+            (_, _, Role::Workload { is_parked: true, .. }) => Some("the manifest ships it suspended"),
+            (_, _, Role::Service { selector, .. }) if selector.is_empty() => Some("it has no selector"),
+            (_, _, Role::Service { selector, is_headless }) => {
                 let selects = |labels: &[String]| selector.iter().all(|label| labels.contains(label));
+                let has_pods =
+                    || self.with_pods.iter().any(|(it, labels)| selects(labels) && may_be_beside(identity, it));
+                if *is_headless && !self.governing_services.contains(identity.name.as_str()) && !has_pods() {
+                    return Some("it is headless, and selects no workload of the manifest");
+                }
                 only_among(identity, &self.scaled_to_zero, &self.serving, selects)
                     .then_some("its workloads are scaled to zero")
             }
@@ -91,6 +116,26 @@ impl<'a> Others<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Notes what only the cluster can tell may excuse a Service or a claim.
+    fn relate(&self, Entry { identity, role, .. }: &Entry, object: &mut FromManifest) {
+        if object.why_existence_suffices.is_some() {
+            return;
+        }
+        if (identity.group.as_str(), identity.kind.as_str()) == ("", "PersistentVolumeClaim") {
+            let mut mounts = self.running_mounts.iter();
+            object.lacks_consumer = !mounts.any(|(it, claim)| *claim == identity.name && may_be_beside(identity, it));
+        }
+        let Role::Service { selector, .. } = role else { return };
+        let selected = self.serving.iter().filter(|(_, labels)| selector.iter().all(|label| labels.contains(label)));
+        let backend = |(workload, _): &(&Identity, _)| {
+            let is_followed = self.scalable.contains(workload) && workload.namespace == identity.namespace;
+            Some((builtin_kind(&workload.kind).filter(|_| is_followed)?, workload.name.clone()))
+        };
+        // If we cannot follow one of them, we cannot know that none wants a Pod.
+        let backends: Option<_> = selected.filter(|(it, _)| may_be_beside(identity, it)).map(backend).collect();
+        object.backends = backends.unwrap_or_default();
     }
 
     /// A definition in the manifest gives a custom kind's plural and scope, which `rbac` has no cluster to ask for.
@@ -123,16 +168,18 @@ impl<'a> Others<'a> {
 }
 
 /// Whether some of `these` workloads and none of `those` are related to `object`.
-///
-/// An object with no namespace may turn out to be in any. In doubt, the answer is no, which is the stricter one.
+/// In doubt, the answer is no, which is the stricter one.
 fn only_among<T: Copy>(
     object: &Identity,
     these: &[(&Identity, T)],
     those: &[(&Identity, T)],
     is_related: impl Fn(T) -> bool,
 ) -> bool {
-    let is_beside = |other: &Identity| other.namespace == object.namespace;
-    let may_be_beside = |other: &Identity| is_beside(other) || other.namespace.is_none() || object.namespace.is_none();
-    these.iter().any(|(other, detail)| is_related(*detail) && is_beside(other))
-        && !those.iter().any(|(other, detail)| is_related(*detail) && may_be_beside(other))
+    these.iter().any(|(other, detail)| is_related(*detail) && other.namespace == object.namespace)
+        && !those.iter().any(|(other, detail)| is_related(*detail) && may_be_beside(object, other))
+}
+
+/// An object with no namespace may turn out to be in any.
+fn may_be_beside(one: &Identity, other: &Identity) -> bool {
+    one.namespace == other.namespace || one.namespace.is_none() || other.namespace.is_none()
 }

@@ -9,7 +9,7 @@ use crate::k8s::object::Fields;
 use crate::manifest::{hook::Hook, pod_template};
 use crate::model::check::Check;
 use crate::model::target::{FromManifest, Namespace, Subject, Target};
-use crate::text::quote;
+use crate::{readiness::compare, text::quote};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use std::time::Duration;
@@ -38,12 +38,17 @@ pub struct Identity {
 pub enum Role {
     Service {
         selector: Vec<String>,
+        is_headless: bool,
     },
     /// Anything with a Pod's spec in it. `replicas` is `None` for what is not meant to serve: a Job or a hook.
     Workload {
         pod_labels: Vec<String>,
         replicas: Option<i64>,
         claims: Vec<String>,
+        /// A StatefulSet's governing Service.
+        service_name: String,
+        /// A Job that is shipped suspended, for somebody to start by hand.
+        is_parked: bool,
     },
     Definition {
         group: String,
@@ -61,11 +66,16 @@ impl Entry {
         let is_hook = hook.is_hook();
         let has_default_check = flags.checks.asks_nothing() && annotations.checks.asks_nothing();
         let is_deletion = flags.checks.for_all.contains(&Check::Deleted);
+        // With `--for`, a hook is as optional as without. Only its own annotation makes it a must.
+        let is_optional = is_hook && annotations.checks.asks_nothing() && !is_deletion;
+        let is_compared = flags.checks.asks_nothing()
+            && ![flags.manifest.compare, annotations.compare].contains(&Some(false))
+            && hook.is_made_by_every_release();
         let is_kept =
             object.annotation("helm.sh/resource-policy").is_some_and(|it| it.trim().eq_ignore_ascii_case("keep"));
         let is_left_out = annotations.skip
             || is_kept && is_deletion
-            || has_default_check && !hook.is_deployed()
+            || is_optional && !hook.is_deployed()
             // Nobody can tell which name it was given.
             || is_hook && object.name().is_empty() && !object.text("metadata.generateName").is_empty()
             || flags.objects.selector.as_ref().is_some_and(|selector| !selector.matches(object.at("metadata.labels")));
@@ -84,13 +94,18 @@ impl Entry {
         };
         let mut target = if is_left_out { None } else { Some(named_target(object, keys)?) };
         if let Some(target) = &mut target {
-            let may_be_absent = is_hook && has_default_check;
             // A deleted custom resource is like a removed Job once its kind has gone too: there is no evidence left.
             let may_leave_no_trace =
                 (group, kind) == ("batch", "Job") || builtin.is_none() && target.criteria.is_deletion();
             let asked = flags.thresholds.assume_done_after.filter(|_| may_leave_no_trace);
-            target.assume_done_after = asked.or(may_be_absent.then_some(Duration::ZERO));
-            target.from_manifest = Some(FromManifest { may_be_absent, ..FromManifest::default() });
+            target.assume_done_after = asked.or(is_optional.then_some(Duration::ZERO));
+            let is_compared = is_compared && !target.criteria.is_deletion();
+            target.from_manifest = Some(FromManifest {
+                may_be_absent: is_optional,
+                version: if is_compared { compare::version_of(object, builtin.is_some()) } else { None },
+                has_ttl: (group, kind) == ("batch", "Job") && !object.at("spec.ttlSecondsAfterFinished").is_null(),
+                ..FromManifest::default()
+            });
         }
         Ok(Entry {
             identity: Identity {
@@ -111,12 +126,14 @@ impl Entry {
         const STRING: usize = 56;
         let Identity { group, kind, name, .. } = &self.identity;
         let texts: Vec<&String> = match &self.role {
-            Role::Service { selector } => selector.iter().collect(),
+            Role::Service { selector, .. } => selector.iter().collect(),
             Role::Workload { pod_labels, claims, .. } => pod_labels.iter().chain(claims).collect(),
             Role::Definition { group, kind, plural, .. } => vec![group, kind, plural],
             Role::Other => Vec::new(),
         };
-        texts.into_iter().chain([group, kind, name]).map(|text| STRING + text.len()).sum()
+        let traits = self.target.iter().filter_map(Target::version).flat_map(|version| &version.traits);
+        let traits: usize = traits.map(|it| 2 * STRING + it.place.len() + it.what.len()).sum();
+        traits + texts.into_iter().chain([group, kind, name]).map(|text| STRING + text.len()).sum::<usize>()
     }
 }
 
@@ -159,7 +176,10 @@ fn named_target(object: &Value, mut keys: Keys) -> Result<Target> {
 impl Role {
     fn of(object: &Value, builtin_kind: Option<&str>, is_hook: bool) -> Self {
         let pod = match builtin_kind {
-            Some("Service") => return Role::Service { selector: labels(object.at("spec.selector")) },
+            Some("Service") => {
+                let is_headless = object.text("spec.clusterIP") == "None";
+                return Role::Service { selector: labels(object.at("spec.selector")), is_headless };
+            }
             Some("CustomResourceDefinition") => {
                 return Role::Definition {
                     group: object.text("spec.group").into(),
@@ -179,8 +199,16 @@ impl Role {
             pod_labels: labels(pod.at("metadata.labels")),
             replicas: serves.then(|| object.integer("spec.replicas").unwrap_or(1)),
             claims: claims.filter(|claim| !claim.is_empty()).map(str::to_owned).collect(),
+            service_name: object.text("spec.serviceName").into(),
+            is_parked: builtin_kind == Some("Job") && object.is_true("spec.suspend") && !is_queued(object),
         }
     }
+}
+
+/// Kueue and its like have Jobs created suspended, and start them in their turn.
+fn is_queued(job: &Value) -> bool {
+    let mut names = job.at("metadata.labels").as_object().into_iter().flat_map(|labels| labels.keys());
+    names.any(|name| matches!(name.rsplit('/').next(), Some("queue-name" | "queue")))
 }
 
 fn labels(map: &Value) -> Vec<String> {

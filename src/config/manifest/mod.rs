@@ -1,6 +1,6 @@
 //! `-f`: the objects of a manifest as targets.
 //!
-//! `entry` keeps a few hundred bytes of each object. Some defaults depend on the other objects, so `defaults` applies
+//! `entry` keeps digests of what each object runs, and little else. Some defaults depend on the other objects, so `defaults` applies
 //! them once all have been read.
 
 mod annotations;
@@ -31,7 +31,7 @@ impl Manifest {
                 && keys.url == UrlKeys::default()
                 && keys.thresholds.min_objects.is_none()
                 && keys.thresholds.min_replicas.is_none(),
-            "a manifest takes only recursive, namespace, selector, for, forAny, failOn, assumeDoneAfter and clusterScoped"
+            "a manifest takes only recursive, compare, namespace, selector, for, forAny, failOn, assumeDoneAfter and clusterScoped"
         );
         Ok(Manifest(Box::new(keys)))
     }

@@ -104,6 +104,8 @@ pub fn ready(kind: &str, object: &Value, min_replicas: Option<MinReplicas>) -> F
 pub fn stale(kind: &str, object: &Value) -> Option<String> {
     let always_observed = matches!(rule(kind), Some(Rule::Workload(_))) || kind == "PodDisruptionBudget";
     let reason = match (object.integer("status.observedGeneration"), object.generation()) {
+        // The kubelet no longer looks at a Pod that has ended, whatever is edited.
+        _ if kind == "Pod" && matches!(object.text("status.phase"), "Succeeded" | "Failed") => return None,
         (None, _) if always_observed => "its controller has not observed it yet".into(),
         (Some(seen), Some(now)) if seen < now => {
             format!("its status is older than its spec (generation {seen} observed, {now} current)")

@@ -41,6 +41,11 @@ impl Running {
     }
 
     #[track_caller]
+    pub fn await_stderr(&self, phrase: &str) {
+        super::eventually(phrase, || read(&self.stderr).contains(phrase).then_some(()));
+    }
+
+    #[track_caller]
     pub fn finish(mut self) -> Finished {
         let started = Instant::now();
         loop {

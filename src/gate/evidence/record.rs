@@ -1,0 +1,66 @@
+//! What the evidence has shown of one object so far.
+
+use super::stuck::Clock;
+use crate::model::evidence::{Answer, Stage};
+use crate::model::fact::Unsettled;
+use std::{collections::BTreeMap, time::Duration};
+
+#[derive(Default)]
+pub struct Record {
+    /// All about the object that would outdate an answer if it changed.
+    pub state: String,
+    /// Differs for each new state, also one that the object has been in before.
+    pub state_number: u64,
+    /// The last answer, and the state that it is for.
+    last: Option<(Answer, u64)>,
+    pub answers: u32,
+    pub as_of: Duration,
+    /// By its uid, each unsettled Pod's runs, and when it will have settled if they go on.
+    settling: BTreeMap<Box<str>, (u64, Duration)>,
+    /// By the suspect's id.
+    pub clocks: BTreeMap<Box<str>, Clock>,
+    pub review_at: Option<Duration>,
+    pub must_ask: bool,
+    pub is_out: bool,
+    /// The object holds because of the answer.
+    pub is_relied_on: bool,
+    /// The object would hold, but for its Pods.
+    pub is_awaited: bool,
+}
+
+impl Record {
+    /// The answer for the object as it is now.
+    pub fn answer(&self) -> Option<&Answer> {
+        self.last.as_ref().filter(|(_, state_number)| *state_number == self.state_number).map(|(answer, _)| answer)
+    }
+
+    /// For the clocks, which run on through the object's states.
+    pub fn last_answer(&self) -> Option<&Answer> {
+        self.last.as_ref().map(|(answer, _)| answer)
+    }
+
+    pub fn take_in(&mut self, answer: Answer, state_number: u64, as_of: Duration, now: Duration) {
+        if let Answer::Pods { pods, .. } = &answer {
+            let mut earlier = std::mem::take(&mut self.settling);
+            for pod in pods {
+                if let Stage::Ready { unsettled: Some(unsettled), .. } = &pod.stage {
+                    self.settling.extend(earlier.remove_entry(&pod.uid));
+                    self.note_unsettled(&pod.uid, unsettled, now);
+                }
+            }
+        }
+        (self.last, self.as_of, self.is_out) = (Some((answer, state_number)), as_of, false);
+        self.answers = self.answers.saturating_add(1);
+    }
+
+    /// While a Pod's containers have not restarted, what we have watched of their run counts, by our own clock.
+    pub fn note_unsettled(&mut self, uid: &str, unsettled: &Unsettled, now: Duration) {
+        let at = now + unsettled.left;
+        let earlier = self.settling.get(uid).filter(|(runs, _)| *runs == unsettled.runs);
+        self.settling.insert(uid.into(), (unsettled.runs, earlier.map_or(at, |(_, earlier)| at.min(*earlier))));
+    }
+
+    pub fn settles_at(&self, uid: &str) -> Option<Duration> {
+        self.settling.get(uid).map(|(_, at)| *at)
+    }
+}
