@@ -15,6 +15,7 @@ use std::time::Duration;
 
 const CHECKS: &[&str] = &[
     "ready",
+    "drained",
     "exists",
     "deleted",
     "finished",

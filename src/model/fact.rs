@@ -98,8 +98,10 @@ pub enum Details {
     },
     /// Only under `all`, or behind a manifest's Service.
     Workload(Workload),
-    /// A claim for which the scheduler has chosen no node.
-    UnplacedClaim,
+    /// A claim that names no volume, and for which the scheduler has chosen no node.
+    UnplacedClaim {
+        class: Box<str>,
+    },
     Service(Box<Service>),
     Slice(Box<Slice>),
 }
@@ -108,7 +110,7 @@ impl Details {
     /// The keys under which an object of another kind looks for this one.
     pub fn join_keys(&self) -> &[Key] {
         match self {
-            Details::None | Details::UnplacedClaim => &[],
+            Details::None | Details::UnplacedClaim { .. } => &[],
             Details::Job { bystander, .. } => bystander.as_slice(),
             Details::PodOfJob { job } => std::slice::from_ref(job),
             Details::Workload(workload) => &workload.pod_labels,

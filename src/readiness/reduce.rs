@@ -146,8 +146,11 @@ impl Reducer<'_> {
             },
             "Pod" if among_all => controller_of_kind(object, "Job")
                 .map_or(Details::None, |job| Details::PodOfJob { job: uid_as_key(job.uid) }),
-            "PersistentVolumeClaim" if object.annotation("volume.kubernetes.io/selected-node").is_none() => {
-                Details::UnplacedClaim
+            "PersistentVolumeClaim"
+                if object.annotation("volume.kubernetes.io/selected-node").is_none()
+                    && object.text("spec.volumeName").is_empty() =>
+            {
+                Details::UnplacedClaim { class: object.text("spec.storageClassName").into() }
             }
             "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" if self.joins_by_labels() => {
                 workload(self.resource, object).map_or(Details::None, Details::Workload)

@@ -65,6 +65,7 @@ struct Quota {
     is_large: bool,
     blockers: usize,
     warnings: usize,
+    remarks: usize,
     /// For each reason why an object cannot be seen.
     unknown: BTreeMap<String, usize>,
 }
@@ -72,7 +73,13 @@ struct Quota {
 impl Quota {
     fn new(gate: &Gate, blockers: usize) -> Self {
         let objects = gate.plan().targets.iter().filter(|target| target.from_manifest.is_some()).count();
-        Quota { is_large: objects > MOST_OBJECTS, blockers, warnings: MOST_ALIKE, unknown: BTreeMap::new() }
+        Quota {
+            is_large: objects > MOST_OBJECTS,
+            blockers,
+            warnings: MOST_ALIKE,
+            remarks: MOST_OBJECTS,
+            unknown: BTreeMap::new(),
+        }
     }
 
     fn admits(&mut self, gate: &Gate, target: usize) -> bool {
@@ -87,7 +94,11 @@ impl Quota {
                     && take_one(self.unknown.entry(verdict.reason.to_string()).or_insert(MOST_ALIKE))
                     && take_one(&mut self.blockers)
             }
-            State::Ready => verdict.caveat == Some(Caveat::Warning) && take_one(&mut self.warnings),
+            State::Ready => match verdict.caveat {
+                Some(Caveat::Warning) => take_one(&mut self.warnings),
+                Some(Caveat::Remark) => take_one(&mut self.remarks),
+                _ => false,
+            },
         }
     }
 }

@@ -183,6 +183,30 @@ fn a_service_is_excused_only_if_no_pod_is_meant_to_serve_it() {
 }
 
 #[test]
+fn a_claim_need_only_exist_if_it_waits_for_a_consumer_that_the_manifest_does_not_run() {
+    let ns = Namespace::new();
+    let class = json!({"provisioner": "example.com/disk", "volumeBindingMode": "WaitForFirstConsumer"});
+    ns.cluster.create(manifest("storage.k8s.io/v1", "StorageClass", &ns.name, class));
+    let claim = |name: &str, class: &str| {
+        let spec = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": class, "resources": {"requests": {"storage": "1Gi"}}});
+        manifest("v1", "PersistentVolumeClaim", name, json!({"spec": spec}))
+    };
+    let claims = [claim("spare", &ns.name), claim("used", &ns.name), claim("mistyped", "typo")];
+    let created = claims.clone().map(|claim| ns.create(claim));
+    let volumes = json!([{"name": "data", "persistentVolumeClaim": {"claimName": "used"}}]);
+    let user = deployment("web", 1).with_spec(json!({"template": {"spec": {"volumes": volumes}}}));
+    let gate = gate(&ns, &[&claims[..], &[user]].concat());
+    assert_eq!(gate.clone().look().states()[..3], ["ready", "pending", "pending"]);
+
+    // An account that may not read classes goes by the claim's Events.
+    let rules = [rule("", "persistentvolumeclaims", &["list"]), rule("", "events", &["list"])];
+    let gate = gate.kubeconfig(&ns.account(&rules).kubeconfig());
+    assert_eq!(gate.clone().look().states()[0], "pending");
+    event(&ns, json!({"uid": created[0].json["metadata"]["uid"]}), "WaitForFirstConsumer", 1);
+    assert_eq!(gate.look().states()[0], "ready");
+}
+
+#[test]
 fn a_suspended_job_need_only_exist_unless_a_queue_is_to_start_it() {
     let ns = Namespace::new();
     let parked = job("parked").with_spec(json!({"suspend": true}));

@@ -173,7 +173,8 @@ mod red {
     }
 
     fn undone(undo: fn(&Namespace)) -> Upgrade {
-        Upgrade { meanwhile: Some(undo), ..replacing(web("1"), held_deployment("web")) }
+        let never_ready = with(version("2"), json!({"readinessProbe": {"exec": {"command": ["false"]}}}));
+        Upgrade { meanwhile: Some(undo), ..replacing(web("1"), deployment("web", probed(never_ready))) }
     }
 
     fn undo(namespace: &Namespace) {

@@ -3,7 +3,8 @@
 use super::{Inquiry, unless_forbidden};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
 use crate::k8s::event;
-use crate::k8s::{object::join_present, resource::Resource};
+use crate::k8s::object::{Fields, join_present};
+use crate::k8s::resource::Resource;
 use crate::model::fact::{Details, Fact, Key};
 use crate::model::{update::Seen, verdict::Verdict};
 use crate::text::abridge;
@@ -64,19 +65,26 @@ impl<A: Api> Inquiry<'_, A> {
         Ok(has_completed.then(|| Verdict::ready("removed, and its Events say that it completed")))
     }
 
-    /// pkg/controller/volume/persistentvolume/pv_controller.go, emitEventForUnboundDelayBindingClaim, which repeats the
-    /// Event at each sync. Its class would tell as well, but reading that takes a ClusterRole.
     pub(super) async fn unconsumed_claim(&self, claim: &Fact) -> Result<Option<Verdict>, Error> {
-        if claim.details != Details::UnplacedClaim {
+        let Details::UnplacedClaim { class } = &claim.details else { return Ok(None) };
+        if class.is_empty() {
             return Ok(None);
         }
-        let fields = format!("involvedObject.uid={}", claim.uid);
-        let events =
-            self.events(claim.key.namespace(), &fields, "whether a claim waits for its first consumer").await?;
-        let waits = events.last().is_some_and(|event| reason(event) == "WaitForFirstConsumer");
-        Ok(waits.then(|| {
-            Verdict::ready("exists, which is enough: it waits for a first consumer, and the manifest runs none")
-        }))
+        let classes = Resource::builtin("StorageClass");
+        let waits = match self.reader.get(Selection::of(&classes, None), class).await {
+            Ok(found) => found.is_some_and(|class| class.object.text("volumeBindingMode") == "WaitForFirstConsumer"),
+            // A class takes a ClusterRole. But the controller says the same in an Event, again at each sync:
+            // pkg/controller/volume/persistentvolume/pv_controller.go, emitEventForUnboundDelayBindingClaim.
+            Err(error) if error.is_forbidden() => {
+                let (fields, what) =
+                    (format!("involvedObject.uid={}", claim.uid), "whether a claim waits for a consumer");
+                let events = self.events(claim.key.namespace(), &fields, what).await?;
+                events.last().is_some_and(|event| reason(event) == "WaitForFirstConsumer")
+            }
+            Err(error) => return Err(error),
+        };
+        let reason = "exists, which is enough: it waits for a first consumer, and the manifest runs none";
+        Ok(waits.then(|| Verdict::ready(reason)))
     }
 }
 

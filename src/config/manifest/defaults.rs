@@ -13,14 +13,11 @@ pub fn targets(mut entries: Vec<Entry>, flags: &Keys, rules: &Rules) -> Vec<Targ
     let others = Others::among(&entries, &targets);
     let complete = |(entry, target): (&Entry, Option<Target>)| {
         let mut target = target?;
-        if entry.has_default_check
-            && let Some(why) = others.why_existence_suffices(entry)
-            && rules.find(&resource_of(&entry.identity)).is_none()
-        {
+        let has_our_default = entry.has_default_check && rules.find(&resource_of(&entry.identity)).is_none();
+        if has_our_default && let Some(why) = others.why_existence_suffices(entry) {
             target.criteria.checks = vec![Check::Exists];
             target.from_manifest.as_mut()?.why_existence_suffices = Some(why);
-        }
-        if entry.has_default_check {
+        } else if has_our_default {
             others.relate(entry, target.from_manifest.as_mut()?);
         }
         others.settle_custom_kind(&entry.identity, &mut target, flags);
@@ -120,9 +117,6 @@ impl<'a> Others<'a> {
 
     /// Notes what only the cluster can tell may excuse a Service or a claim.
     fn relate(&self, Entry { identity, role, .. }: &Entry, object: &mut FromManifest) {
-        if object.why_existence_suffices.is_some() {
-            return;
-        }
         if (identity.group.as_str(), identity.kind.as_str()) == ("", "PersistentVolumeClaim") {
             let mut mounts = self.running_mounts.iter();
             object.lacks_consumer = !mounts.any(|(it, claim)| *claim == identity.name && may_be_beside(identity, it));

@@ -74,7 +74,8 @@ impl Evidence {
                 return judgement;
             }
         };
-        if target.from_manifest.as_ref().is_some_and(|it| it.lacks_consumer) {
+        // A failOn that cannot be evaluated may be why it is pending.
+        if target.from_manifest.as_ref().is_some_and(|it| it.lacks_consumer) && target.criteria.fail_on.is_empty() {
             let verdict = self.consult(topic, &fact.version, Question::Claim(fact.clone()), now);
             return verdict.map_or(judgement, |verdict| shared(Judgement::Verdict(verdict)));
         }
