@@ -43,6 +43,9 @@ pub fn difference(wanted: &Version, object: &Value) -> Option<String> {
                 Some([TraitValue::Image(actual) | TraitValue::Text(actual), ..]),
                 TraitValue::Image(wanted) | TraitValue::Text(wanted),
             ) => format!("{place} has {what} {actual}, and the manifest {wanted}"),
+            (Some(_), _) if what.starts_with("annotation checksum/secret") => format!(
+                "{place} differs from the manifest in its {what}; if the chart makes up passwords, use helm get manifest"
+            ),
             (Some(_), _) => format!("{place} differs from the manifest in its {what}"),
             (None, _) => format!("{place} has no {what}, which the manifest has"),
         };
@@ -189,6 +192,13 @@ impl Traits {
             match field {
                 _ if is_pod_spec && matches!(key.as_str(), "containers" | "initContainers") => {}
                 Value::Object(_) => self.custom_fields(&format!("{path}.{key}"), field),
+                // As in Kustomize, where each may be `OLD=NEW`.
+                Value::Array(images) if key == "images" && images.iter().all(Value::is_string) => {
+                    for image in images.iter().filter_map(|it| it.as_str()?.rsplit('=').next()) {
+                        let what = format!("image for {}", image_parts(image).0);
+                        self.add(&format!("{path}.{key}"), &what, TraitValue::Image(image.into()));
+                    }
+                }
                 Value::Array(items) => {
                     items.iter().for_each(|it| self.custom_fields(&format!("{path}.{key}[{}]", it.text("name")), it))
                 }

@@ -104,7 +104,9 @@ impl Reducer<'_> {
                 [&UNREAD_IN_A_POD[..], &["managedFields", "containers"]].concat()
             }
             "Pod" => UNREAD_IN_A_POD.to_vec(),
-            "HorizontalPodAutoscaler" | "DaemonSet" | "PersistentVolumeClaim" => vec!["managedFields", "template"],
+            "HorizontalPodAutoscaler" | "Deployment" | "DaemonSet" | "PersistentVolumeClaim" => {
+                vec!["managedFields", "template"]
+            }
             _ => vec!["managedFields", "annotations", "template", "versions"],
         };
         if targets().any(|target| target.version().is_some()) {
@@ -196,7 +198,9 @@ pub fn identify(resource: &Resource, object: &Value) -> Fact {
 /// A Service that selects only those is broken, not idle.
 fn workload(resource: &Resource, object: &Value) -> Option<Workload> {
     let desired = if resource.is("DaemonSet") { "status.desiredNumberScheduled" } else { "spec.replicas" };
-    let wants_pods = object.integer(desired) != Some(0);
+    // A new DaemonSet's status is all zeros until its controller has counted the nodes.
+    let is_uncounted = resource.is("DaemonSet") && builtin::stale(&resource.kind, object).is_some();
+    let wants_pods = object.integer(desired) != Some(0) || is_uncounted;
     let is_revision = resource.is("ReplicaSet") && owners::controller(object).is_some();
     if !wants_pods && (is_revision || object.is_terminating()) {
         return None;

@@ -94,6 +94,25 @@ fn pods_are_listed_only_once_the_status_is_ready_and_workloads_share_the_list() 
 }
 
 #[test]
+fn only_the_workloads_own_pods_of_the_current_revision_count() {
+    let ns = Namespace::new();
+    let revision = |number: &str| json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": number}}});
+    let web = ns.create_with_status(deployment("web", 1).with(revision("2")), deployment_status(1, 1, 1));
+    let pod_of = |hash: &str, pod: Value| {
+        let owner = ns.create(replica_set(&format!("web-{hash}"), 0).with(revision(hash)).owned_by(&web));
+        let pod = pod.labelled(&format!("pod-template-hash={hash}")).owned_by(&owner);
+        ns.create_with_status(pod, up_since(HOURS_BEHIND, json!({})))
+    };
+    pod_of("1", own_pod("old"));
+    let new = pod_of("2", probed(own_pod("new")));
+    ns.create_with_status(probed(own_pod("debug")), up_since(HOURS_BEHIND, json!({})));
+    let gate = ns.gate("deploy/web").env("WAIT_SETTLE", "1h");
+    gate.clone().look().assert_ready();
+    new.set_status(up_since(HOURS_BEHIND, json!({"restartCount": 1})));
+    assert_contains(&gate.look().assert_pending().reasons(), &["pod/new"]);
+}
+
+#[test]
 fn without_the_rule_ready_goes_by_the_status_and_drained_cannot_hold() {
     let ns = Namespace::new();
     web(&ns, 1);

@@ -102,12 +102,13 @@ fn a_custom_resource_is_compared_in_its_templates_images_and_versions() {
     let widget = |change: Value| {
         let pools = json!([{"name": "a", "template": pod_template("a")}]);
         widgets.object("main").with_spec(
-            json!({"version": "1.2", "size": "s", "db": {"imageName": "pg:16"}, "pools": pools}).with(change),
+            json!({"version": "1.2", "size": "s", "images": ["a=shop:1"], "db": {"imageName": "pg:16"}, "pools": pools}).with(change),
         )
     };
     ns.create_with_status(widget(json!({"db": {"imageName": "mirror/pg:16"}})), conditions(&[("Ready", "True")]));
     gate(&ns, &[widget(json!({"size": "xl"}))]).look().assert_ready();
     for (change, difference) in [
+        (json!({"images": ["a=shop:2"]}), "has image for shop shop:1, and the manifest shop:2"),
         (json!({"version": "1.3"}), "spec has version 1.2, and the manifest 1.3"),
         (json!({"db": {"imageName": "pg:17"}}), "spec.db has imageName mirror/pg:16"),
         (json!({"pools": [{"name": "a", "template": pod_template("b")}]}), "spec.pools[a].template differs"),
@@ -180,6 +181,12 @@ fn a_service_is_excused_only_if_no_pod_is_meant_to_serve_it() {
     assert_eq!(gate.clone().look().states()[..4], ["ready", "pending", "pending", "ready"]);
     web.patch(json!({"spec": {"replicas": 1}}));
     assert_eq!(gate.look().states()[3], "pending");
+
+    let agent = [selecting("agent", "agent"), daemon_set("agent")];
+    let created = agent.clone().map(|object| ns.create(object));
+    assert_eq!(self::gate(&ns, &agent).look().states(), ["pending", "pending"]);
+    created[1].set_status(daemon_set_status(0, 0, 0));
+    self::gate(&ns, &agent).look().assert_ready();
 }
 
 #[test]

@@ -70,7 +70,9 @@ fn an_object_of_the_wrong_shape_blocks_only_itself() {
         scene.ns.create_with_status(deployment(name, 1), up());
     }
     let odd_status = json!({"observedGeneration": [1], "availableReplicas": "all", "conditions": {"Available": true}});
-    scene.proxy.inject(any(), Fault::edit_json(move |list| list["items"][0]["status"] = odd_status.clone()));
+    scene
+        .proxy
+        .inject(lists("deployments"), Fault::edit_json(move |list| list["items"][0]["status"] = odd_status.clone()));
     assert_contains(&scene.gate("deployment --all").start().assert_waits("deployment"), &["deployment/odd"]);
     scene.gate("deployment --all --min-objects=1").run().assert_ready();
 }

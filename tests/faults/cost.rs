@@ -43,12 +43,18 @@ fn causes_come_from_the_cache_and_are_not_looked_for_again_while_nothing_changes
 }
 
 #[test]
-fn restarts_come_from_the_cache_unless_the_workload_is_larger_than_a_page() {
-    for (replicas, is_cached) in [(500, true), (501, false)] {
-        let scene = Scene::new();
-        scene.ns.create_with_status(deployment("db", replicas), deployment_status(replicas, replicas, replicas));
-        scene.gate(DB).env("WAIT_EXPLAIN", "logs").run().assert_ready();
-        let searches = scene.proxy.requests(&lists("pods"));
-        assert_eq!(Vec::from_iter(searches.iter().map(|search| search.has("resourceVersion"))), [is_cached]);
-    }
+fn the_pods_behind_a_verdict_never_come_from_the_cache() {
+    let scene = Scene::new();
+    scene.ready_db();
+    scene.gate(DB).run().assert_ready();
+    let searches = scene.proxy.requests(&lists("pods"));
+    assert_eq!(Vec::from_iter(searches.iter().map(|search| search.has("resourceVersion"))), [false]);
+}
+
+#[test]
+fn a_workload_whose_pods_cannot_be_read_does_not_pass() {
+    let scene = Scene::new();
+    scene.ready_db();
+    scene.proxy.inject(lists("pods"), Fault::Hang);
+    assert_contains(&scene.gate(DB).timeout("2s").run().assert_pending().reasons(), &["Pods have not been read"]);
 }

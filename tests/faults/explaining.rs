@@ -53,7 +53,7 @@ fn a_reminder_whose_search_hangs_does_not_hold_up_a_pass() {
     let scene = Scene::new();
     let db = scene.unready_db();
     scene.proxy.inject(searches(), Fault::Hang);
-    let gate = scene.gate(DB).start();
+    let gate = scene.gate(DB).env("WAIT_SETTLE", "0").start();
     scene.proxy.wait_for(1, &searches());
     let db = db.set_status(up());
     let became_ready = Instant::now();

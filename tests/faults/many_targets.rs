@@ -44,7 +44,7 @@ fn the_names_of_a_kind_share_a_list_and_a_watch() {
     let mut gate = scene.gate(&targets("deployment/#\nservice/#\nconfigmap/#", &names)).start();
     gate.assert_waits("configmap/n000");
     scene.proxy.wait_for(4, &any().and(Request::is_watch));
-    assert_eq!(scene.proxy.count(&any()), 8);
+    assert_eq!((scene.proxy.count(&any()), scene.proxy.count(&lists("pods"))), (9, 1));
 
     let outcome = gate.assert_passes_on(&scene.ns.create(config_map("n000")));
     assert_eq!(outcome.objects().len(), 30, "only what was asked for is kept");

@@ -7,14 +7,14 @@ use crate::scene::*;
 use crate::support::*;
 
 #[test]
-fn one_ready_built_in_target_costs_one_request() {
+fn one_ready_workload_costs_a_request_for_itself_and_one_for_its_pods() {
     let scene = Scene::new();
     scene.ready_db();
     scene.gate(DB).run().assert_ready();
     // A request that was on its way at the exit counts too.
     sleep(0.5);
     let requests = scene.proxy.requests(&any());
-    assert_eq!(requests.len(), 1, "{requests:?}");
+    assert_eq!(requests.len(), 2, "{requests:?}");
 }
 
 #[test]

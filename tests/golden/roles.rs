@@ -30,8 +30,8 @@ fn rbac_prints_each_file() {
     }
 }
 
-/// Makes all that the gates of applied/ wait for hold, but for their Deployment, which is returned.
-fn all_but_the_deployment(ns: &Namespace, widgets: &Crd) -> Object {
+/// Makes all that the gates of applied/ wait for hold, but for their Deployment, which is returned with its old Pod.
+fn all_but_the_deployment(ns: &Namespace, widgets: &Crd) -> (Object, Object) {
     for number in 1..=12 {
         ns.create(config_map(&format!("c{number}")));
     }
@@ -54,8 +54,7 @@ fn all_but_the_deployment(ns: &Namespace, widgets: &Crd) -> Object {
     let revision = |number: &str| json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": number}}});
     let db = ns.create_with_status(deployment("db", 1).with(revision("2")), deployment_status(1, 1, 0));
     let old = ns.create(replica_set("db", 0).labelled("app=db").with(revision("1")).owned_by(&db));
-    ns.create_with_status(pod("db-old").labelled("app=db").owned_by(&old), pod_crashing(1));
-    db
+    (db, ns.create_with_status(pod("db-old").labelled("app=db").owned_by(&old), pod_crashing(1)))
 }
 
 #[test]
@@ -70,13 +69,14 @@ fn a_gate_passes_under_roles_that_an_earlier_version_printed() {
             let is_allowed = || account.is_allowed(grant.namespace.as_deref(), &grant.rule()).then_some(());
             eventually("the Roles take effect", is_allowed);
         }
-        let (db, line) = (all_but_the_deployment(&ns, &widgets), files::read(&file));
+        let ((db, old), line) = (all_but_the_deployment(&ns, &widgets), files::read(&file));
         let mut gate = files::with_edited_copies(account.gate(""), here).args(&words(&line)).start();
         gate.assert_waits("deployment/db");
         if line.contains("--fail-stuck-after") {
             account.wait_for_requests(1, "list", "replicasets");
             gate.assert_still_running();
         }
+        old.delete();
         let outcome = gate.assert_passes_on(&db.set_status(deployment_status(1, 1, 1)));
         // A gate may get by in spite of a refusal, but then does less than it did.
         assert_lacks(&outcome.stderr.to_lowercase(), &["forbidden"]);

@@ -182,6 +182,10 @@ impl Api for Client {
             let status = serde_json::from_value(serde_json::json!({"code": 404, "details": {"name": name}})).unwrap();
             return Err(Error::Status { status, retry_after: None });
         }
+        // Nor does any Job leave Events.
+        if path.contains("/events?") {
+            return Err(Error::Status { status: serde_json::from_str(r#"{"code": 403}"#).unwrap(), retry_after: None });
+        }
         let mut answer = self.ask(Request::parse(&path, request.headers()["accept"].to_str().unwrap()), &path);
         let Content::Head { code, retry_after } = answer.next().await.content else {
             return Err(Error::Unreachable("connection refused".into()));

@@ -37,8 +37,10 @@ impl<A: Api> Inquiry<'_, A> {
     ) -> Result<(), Error> {
         let resource = Resource::builtin("Event");
         let selection = Selection { fields, ..Selection::of(&resource, Some(namespace)) };
-        self.list(selection, what, &mut |seen: Seen| Event::deserialize(&seen.object).into_iter().for_each(&mut *each))
-            .await
+        self.list(selection, Some(what), &mut |seen: Seen| {
+            Event::deserialize(&seen.object).into_iter().for_each(&mut *each)
+        })
+        .await
     }
 
     /// Oldest first.

@@ -79,8 +79,13 @@ impl<A: Api> Inquiry<'_, A> {
         })
     }
 
-    /// A consistent list. A refusal is warned of once, with `what` cannot be told for it.
-    async fn list(&self, selection: Selection<'_>, what: &str, each: &mut dyn FnMut(Seen)) -> Result<(), Error> {
+    /// A consistent list. A refusal is warned of once, if there is `what` cannot be told for it.
+    async fn list(
+        &self,
+        selection: Selection<'_>,
+        what: Option<&str>,
+        each: &mut dyn FnMut(Seen),
+    ) -> Result<(), Error> {
         let _connection = self.shared.connections.take().await;
         let Err(error) = self.reader.list(selection, Some(PAGE_SIZE), each).await else { return Ok(()) };
         if let Some(delay) = error.retry_after() {
@@ -90,7 +95,9 @@ impl<A: Api> Inquiry<'_, A> {
             return Err(error);
         }
         let rule = format!("missing {}", Permission::new(selection.resource, selection.namespace, &["list"]));
-        if self.warned_of.borrow_mut().insert(selection.resource.kind.clone()) {
+        if let Some(what) = what
+            && self.warned_of.borrow_mut().insert(selection.resource.kind.clone())
+        {
             tracing::warn!("cannot tell {what}: {rule}");
         }
         Err(Error::MissingRule(rule))

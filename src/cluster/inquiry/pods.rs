@@ -88,7 +88,12 @@ impl<A: Api> Inquiry<'_, A> {
         for subject in &subjects {
             let mut found = subject.found.take();
             if let Some(pods) = &subject.fact.pods {
+                // Beside Pods that have been adopted, one with no controller only shares their labels.
+                if found.iter().any(|pod| pod.controller.is_some()) {
+                    found.retain(|pod| pod.controller.is_some());
+                }
                 revision::mark(pods, &mut found);
+                unless_forbidden(owners.mark_by_replica_sets(pods, &mut found).await)?;
             }
             let mut suspects = Vec::new();
             if self.plan.patience.fail_stuck_after.is_some() {
@@ -142,7 +147,7 @@ impl<A: Api> Inquiry<'_, A> {
             Some(_) => "whether Pods are stuck, or have settled",
             None => "whether Pods have settled, so a crash loop may pass",
         };
-        self.list(Selection { name, labels: &labels, fields, unread: &UNREAD_IN_A_POD, ..all }, what, each).await
+        self.list(Selection { name, labels: &labels, fields, unread: &UNREAD_IN_A_POD, ..all }, Some(what), each).await
     }
 }
 
@@ -188,9 +193,8 @@ async fn pods_in_trouble<A: Api>(
                 true
             }
             _ if subject.resource.is("ReplicaSet") => unless_forbidden(owners.is_current(pod).await)?,
-            (None | Some(Template::Deployment { .. }), Revision::Unknown) => {
-                unless_forbidden(owners.is_current(pod).await)?
-            }
+            (None, _) => unless_forbidden(owners.is_current(pod).await)?,
+            (Some(Template::Deployment { .. }), Revision::Unknown) => unless_forbidden(owners.is_current(pod).await)?,
             (_, revision) => revision == Revision::Current,
         };
         if counts {

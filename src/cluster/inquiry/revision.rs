@@ -4,7 +4,7 @@ use super::Inquiry;
 use super::found::{Controller, Found};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
 use crate::k8s::{object::Fields, resource::Resource};
-use crate::model::evidence::Revision;
+use crate::model::evidence::{Revision, Stage};
 use crate::model::fact::{PodSet, Template};
 use crate::model::update::Seen;
 use crate::readiness::pod_set::{self, DEPLOYMENT_REVISION};
@@ -54,7 +54,7 @@ fn current_hash(workload: &PodSet, pods: &[Found]) -> Option<Box<str>> {
     }
 }
 
-/// The owners in one namespace, each read at most once, and only for a Pod in trouble.
+/// The owners in one namespace, each read at most once, and only for a Pod in doubt.
 pub struct Owners<'a, A> {
     inquiry: &'a Inquiry<'a, A>,
     namespace: &'a str,
@@ -66,6 +66,25 @@ pub struct Owners<'a, A> {
 impl<'a, A: Api> Owners<'a, A> {
     pub(super) fn new(inquiry: &'a Inquiry<'a, A>, namespace: &'a str) -> Self {
         Owners { inquiry, namespace, replica_sets: None, workloads: BTreeMap::new() }
+    }
+
+    /// Marks a Deployment's old Pods, where it matters which those are: one is in trouble, or is in doubt in a rollout.
+    pub async fn mark_by_replica_sets(&mut self, workload: &PodSet, pods: &mut [Found]) -> Result<(), Error> {
+        let Template::Deployment { revision } = &workload.template else { return Ok(()) };
+        let matters = |pod: &Found| {
+            let is_in_doubt = matches!(pod.state.stage, Stage::Unready(_) | Stage::Ready { unsettled: Some(_), .. });
+            pod.suspect.is_some() || is_in_doubt && pod.state.revision == Revision::Unknown
+        };
+        let (Ok(current), true) = (revision.parse::<i64>(), pods.iter().any(matters)) else { return Ok(()) };
+        self.read_replica_sets().await?;
+        for pod in pods {
+            let replica_set =
+                self.replica_sets.as_ref().zip(pod.controller.as_ref()).and_then(|(all, it)| all.get(&it.uid));
+            if replica_set.is_some_and(|(_, revision)| (1..current).contains(revision)) {
+                pod.state.revision = Revision::Old;
+            }
+        }
+        Ok(())
     }
 
     pub async fn is_current(&mut self, pod: &Found) -> Result<bool, Error> {
@@ -88,11 +107,7 @@ impl<'a, A: Api> Owners<'a, A> {
     /// A Deployment gives the ReplicaSet of its template the highest revision, also when a rollback revives an old one:
     /// pkg/controller/deployment/sync.go, getNewReplicaSet.
     async fn is_current_replica_set(&mut self, uid: &str) -> Result<bool, Error> {
-        if self.replica_sets.is_none() {
-            // Set first, so that a refusal is not asked for again with each Pod.
-            self.replica_sets = Some(BTreeMap::new());
-            self.replica_sets = Some(self.list_replica_sets().await?);
-        }
+        self.read_replica_sets().await?;
         let Some(all) = &self.replica_sets else { return Ok(false) };
         let (deployment, own) = match all.get(uid).cloned() {
             Some((Some(owner), revision)) if owner.kind == "apps/Deployment" => (owner, revision),
@@ -112,6 +127,15 @@ impl<'a, A: Api> Owners<'a, A> {
         })
     }
 
+    async fn read_replica_sets(&mut self) -> Result<(), Error> {
+        if self.replica_sets.is_none() {
+            // Set first, so that a refusal is not asked for again with each Pod.
+            self.replica_sets = Some(BTreeMap::new());
+            self.replica_sets = Some(self.list_replica_sets().await?);
+        }
+        Ok(())
+    }
+
     async fn list_replica_sets(&self) -> Result<BTreeMap<String, (Option<Controller>, i64)>, Error> {
         let (resource, mut found) = (Resource::builtin("ReplicaSet"), BTreeMap::new());
         let selection = Selection { only_metadata: true, ..Selection::of(&resource, Some(self.namespace)) };
@@ -119,7 +143,8 @@ impl<'a, A: Api> Owners<'a, A> {
             let revision = object.annotation(DEPLOYMENT_REVISION).and_then(|revision| revision.parse().ok());
             found.insert(object.uid().to_owned(), (Controller::of(&object), revision.unwrap_or(0)));
         };
-        self.inquiry.list(selection, WHAT, &mut each).await?;
+        // Settling does without them, so `rbac` grants them only for failing early.
+        self.inquiry.list(selection, self.inquiry.plan.patience.fail_stuck_after.map(|_| WHAT), &mut each).await?;
         Ok(found)
     }
 
@@ -130,7 +155,7 @@ impl<'a, A: Api> Owners<'a, A> {
             let selection = Selection { name: Some(&owner.name), ..Selection::of(&resource, Some(self.namespace)) };
             let mut each =
                 |Seen { object, .. }| *found = pod_set::of(&resource, &object).filter(|_| object.uid() == owner.uid);
-            self.inquiry.list(selection, WHAT, &mut each).await?;
+            self.inquiry.list(selection, Some(WHAT), &mut each).await?;
         }
         Ok(self.workloads.get(&owner.uid).and_then(Option::as_ref))
     }

@@ -1,7 +1,6 @@
 //! What the evidence has shown of one object so far.
 
-use super::stuck::Clock;
-use crate::model::evidence::{Answer, Stage};
+use crate::model::evidence::{Answer, Stage, Suspect};
 use crate::model::fact::Unsettled;
 use std::{collections::BTreeMap, time::Duration};
 
@@ -62,5 +61,19 @@ impl Record {
 
     pub fn settles_at(&self, uid: &str) -> Option<Duration> {
         self.settling.get(uid).map(|(_, at)| *at)
+    }
+}
+
+/// Runs from a suspect's first trouble until it has settled, so a moment of Ready does not reset it.
+pub struct Clock {
+    pub due: Duration,
+    /// How often it had crashed when we first looked after `due`.
+    pub crashes_when_due: Option<i64>,
+}
+
+impl Clock {
+    /// A container that is running when the time is up gets to finish that run.
+    pub fn has_run_out(&self, suspect: &Suspect) -> bool {
+        self.crashes_when_due.is_some_and(|crashes| suspect.is_stuck || suspect.crashes > crashes)
     }
 }

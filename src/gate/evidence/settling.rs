@@ -50,7 +50,7 @@ pub fn of_workload(
     let needed = criteria.min_replicas.map_or(desired, |minimum| minimum.of(desired));
     let tally = Tally::of(pods, record);
     // The status has counted the Pods. They only take from its count, so one that we cannot find is not missed.
-    if tally.settled < needed {
+    if tally.settled < needed || criteria.min_replicas.is_none() && tally.next_to_settle.is_some() {
         match (tally.unready, tally.next_to_settle) {
             (Some((pod, trouble)), None) => return (Verdict::pending(but(&format!("pod/{pod}: {trouble}"))), soon),
             (unready, Some((at, pod, why))) => {

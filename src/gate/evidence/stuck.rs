@@ -2,7 +2,8 @@
 //!
 //! The clocks are our own, since a Pod that was stuck long before we came may be about to be mended.
 
-use super::{POLL, record::Record};
+use super::POLL;
+use super::record::{Clock, Record};
 use crate::model::criteria::Criteria;
 use crate::model::evidence::{Answer, Suspect};
 use crate::model::{fact::Fact, verdict::Verdict};
@@ -11,20 +12,6 @@ use std::time::Duration;
 
 /// We look four times in the setting's duration, but at least this often. A Pod can be stuck that long before we see it.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(10);
-
-/// Runs from a suspect's first trouble until it has settled, so a moment of Ready does not reset it.
-pub struct Clock {
-    due: Duration,
-    /// How often it had crashed when we first looked after `due`.
-    crashes_when_due: Option<i64>,
-}
-
-impl Clock {
-    /// A container that is running when the time is up gets to finish that run.
-    fn has_run_out(&self, suspect: &Suspect) -> bool {
-        self.crashes_when_due.is_some_and(|crashes| suspect.is_stuck || suspect.crashes > crashes)
-    }
-}
 
 /// Takes in the last answer.
 pub fn wind_clocks(record: &mut Record, after: Duration) {

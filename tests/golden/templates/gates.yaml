@@ -107,6 +107,12 @@ metadata:
   namespace: data
 rules:
 - apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
   - apps
   resourceNames:
   - postgres
@@ -142,6 +148,7 @@ rules:
   - pods
   verbs:
   - get
+  - list
 - apiGroups:
   - ''
   resourceNames:

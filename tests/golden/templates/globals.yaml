@@ -249,6 +249,12 @@ rules:
 - apiGroups:
   - ''
   resources:
+  - events
+  verbs:
+  - list
+- apiGroups:
+  - ''
+  resources:
   - pods
   verbs:
   - list
@@ -299,6 +305,12 @@ metadata:
   name: rel-up
   namespace: shop
 rules:
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - list
 - apiGroups:
   - ''
   resources:
