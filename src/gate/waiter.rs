@@ -110,6 +110,7 @@ impl Waiter {
             }
             Decision::Wait(until) => {
                 self.inbox.request_watches();
+                self.inbox.request_polls(self.gate.held_for(now).is_some());
                 gate_wakes_at = until;
             }
         }

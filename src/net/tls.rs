@@ -7,7 +7,7 @@ use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, crypto::ring};
 use std::sync::{Arc, LazyLock};
 
-pub use super::verifier::Trust;
+pub use super::verifier::{Objection, Trust};
 
 pub type Certificate = CertificateDer<'static>;
 
@@ -31,9 +31,14 @@ pub fn certificates(pem: &[u8]) -> Result<Vec<Certificate>> {
 }
 
 pub fn client(trust: Trust, identity: Option<&Identity>) -> Result<ClientConfig> {
+    client_with(trust, identity, None)
+}
+
+/// With `objection`, a handshake ends well even with a server that is not trusted, so the caller must look there.
+pub fn client_with(trust: Trust, identity: Option<&Identity>, objection: Option<Objection>) -> Result<ClientConfig> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc-rs is 0.7 MB larger")]
     let provider = Arc::new(ring::default_provider());
-    let verifier = Verifier::new(trust, provider.signature_verification_algorithms);
+    let verifier = Verifier::new(trust, provider.signature_verification_algorithms, objection);
     let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
     let Some(identity) = identity else { return Ok(builder.with_no_client_auth()) };

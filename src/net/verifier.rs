@@ -1,19 +1,28 @@
 //! Verifies a server's certificate as kubectl does. That differs from rustls in what it takes for a trusted one.
 
+use super::{certificate::Fields, openssl};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use std::sync::{Arc, OnceLock};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Trust {
     Roots(Vec<CertificateDer<'static>>),
-    /// The same, whatever name the certificate bears: PostgreSQL's `verify-ca`.
+    /// The same, as a database's client has it: a common name or X.509 v1 will do.
+    Database(Vec<CertificateDer<'static>>),
+    /// As that, whatever name the certificate bears: PostgreSQL's `verify-ca`.
     Issuers(Vec<CertificateDer<'static>>),
+    /// Whoever has the key of the certificate that it shows, which channel binding counts on.
+    KeyHolder,
     /// A kubeconfig's `insecure-skip-tls-verify`, or a target's `insecure`.
     Anyone,
 }
+
+/// Why the server is not to be trusted, though the handshake was let through.
+pub type Objection = Arc<OnceLock<Error>>;
 
 /// We cannot verify this scheme, but offer it last. A server that has nothing else then shows its certificate, and we
 /// can name the trouble; otherwise it would only say "handshake failure".
@@ -21,33 +30,77 @@ const P521: SignatureScheme = SignatureScheme::ECDSA_NISTP521_SHA512;
 
 #[derive(Debug)]
 pub struct Verifier {
-    /// `None` trusts anyone.
-    roots: Option<Vec<CertificateDer<'static>>>,
+    trust: Trust,
     anchors: RootCertStore,
-    checks_name: bool,
     algorithms: WebPkiSupportedAlgorithms,
+    /// If set, a failure is put here, and the handshake goes on.
+    objection: Option<Objection>,
+}
+
+impl Trust {
+    fn roots(&self) -> Option<&[CertificateDer<'static>]> {
+        match self {
+            Trust::Roots(roots) | Trust::Database(roots) | Trust::Issuers(roots) => Some(roots),
+            Trust::KeyHolder | Trust::Anyone => None,
+        }
+    }
 }
 
 impl Verifier {
-    pub fn new(trust: Trust, algorithms: WebPkiSupportedAlgorithms) -> Self {
-        let (roots, checks_name) = match trust {
-            Trust::Roots(roots) => (Some(roots), true),
-            Trust::Issuers(roots) => (Some(roots), false),
-            Trust::Anyone => (None, false),
-        };
+    pub fn new(trust: Trust, algorithms: WebPkiSupportedAlgorithms, objection: Option<Objection>) -> Self {
         let mut anchors = RootCertStore::empty();
-        anchors.add_parsable_certificates(roots.iter().flatten().cloned());
-        Verifier { roots, anchors, checks_name, algorithms }
+        anchors.add_parsable_certificates(trust.roots().unwrap_or_default().iter().cloned());
+        Verifier { trust, anchors, algorithms, objection }
+    }
+
+    fn raise(&self, verified: Result<(), Error>) -> Result<(), Error> {
+        match (verified, &self.objection) {
+            (Err(error), Some(objection)) => _ = objection.set(error),
+            (verified, _) => verified?,
+        }
+        Ok(())
+    }
+
+    fn verify_certificate(
+        &self,
+        leaf: &CertificateDer,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        now: UnixTime,
+    ) -> Result<(), Error> {
+        let Some(roots) = self.trust.roots() else { return Ok(()) };
+        let lenient = if matches!(self.trust, Trust::Roots(_)) { None } else { Fields::of(leaf) };
+        let (chain, named) = match &lenient {
+            Some(fields) if fields.is_v1 => {
+                let presented = Vec::from_iter(fields.common_name().map(|name| format!("CommonName({name})")));
+                let unnamed = CertificateError::NotValidForNameContext { expected: name.to_owned(), presented };
+                (openssl::verify_v1(fields, roots, &self.algorithms, now), Err(unnamed.into()))
+            }
+            _ => {
+                let (parsed, algorithms) = (&leaf.try_into()?, self.algorithms.all);
+                let chain = verify_server_cert_signed_by_trust_anchor(parsed, &self.anchors, intermediates, now, algorithms);
+                (chain, verify_server_name(parsed, name))
+            }
+        };
+        match chain {
+            // A server may show the very certificate that we were told to trust, whoever issued it.
+            Err(Error::InvalidCertificate(error)) if is_about_issuer(&error) && roots.contains(leaf) => {}
+            chain => chain?,
+        }
+        let has_common_name = |fields| openssl::has_common_name(&fields, name, intermediates, roots);
+        if matches!(self.trust, Trust::Issuers(_)) || lenient.is_some_and(has_common_name) { Ok(()) } else { named }
     }
 
     fn verify_signature(
         &self,
+        message: &[u8],
+        leaf: &CertificateDer,
         signed: &DigitallySignedStruct,
         verify: impl FnOnce() -> Result<HandshakeSignatureValid, Error>,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        if self.roots.is_none() {
-            // Owning a certificate that anyone could have made proves nothing, and rustls cannot read an X.509 v1 one.
-            return Ok(HandshakeSignatureValid::assertion());
+    ) -> Result<(), Error> {
+        if matches!(self.trust, Trust::Anyone) {
+            // Owning a certificate that anyone could have made proves nothing.
+            return Ok(());
         }
         if signed.scheme == P521 {
             let (signature_algorithm_id, supported_algorithms) = Default::default();
@@ -55,7 +108,13 @@ impl Verifier {
                 CertificateError::UnsupportedSignatureAlgorithmContext { signature_algorithm_id, supported_algorithms };
             return Err(error.into());
         }
-        verify()
+        let Some(v1) = Fields::of(leaf).filter(|fields| fields.is_v1) else { return verify().map(drop) };
+        let of_scheme = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
+        let mut algorithms = of_scheme.flat_map(|(_, algorithms)| *algorithms);
+        if !algorithms.any(|algorithm| v1.has_signed(*algorithm, message, signed.signature())) {
+            return Err(CertificateError::BadSignature.into());
+        }
+        Ok(())
     }
 }
 
@@ -80,17 +139,7 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let Some(roots) = &self.roots else { return Ok(ServerCertVerified::assertion()) };
-        let parsed = leaf.try_into()?;
-        match verify_server_cert_signed_by_trust_anchor(&parsed, &self.anchors, intermediates, now, self.algorithms.all)
-        {
-            // A server may show the very certificate that we were told to trust, whoever issued it.
-            Err(Error::InvalidCertificate(error)) if is_about_issuer(&error) && roots.contains(leaf) => {}
-            chain => chain?,
-        }
-        if self.checks_name {
-            verify_server_name(&parsed, name)?;
-        }
+        self.raise(self.verify_certificate(leaf, intermediates, name, now))?;
         Ok(ServerCertVerified::assertion())
     }
 
@@ -100,7 +149,9 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.verify_signature(signed, || verify_tls12_signature(message, leaf, signed, &self.algorithms))
+        let verify = || verify_tls12_signature(message, leaf, signed, &self.algorithms);
+        self.raise(self.verify_signature(message, leaf, signed, verify))?;
+        Ok(HandshakeSignatureValid::assertion())
     }
 
     fn verify_tls13_signature(
@@ -109,7 +160,9 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.verify_signature(signed, || verify_tls13_signature(message, leaf, signed, &self.algorithms))
+        let verify = || verify_tls13_signature(message, leaf, signed, &self.algorithms);
+        self.raise(self.verify_signature(message, leaf, signed, verify))?;
+        Ok(HandshakeSignatureValid::assertion())
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

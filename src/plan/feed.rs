@@ -1,7 +1,8 @@
 //! The channel between the views' tasks and the gate. Updates go up; requests to list or to watch come down.
 
 use crate::model::update::{Change, Update};
-use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+use std::cell::{Cell, RefCell};
+use std::{collections::BTreeSet, rc::Rc};
 use tokio::sync::{Notify, mpsc};
 use tokio::time::Instant;
 
@@ -28,6 +29,8 @@ struct Requests {
     lists_due: RefCell<BTreeSet<usize>>,
     list_wanted: Vec<Notify>,
     watches_wanted: Notify,
+    all_hold: Cell<bool>,
+    all_came_to_hold: Notify,
 }
 
 /// The feed has no views yet. [`Feed::for_views`] makes those that do.
@@ -38,6 +41,8 @@ pub fn channel(views: usize) -> (Feed, Inbox) {
         lists_due: RefCell::default(),
         list_wanted: (0..views).map(|_| Notify::new()).collect(),
         watches_wanted: Notify::new(),
+        all_hold: Cell::new(false),
+        all_came_to_hold: Notify::new(),
     });
     (Feed { views: Vec::new(), updates: sender, requests: requests.clone() }, Inbox { updates, requests })
 }
@@ -75,6 +80,13 @@ impl Feed {
         }
     }
 
+    /// Returns as soon as every target holds and the gate waits all the same, as it does for the stable time.
+    pub async fn polls_requested(&self) {
+        while !self.requests.all_hold.get() {
+            self.requests.all_came_to_hold.notified().await;
+        }
+    }
+
     /// Returns the next time that the gate has judged every list, and must wait for a change.
     pub async fn watch_requested(&self) {
         self.requests.watches_wanted.notified().await;
@@ -87,6 +99,12 @@ impl Inbox {
             let feed = self.requests.feed_of.borrow()[*view];
             self.requests.lists_due.borrow_mut().insert(feed);
             self.requests.list_wanted[feed].notify_one();
+        }
+    }
+
+    pub fn request_polls(&self, all_hold: bool) {
+        if !self.requests.all_hold.replace(all_hold) && all_hold {
+            self.requests.all_came_to_hold.notify_waiters();
         }
     }
 

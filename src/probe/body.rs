@@ -1,12 +1,14 @@
 //! Reads the bodies of answers, of which many large ones may come at once.
 
-use super::in_time;
-use crate::net;
-use anyhow::{Result, ensure};
-use hyper::body::{Body as _, Incoming};
+use super::{exchange::Incoming, in_time};
+use crate::net::gzip::Inflater;
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::Encoding;
+use http::{HeaderMap, header};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
+const NOT_GZIP: &str = "the body cannot be inflated";
 const MAX_BYTES: usize = 4 << 20;
 /// A body this small never waits for another.
 const FREE_BYTES: usize = 8 << 10;
@@ -25,19 +27,49 @@ pub struct Body {
     deadline: Instant,
 }
 
-pub async fn read(mut incoming: Incoming, deadline: Instant) -> Result<Body> {
+/// Inflated, and without a byte order mark. A body that we cannot decode is an error, so that no check is made on it.
+pub async fn read(headers: &HeaderMap, mut incoming: Incoming, deadline: Instant) -> Result<Body> {
+    let mut inflater = is_gzipped(headers)?.then(Inflater::default);
     let mut body = Body { bytes: Vec::new(), allowed: FREE_BYTES, permits: Vec::new(), deadline };
     // A body that states its length waits before it is read, while its connection's buffer is still small.
-    body.make_room(incoming.size_hint().lower().try_into()?).await?;
-    loop {
-        let next = in_time(body.deadline, net::http::next_chunk(&mut incoming)).await?;
-        let Some(chunk) = next.map_err(|error| net::Error::root_of(&error))? else { return Ok(body) };
-        body.make_room(body.bytes.len() + chunk.len()).await?;
-        body.bytes.extend_from_slice(&chunk);
+    body.make_room(incoming.stated_length().try_into()?).await?;
+    while let Some(chunk) = in_time(body.deadline, incoming.next_chunk()).await?? {
+        let Some(inflater) = &mut inflater else {
+            body.add(&chunk).await?;
+            continue;
+        };
+        inflater.feed(chunk);
+        while let Some(chunk) = inflater.next_chunk().context(NOT_GZIP)? {
+            body.add(&chunk).await?;
+        }
+    }
+    if let Some(inflater) = inflater {
+        body.add(&inflater.finish().context(NOT_GZIP)?.unwrap_or_default()).await?;
+    }
+    if let Some((encoding, _)) = Encoding::for_bom(&body.bytes) {
+        body.bytes = encoding.decode_with_bom_removal(&body.bytes).0.into_owned().into_bytes();
+    }
+    Ok(body)
+}
+
+/// We ask for no encoding, but some servers send one all the same.
+fn is_gzipped(headers: &HeaderMap) -> Result<bool> {
+    let encodings: Vec<_> = headers.get_all(header::CONTENT_ENCODING).iter().map(|it| it.as_bytes()).collect();
+    match &encodings.join(&b',').to_ascii_lowercase()[..] {
+        // The last two are no encodings, and browsers pass over them.
+        b"" | b"identity" | b"none" | b"utf-8" => Ok(false),
+        b"gzip" | b"x-gzip" => Ok(true),
+        _ => bail!("the body has a Content-Encoding other than gzip"),
     }
 }
 
 impl Body {
+    async fn add(&mut self, chunk: &[u8]) -> Result<()> {
+        self.make_room(self.bytes.len() + chunk.len()).await?;
+        self.bytes.extend_from_slice(chunk);
+        Ok(())
+    }
+
     async fn make_room(&mut self, length: usize) -> Result<()> {
         ensure!(length <= MAX_BYTES, "the body is larger than the limit of 4 MiB");
         if length > self.allowed {

@@ -2,7 +2,7 @@
 
 use super::attempt::{self, Attempt};
 use super::url::{Secrets, is_tls};
-use super::wire;
+use super::{exchange, wire};
 use crate::model::verdict::Verdict;
 use crate::net;
 use crate::net::url::decode;
@@ -24,21 +24,10 @@ pub async fn probe(attempt: &Attempt<'_>) -> Result<Verdict> {
         tls.insert(attempt.tls(&attempt.options.tls).await?).alpn_protocols = vec![b"h2".to_vec()];
     }
     let wire = attempt::connect(attempt.url, tls).await?;
-    let mut builder = h2::client::Builder::new();
-    builder.max_header_list_size(wire::MAX_BYTES as u32).enable_push(false);
-    let (client, connection) = builder.handshake(wire.stream).await.map_err(in_words)?;
-    // The call learns by itself why the connection has ended.
-    let driven = async {
-        let _ = connection.await;
-        std::future::pending().await
-    };
-    tokio::select! {
-        verdict = call(attempt, client) => verdict,
-        never = driven => never,
-    }
+    call(attempt, exchange::http2_client(wire.into_stream()?).await.map_err(in_words)?).await
 }
 
-async fn call(attempt: &Attempt<'_>, client: SendRequest<Bytes>) -> Result<Verdict> {
+async fn call(attempt: &Attempt<'_>, mut client: SendRequest<Bytes>) -> Result<Verdict> {
     let Attempt { url, request: given, .. } = attempt;
     let mut headers = given.headers.clone();
     let host = headers.remove(header::HOST);
@@ -51,7 +40,7 @@ async fn call(attempt: &Attempt<'_>, client: SendRequest<Bytes>) -> Result<Verdi
         .body(())?;
     request.headers_mut().extend(headers);
     let (response, mut body) =
-        client.ready().await.and_then(|mut it| it.send_request(request, false)).map_err(in_words)?;
+        client.send_request(request, false).map_err(in_words)?;
     // A server may answer before it has read the request.
     let _ = body.send_data(check_request(&url.name()).into(), true);
 

@@ -1,14 +1,14 @@
 //! `http://` and `https://`: sends GET, and follows redirects if it is told to. `response` judges the answer.
 
 use super::response::{self, Response};
-use super::{CONNECT_TIMEOUT, attempt::Attempt, body, in_time};
+use super::attempt::{self, Attempt};
+use super::exchange::{self, Incoming};
+use super::{body, in_time};
 use crate::model::{criteria::Criteria, probe::TlsOptions, verdict::Verdict};
-use crate::net::{self, dial, url::Url};
+use crate::net::{self, url::Url};
 use crate::text::shorten;
 use anyhow::{Context, Result, bail};
 use http::{HeaderValue, Request, header};
-use http_body_util::Empty;
-use hyper::body::Incoming;
 use iri_string::types::{UriAbsoluteStr, UriReferenceStr};
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
@@ -25,7 +25,10 @@ pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<
 /// The start of the body, if the answer is an error.
 pub async fn error_body(attempt: &Attempt<'_>) -> Option<String> {
     let (head, body) = follow(attempt, true).await.ok()?.into_parts();
-    let body = body::read(Some(body).filter(|_| !head.status.is_success())?, attempt.deadline).await.ok()?;
+    if head.status.is_success() {
+        return None;
+    }
+    let body = body::read(&head.headers, body, attempt.deadline).await.ok()?;
     let text = String::from_utf8_lossy(&body.bytes).split_whitespace().collect::<Vec<&str>>().join(" ");
     Some(shorten(&text, SHOWN_BODY_BYTES)).filter(|text| !text.is_empty())
 }
@@ -47,7 +50,7 @@ async fn get(attempt: &Attempt<'_>, url: &Url, wants_json: bool) -> Result<http:
     let mut request = Request::get(url.address())
         .header(header::USER_AGENT, net::http::USER_AGENT)
         .header(header::ACCEPT, if wants_json { "application/json, */*" } else { "*/*" })
-        .body(Empty::new())?;
+        .body(())?;
     let mut tls = attempt.options.tls.clone();
     // Credentials, headers and our certificate are for the origin that the user named, and no other.
     if url.uri() == attempt.url.uri() {
@@ -58,8 +61,11 @@ async fn get(attempt: &Attempt<'_>, url: &Url, wants_json: bool) -> Result<http:
     } else {
         tls = TlsOptions { cert_file: None, key_file: None, ..tls };
     }
-    let connector = net::http::connector(dial::direct(CONNECT_TIMEOUT), attempt.tls(&tls).await?, None);
-    Ok(net::http::client(connector, None).request(request).await.map_err(|error| net::Error::root_of(&error))?)
+    let mut secured = None::<rustls::ClientConfig>;
+    if url.scheme == "https" {
+        secured.insert(attempt.tls(&tls).await?).alpn_protocols = exchange::PROTOCOLS.map(Vec::from).into();
+    }
+    exchange::send(attempt::connect(url, secured).await?, request).await
 }
 
 fn resolve(base: &Url, location: &HeaderValue) -> Option<Url> {

@@ -1,12 +1,12 @@
 //! `file://` holds when the file exists, and `unix://` when the socket accepts a connection.
 
-use super::attempt::Attempt;
+use super::{attempt::Attempt, wire::Wire};
 use crate::input::files;
 use crate::model::verdict::Verdict;
 use crate::net;
 use anyhow::{Context, Result};
 use std::path::PathBuf;
-use tokio::{net::UnixStream, task::spawn_blocking};
+use tokio::task::spawn_blocking;
 
 /// It has no time limit, or a mount that hangs would take another thread for each try.
 pub async fn file(attempt: &Attempt<'_>) -> Result<Verdict> {
@@ -17,7 +17,6 @@ pub async fn file(attempt: &Attempt<'_>) -> Result<Verdict> {
 }
 
 pub async fn socket(attempt: &Attempt<'_>) -> Result<Verdict> {
-    let connected = UnixStream::connect(&attempt.url.path).await;
-    connected.map_err(|error| net::Error::root_of(&error)).context("cannot connect")?;
+    Wire::to_socket(&attempt.url.path).await?;
     Ok(Verdict::ready("connected"))
 }

@@ -8,6 +8,7 @@ mod attempt;
 mod body;
 mod dns;
 mod excerpt;
+mod exchange;
 mod grpc;
 mod http;
 mod local;
@@ -16,6 +17,7 @@ mod mysql;
 mod network;
 mod postgres;
 pub mod properties;
+mod query;
 mod redis;
 mod response;
 mod tcp;
@@ -32,7 +34,7 @@ use crate::plan::{Plan, Source, feed::Feed};
 use crate::readiness::shared;
 use anyhow::{Result, anyhow};
 use std::{rc::Rc, time::Duration};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 const TRY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Within the try, so that the reason can say that it was connecting which took too long.
@@ -67,7 +69,7 @@ pub struct Shared {
     pub interval: Duration,
 }
 
-/// Probes the URL that is `view`, until the run ends.
+/// Probes the URL that is `view`, until the run ends. One that holds is left in peace until the gate needs it again.
 pub async fn run(prober: Rc<impl Prober>, Shared { plan, connections, interval }: Shared, view: usize, feed: Feed) {
     let Source::Url(probe) = &plan.views[view].source else { return };
     let criteria: Vec<&Criteria> = plan.targets_of(&plan.views[view]).map(|target| &target.criteria).collect();
@@ -81,13 +83,25 @@ pub async fn run(prober: Rc<impl Prober>, Shared { plan, connections, interval }
             is_logged: false,
         });
         drop(connection);
+        // Only a try can show that `failOn` has come to hold.
+        let may_rest = verdicts.iter().all(Verdict::is_ready) && criteria.iter().all(|it| it.fail_on.is_empty());
         let objects = vec![Rc::new(fact(verdicts))];
         // The server may have made up its answer at once, however late it arrived.
         feed.send_for_all(Change::Listed { resource: None, objects, continuity: Continuity::Polled }, started).await;
         logged_tries = if is_logged { logged_tries.saturating_add(1) } else { 0 };
         let pause = interval * (logged_tries / TRIES_A_STEP).clamp(1, MOST_INTERVALS);
+        let next_turn = async {
+            sleep_until(started + pause).await;
+            if may_rest {
+                feed.polls_requested().await;
+            }
+        };
         // However long the pause, the gate asks for another try before it passes on an old one.
-        let _ = timeout_at(started + pause, feed.list_requested()).await;
+        tokio::select! {
+            biased;
+            () = feed.list_requested() => {}
+            () = next_turn => {}
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Judges an HTTP answer by its status, its headers and its body.
 
 use super::excerpt::excerpt;
-use super::{body, url::Secrets};
+use super::{body, exchange::Incoming, url::Secrets};
 use crate::input::json;
 use crate::k8s::jsonpath::Reach;
 use crate::model::check::{Check, HttpCheck};
@@ -11,7 +11,6 @@ use crate::readiness::check;
 use crate::readiness::evaluate::{self, Finding};
 use anyhow::{Context, Result, anyhow};
 use http::{HeaderMap, StatusCode};
-use hyper::body::Incoming;
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -44,7 +43,7 @@ impl Response {
             || accepting().any(|criteria| criteria.all_checks().any(searches_body))
             || criteria.iter().any(|criteria| criteria.fail_on.iter().any(searches_body));
         let body =
-            if needs_body { body::read(incoming, deadline).await } else { Err(anyhow!("the body was not read")) };
+            if needs_body { body::read(&head.headers, incoming, deadline).await } else { Err(anyhow!("the body was not read")) };
         let json = match &body {
             Ok(body) if needs_json => decode(&body.bytes, criteria),
             Ok(_) => Ok(Value::Null),

@@ -4,10 +4,10 @@ use crate::net::{self, dial::Stream};
 use anyhow::{Context, Result, bail, ensure};
 use bytes::BytesMut;
 use hyper_util::rt::TokioIo;
-use rustls::{ClientConfig, pki_types::ServerName};
+use rustls::{ClientConfig, ClientConnection, pki_types::ServerName};
 use std::sync::Arc;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::{TcpStream, UnixStream};
 use tokio_rustls::TlsConnector;
 
 /// For all that a server says in one try. The longest real answer, a large replica set's, is a few kilobytes.
@@ -17,26 +17,66 @@ pub const MAX_BYTES: usize = 64 << 10;
 pub type Parser<T> = fn(&mut BytesMut) -> Result<Option<T>>;
 
 pub struct Wire {
-    pub stream: TokioIo<Stream>,
+    link: Link,
     unread: BytesMut,
     received: usize,
 }
 
-impl Wire {
-    pub fn new(tcp: TokioIo<TcpStream>) -> Self {
-        Wire { stream: TokioIo::new(Stream::Http(tcp)), unread: BytesMut::new(), received: 0 }
+enum Link {
+    Tcp(Box<TokioIo<Stream>>),
+    Unix(UnixStream),
+}
+
+trait Io: AsyncRead + AsyncWrite + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Unpin> Io for T {}
+
+impl Link {
+    fn tcp(stream: Stream) -> Self {
+        Link::Tcp(Box::new(TokioIo::new(stream)))
     }
 
+    fn io(&mut self) -> &mut dyn Io {
+        match self {
+            Link::Tcp(stream) => stream.as_mut(),
+            Link::Unix(stream) => stream,
+        }
+    }
+}
+
+impl Wire {
+    pub fn new(tcp: TokioIo<TcpStream>) -> Self {
+        Wire { link: Link::tcp(Stream::Http(tcp)), unread: BytesMut::new(), received: 0 }
+    }
+
+    pub async fn to_socket(path: &str) -> Result<Self> {
+        let stream = UnixStream::connect(path).await.map_err(in_words).context("cannot connect")?;
+        Ok(Wire { link: Link::Unix(stream), unread: BytesMut::new(), received: 0 })
+    }
+
+    pub fn into_stream(self) -> Result<TokioIo<Stream>> {
+        match self.link {
+            Link::Tcp(stream) => Ok(*stream),
+            Link::Unix(_) => bail!("a Unix socket cannot carry TLS or HTTP here"),
+        }
+    }
+
+    /// What is unread is dropped, since anyone may have put it there.
     pub async fn secured(self, tls: ClientConfig, host: &str) -> Result<Self> {
-        let Stream::Http(tcp) = self.stream.into_inner() else { bail!("the connection has TLS already") };
+        let Stream::Http(tcp) = self.into_stream()?.into_inner() else { bail!("the connection has TLS already") };
         let name = ServerName::try_from(host.to_owned()).ok().context("no certificate can bear the host's name")?;
         let secured = TlsConnector::from(Arc::new(tls)).connect(name, TokioIo::new(tcp)).await.map_err(in_words)?;
-        Ok(Wire { stream: TokioIo::new(secured.into()), ..self })
+        Ok(Wire { link: Link::tcp(secured.into()), unread: BytesMut::new(), received: 0 })
+    }
+
+    pub fn tls(&self) -> Option<&ClientConnection> {
+        let Link::Tcp(stream) = &self.link else { return None };
+        let Stream::Https(secured) = stream.inner() else { return None };
+        Some(secured.inner().get_ref().1)
     }
 
     pub async fn send(&mut self, bytes: &[u8]) -> Result<()> {
-        self.stream.write_all(bytes).await.map_err(in_words)?;
-        Ok(self.stream.flush().await.map_err(in_words)?)
+        self.link.io().write_all(bytes).await.map_err(in_words)?;
+        Ok(self.link.io().flush().await.map_err(in_words)?)
     }
 
     pub async fn receive<T>(&mut self, parse: Parser<T>) -> Result<T> {
@@ -46,7 +86,7 @@ impl Wire {
             }
             ensure!(self.received < MAX_BYTES, "the answer is longer than the limit of {} KiB", MAX_BYTES >> 10);
             self.unread.reserve(1024);
-            match self.stream.read_buf(&mut self.unread).await.map_err(in_words)? {
+            match self.link.io().read_buf(&mut self.unread).await.map_err(in_words)? {
                 0 if self.unread.is_empty() => bail!("the connection was closed with no answer"),
                 0 => bail!("the connection was closed in the middle of an answer"),
                 count => self.received += count,
@@ -56,7 +96,7 @@ impl Wire {
 
     /// Servers log a TLS connection that ends without notice.
     pub async fn close(mut self) {
-        let _ = self.stream.shutdown().await;
+        let _ = self.link.io().shutdown().await;
     }
 }
 
