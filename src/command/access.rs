@@ -3,7 +3,7 @@
 use crate::cluster::client::Client;
 use crate::cluster::config::{Cluster, identity::Identity, service_account};
 use crate::config::{environment::Environment, references, variables::Variables};
-use crate::model::{probe::Probe, target::Target};
+use crate::model::target::Target;
 use crate::net::tls::{self, Certificate};
 use crate::{input::files, probe};
 use anyhow::{Context, Result};
@@ -24,10 +24,11 @@ pub struct Access {
 
 impl Needs {
     pub fn of(targets: &[Target], variables: &Variables) -> Result<Self> {
+        let references = references::read(targets, variables)?;
         Ok(Needs {
             cluster: targets.iter().any(|target| target.query().is_some()),
-            roots: targets.iter().filter_map(Target::probe).any(Probe::may_verify_tls),
-            references: references::read(targets, variables)?,
+            roots: targets.iter().filter_map(Target::probe).any(|probe| probe.may_verify_tls(&references)),
+            references,
         })
     }
 }

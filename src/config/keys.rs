@@ -25,6 +25,7 @@ const CHECKS: &[&str] = &[
     "status=",
     "body=",
     "header=",
+    "query=",
 ];
 
 #[derive(Args, Clone, Default, PartialEq)]

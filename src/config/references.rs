@@ -19,11 +19,18 @@ pub fn read(targets: &[Target], variables: &Variables) -> Result<Values> {
 }
 
 fn read_for(probe: &Probe, variables: &Variables, values: &mut Values) -> Result<()> {
+    for name in probe.implied_variables() {
+        values.extend(variables.get(name)?.map(|value| (Reference::Variable(name.into()), without_line_end(value))));
+    }
     for (reference, _) in probe.references() {
         let Reference::Variable(name) = reference else { continue };
         let value = variables.get(name)?.with_context(|| format!("the variable {name} is not set, or is empty"))?;
-        // A Secret that was made from a file, or by `echo`, ends in a line break.
-        values.insert(reference.clone(), value.trim_end_matches(['\r', '\n']).to_owned());
+        values.insert(reference.clone(), without_line_end(value));
     }
     Ok(())
+}
+
+/// A Secret that was made from a file, or by `echo`, ends in a line break.
+fn without_line_end(value: &str) -> String {
+    value.trim_end_matches(['\r', '\n']).to_owned()
 }

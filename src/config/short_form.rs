@@ -171,7 +171,7 @@ impl ShortForm {
 }
 
 fn is_url(word: &str) -> bool {
-    word.contains("://") || word.starts_with("${")
+    word.contains("://") || word.starts_with("${") || crate::probe::url::is_connection_string(word)
 }
 
 /// As against a kind, which names may follow.

@@ -21,6 +21,8 @@ pub enum Check {
     Http(HttpCheck),
     /// The peer of a `tcp://` target does not hang up at once.
     Alive,
+    /// The first value of this SQL statement is there, and is not false.
+    Query(String),
     /// Each webhook of a configuration can be called.
     Serving,
 }
@@ -47,7 +49,7 @@ pub enum Comparison {
 
 impl Check {
     pub fn is_only_for_urls(&self) -> bool {
-        matches!(self, Check::Http(_) | Check::Alive)
+        matches!(self, Check::Http(_) | Check::Alive | Check::Query(_))
     }
 
     /// The paths on both sides of a `jsonpath=` check.
@@ -68,6 +70,7 @@ impl Check {
             Check::Deleted => "deleted".into(),
             Check::Finished => "finished".into(),
             Check::Alive => "alive".into(),
+            Check::Query(statement) => format!("query={statement}"),
             Check::Serving => "serving".into(),
             Check::Http(HttpCheck::Status(codes)) => format!("status={}", codes.join(",")),
             Check::Http(HttpCheck::Body(text)) => format!("body={text}"),

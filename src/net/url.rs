@@ -18,6 +18,12 @@ pub struct Url {
     /// With the query; empty if there is neither.
     pub path: String,
     pub credentials: Option<(String, String)>,
+    /// The credentials have a colon, though the password may be empty.
+    pub states_password: bool,
+    /// The Unix socket to connect to, in place of the host.
+    pub socket: Option<String>,
+    /// The address to connect to, while the host is only the name for TLS.
+    pub dialled: Option<IpAddr>,
     /// `http://me:12?34@db` is a valid URL of the host `me`, and is used as one. But it may be a slip for a password
     /// with a `?` or a `#`, so only this is printed of it: what follows the `@`.
     after_stray_at: Option<String>,
@@ -81,18 +87,23 @@ impl Url {
             rest.starts_with(['?', '#']) && rest.split('=').next().unwrap_or_default().contains('@');
         let after_stray_at = rest.rsplit_once('@').filter(|_| may_end_a_password).map(|(_, after)| after.to_owned());
         let path = rest.split('#').next().unwrap_or_default();
-        let malformed = || format!("{shown} is not a valid URL (spaces, and / ? # in a password, need %-escapes)");
+        // Only then may what looks like the host be a piece of a password.
+        let hint = if rest.contains('@') { " (/ ? # in a password need %-escapes)" } else { "" };
         // What looks like the end of a password would be printed as part of the path.
         let before_query = path.split('?').next().unwrap_or_default();
         ensure!(
             !before_query.replace("/@", "").contains('@'),
             "{shown} has an @ after a /: write / in a password as %2F, and @ in a path as %40"
         );
-        let uri: Uri = format!("http://{authority}{path}").parse().ok().with_context(malformed)?;
+        ensure!(!authority.is_empty(), "{shown} has no host");
+        let origin = format!("http://{authority}");
+        let uri: Uri = origin.parse().ok().with_context(|| format!("{shown} has no valid host and port{hint}"))?;
+        let is_valid = format!("{origin}{path}").parse::<Uri>().is_ok();
+        ensure!(is_valid, "{shown} is not a valid URL: spaces and the like in its path or query need %-escapes");
         let host = uri.host().filter(|host| !host.is_empty()).with_context(|| format!("{shown} has no host"))?;
         let port = match authority.get(host.len()..).unwrap_or_default() {
             "" => usual_port(scheme).with_context(|| format!("{shown} needs a port, as in {scheme}://HOST:5432"))?,
-            _ => uri.port_u16().filter(|port| *port > 0).with_context(|| format!("{shown} has no valid port"))?,
+            _ => uri.port_u16().filter(|port| *port > 0).with_context(|| format!("{shown} has no valid port{hint}"))?,
         };
         let credentials = user_info.map(|info| info.split_once(':').unwrap_or((info, "")));
         Ok(Url {
@@ -102,6 +113,9 @@ impl Url {
             authority: authority.to_owned(),
             path: path.to_owned(),
             credentials: credentials.map(|(user, password)| (decode(user), decode(password))),
+            states_password: user_info.is_some_and(|info| info.contains(':')),
+            socket: None,
+            dialled: None,
             // With no colon before it, it ends no password.
             after_stray_at: after_stray_at.filter(|_| user_info.is_some() || authority != host),
         })
@@ -150,7 +164,8 @@ impl Url {
 
     /// Where to connect: the scheme, the host and the port.
     pub fn uri(&self) -> Uri {
-        let host = if self.host.contains(':') { format!("[{}]", self.host) } else { self.host.clone() };
+        let host = self.dialled.map_or_else(|| self.host.clone(), |address| address.to_string());
+        let host = if host.contains(':') { format!("[{host}]") } else { host };
         format!("{}://{host}:{}", self.scheme, self.port).parse().unwrap_or_default()
     }
 

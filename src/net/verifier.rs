@@ -78,7 +78,8 @@ impl Verifier {
             }
             _ => {
                 let (parsed, algorithms) = (&leaf.try_into()?, self.algorithms.all);
-                let chain = verify_server_cert_signed_by_trust_anchor(parsed, &self.anchors, intermediates, now, algorithms);
+                let chain =
+                    verify_server_cert_signed_by_trust_anchor(parsed, &self.anchors, intermediates, now, algorithms);
                 (chain, verify_server_name(parsed, name))
             }
         };

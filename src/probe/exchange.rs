@@ -13,7 +13,8 @@ use hyper_util::rt::TokioIo;
 
 pub const PROTOCOLS: [&[u8]; 2] = [b"h2", b"http/1.1"];
 /// HTTP/2 forbids these.
-const OF_A_CONNECTION: [&str; 6] = ["connection", "keep-alive", "proxy-connection", "te", "transfer-encoding", "upgrade"];
+const OF_A_CONNECTION: [&str; 6] =
+    ["connection", "keep-alive", "proxy-connection", "te", "transfer-encoding", "upgrade"];
 
 pub enum Incoming {
     Http1(hyper::body::Incoming),

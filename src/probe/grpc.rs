@@ -39,8 +39,7 @@ async fn call(attempt: &Attempt<'_>, mut client: SendRequest<Bytes>) -> Result<V
         .header(header::USER_AGENT, net::http::USER_AGENT)
         .body(())?;
     request.headers_mut().extend(headers);
-    let (response, mut body) =
-        client.send_request(request, false).map_err(in_words)?;
+    let (response, mut body) = client.send_request(request, false).map_err(in_words)?;
     // A server may answer before it has read the request.
     let _ = body.send_data(check_request(&url.name()).into(), true);
 

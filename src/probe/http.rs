@@ -1,8 +1,8 @@
 //! `http://` and `https://`: sends GET, and follows redirects if it is told to. `response` judges the answer.
 
-use super::response::{self, Response};
 use super::attempt::{self, Attempt};
 use super::exchange::{self, Incoming};
+use super::response::{self, Response};
 use super::{body, in_time};
 use crate::model::{criteria::Criteria, probe::TlsOptions, verdict::Verdict};
 use crate::net::{self, url::Url};

@@ -17,6 +17,8 @@ use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout};
 
 const MAX_REASON_BYTES: usize = 600;
+/// Once one MySQL host holds, the others get this long, since a handshake that is broken off counts against us.
+const OTHER_HANDSHAKES: Duration = Duration::from_millis(500);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Each try is on a new connection.
@@ -25,11 +27,20 @@ pub struct Network {
     /// Trusts `roots`. Reading them again for each try would cost more than the try.
     pub(super) usual_tls: ClientConfig,
     variables: Values,
+    pub(super) held_logins: mysql::Held,
+    pub(super) dialled: tcp::Dialled,
 }
 
 impl Network {
     pub fn new(roots: Vec<Certificate>, variables: Values) -> Result<Self> {
-        Ok(Network { usual_tls: tls::client(Trust::Roots(roots.clone()), None)?, roots, variables })
+        let usual_tls = tls::client(Trust::Roots(roots.clone()), None)?;
+        Ok(Network {
+            usual_tls,
+            roots,
+            variables,
+            held_logins: mysql::Held::default(),
+            dialled: tcp::Dialled::default(),
+        })
     }
 
     /// Asks once more, for the text of an HTTP error. A request that may hold a secret gets none.
@@ -46,6 +57,9 @@ impl Network {
 
     async fn expand(&self, probe: &Probe) -> Result<Request> {
         let mut values = Values::new();
+        for reference in probe.implied_variables().map(|name| Reference::Variable(name.into())) {
+            values.extend(self.variables.get(&reference).map(|value| (reference, value.clone())));
+        }
         for (reference, _) in probe.references() {
             let value = match reference.clone() {
                 Reference::Variable(_) => self.variables.get(reference).cloned(),
@@ -69,18 +83,17 @@ impl Prober for Network {
             verdicts(&attempt, criteria).await.unwrap_or_else(pending)
         };
         let mut tries: FuturesUnordered<_> = request.urls.iter().map(try_host).collect();
-        let mut verdicts = tries.next().await.unwrap_or_default();
-        // Several hosts have no checks but `ready`. Their reasons are sorted, so that the sum is the same each time.
-        let mut reasons = Vec::from_iter(verdicts.first().map(|verdict| verdict.reason.to_string()));
-        while !verdicts.iter().all(Verdict::is_ready)
-            && let Some(next) = tries.next().await
-        {
-            reasons.extend(next.first().map(|verdict| verdict.reason.to_string()));
-            reasons.sort();
-            reasons.dedup();
-            let sum =
-                |verdict: Verdict| if verdict.is_ready() { verdict } else { Verdict::pending(reasons.join("; ")) };
-            verdicts = next.into_iter().map(sum).collect();
+        let mut answers: Vec<Vec<Verdict>> = Vec::new();
+        let mut verdicts = Vec::new();
+        while let Some(answer) = tries.next().await {
+            answers.push(answer);
+            verdicts = (0..criteria.len()).map(|at| best(answers.iter().filter_map(|answer| answer.get(at)))).collect();
+            if verdicts.iter().all(Verdict::is_ready) {
+                break;
+            }
+        }
+        if request.scheme.protocol == Protocol::MySql {
+            let _ = timeout(OTHER_HANDSHAKES, tries.count()).await;
         }
         for verdict in &mut verdicts {
             verdict.reason = shorten(&request.secrets.hide(&verdict.reason), MAX_REASON_BYTES).into();
@@ -89,16 +102,32 @@ impl Prober for Network {
     }
 }
 
+/// Of the hosts' verdicts, one that holds, or else all their reasons. Those are sorted, so that the sum is the same each time.
+fn best<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Verdict {
+    let mut verdicts: Vec<&Verdict> = verdicts.collect();
+    if let Some(ready) = verdicts.iter().find(|verdict| verdict.is_ready()) {
+        return (*ready).clone();
+    }
+    verdicts.sort_by_key(|verdict| &verdict.reason);
+    verdicts.dedup();
+    match verdicts[..] {
+        [only] => only.clone(),
+        _ => Verdict::pending(verdicts.iter().map(|verdict| &*verdict.reason).collect::<Vec<&str>>().join("; ")),
+    }
+}
+
 async fn verdicts(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
     // On the heap, so that a try takes only the room of its own protocol.
     let verdict = match attempt.request.scheme.protocol {
         Protocol::Http => return http::probe(attempt, criteria).boxed_local().await,
         Protocol::Tcp => return in_time(attempt.deadline, tcp::probe(attempt, criteria).boxed_local()).await?,
+        Protocol::Postgres => {
+            return in_time(attempt.deadline, postgres::probe(attempt, criteria).boxed_local()).await?;
+        }
+        Protocol::MySql => return in_time(attempt.deadline, mysql::probe(attempt, criteria).boxed_local()).await?,
         Protocol::File => return Ok(vec![local::file(attempt).await?; criteria.len()]),
         Protocol::Unix => local::socket(attempt).boxed_local(),
         Protocol::Dns => dns::probe(attempt).boxed_local(),
-        Protocol::Postgres => postgres::probe(attempt).boxed_local(),
-        Protocol::MySql => mysql::probe(attempt).boxed_local(),
         Protocol::Redis => redis::probe(attempt).boxed_local(),
         Protocol::MongoDb => mongodb::probe(attempt).boxed_local(),
         Protocol::Amqp => amqp::probe(attempt).boxed_local(),

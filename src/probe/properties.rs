@@ -2,18 +2,22 @@
 
 use super::wire::{MAX_BYTES, Parser};
 use super::{amqp, grpc, mongodb, mysql, postgres, redis};
+use crate::net::certificate::{DNS_NAME, Fields};
 use bytes::BytesMut;
 
 /// Returns which parsers read a message from `bytes`.
 pub fn answers(bytes: &[u8]) -> Vec<&'static str> {
     let _ = postgres::parse_offer(&mut bytes.into());
+    if let Some(fields) = Fields::of(bytes) {
+        let _ = (fields.common_name(), fields.has_alternative_name(DNS_NAME), fields.channel_binding());
+    }
     let read = [
-        ("amqp", reads(amqp::parse_start, bytes)),
+        ("amqp", reads(amqp::parse_method, bytes)),
         ("grpc", grpc::parse_status(bytes).is_ok()),
-        ("mongodb", reads(mongodb::parse_hello, bytes)),
+        ("mongodb", reads(mongodb::parse_reply, bytes)),
         ("mysql", reads(mysql::parse_greeting, bytes)),
         ("postgres", reads(postgres::parse_message, bytes)),
-        ("redis", reads(redis::parse_line, bytes)),
+        ("redis", reads(redis::parse_reply, bytes)),
     ];
     read.into_iter().filter_map(|(name, has_read)| has_read.then_some(name)).collect()
 }
@@ -47,7 +51,7 @@ mod tests {
             ("mongodb", [&head[..], &[0], &hello].concat()),
             ("mysql", b"\x14\0\0\0\x0a9.6\0\x01\0\0\0saltsalt\0\xff\xff".into()),
             ("postgres", b"R\0\0\0\x0c\0\0\0\x05salt".into()),
-            ("redis", b"+PONG\r\n".into()),
+            ("redis", b"*2\r\n+PONG\r\n*1\r\n$2\r\nab\r\n".into()),
         ]
     }
 

@@ -42,8 +42,11 @@ impl Response {
         let needs_body = needs_json
             || accepting().any(|criteria| criteria.all_checks().any(searches_body))
             || criteria.iter().any(|criteria| criteria.fail_on.iter().any(searches_body));
-        let body =
-            if needs_body { body::read(&head.headers, incoming, deadline).await } else { Err(anyhow!("the body was not read")) };
+        let body = if needs_body {
+            body::read(&head.headers, incoming, deadline).await
+        } else {
+            Err(anyhow!("the body was not read"))
+        };
         let json = match &body {
             Ok(body) if needs_json => decode(&body.bytes, criteria),
             Ok(_) => Ok(Value::Null),

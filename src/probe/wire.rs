@@ -94,6 +94,15 @@ impl Wire {
         }
     }
 
+    /// Returns once there are bytes, and leaves them unread.
+    pub async fn hear_anything(&mut self) -> Result<()> {
+        self.receive(|bytes| Ok(bytes.first().map(|_| ()))).await
+    }
+
+    pub fn parse_unread<T>(&mut self, parse: Parser<T>) -> Result<Option<T>> {
+        parse(&mut self.unread)
+    }
+
     /// Servers log a TLS connection that ends without notice.
     pub async fn close(mut self) {
         let _ = self.link.io().shutdown().await;

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub fn parse(text: &str) -> Result<Check> {
     #[rustfmt::skip]
-    const NAMES: [&str; 13] = [
+    const NAMES: [&str; 14] = [
         "ready", "exists", "create", "deleted", "delete", "finished", "condition", "jsonpath", "serving",
-        "status", "body", "header", "alive",
+        "status", "body", "header", "alive", "query",
     ];
 
     let (name, argument) = text.split_once('=').map_or((text, None), |(name, rest)| (name.trim(), Some(rest.trim())));
@@ -26,6 +26,8 @@ pub fn parse(text: &str) -> Result<Check> {
         ("header", argument) => header(argument.unwrap_or_default()).map(Check::Http),
         ("body", None | Some("")) => bail!("body= needs the text to look for"),
         ("body", Some(text)) => Ok(Check::Http(HttpCheck::Body(text.to_owned()))),
+        ("query", None | Some("")) => bail!("query= needs an SQL statement"),
+        ("query", Some(statement)) => Ok(Check::Query(statement.to_owned())),
         (known, Some(_)) if NAMES.contains(&known) => bail!("the check {known} takes no value"),
         _ => bail!("unknown check {}: {}", quote(name), suggest(name, &NAMES)),
     }

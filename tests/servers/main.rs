@@ -5,6 +5,7 @@ mod support;
 
 mod amqp;
 mod grpc;
+mod http;
 mod mongodb;
 mod mysql;
 mod postgres;

@@ -23,7 +23,7 @@ impl Server {
     /// Its folder has `ca.crt`, and a certificate and key for each of `server` (named localhost) and `client`.
     pub fn new() -> Server {
         static NEXT_PORT: AtomicU16 = AtomicU16::new(11_000);
-        let (port, authority) = (NEXT_PORT.fetch_add(2, Ordering::Relaxed), Authority::new());
+        let (port, authority) = (NEXT_PORT.fetch_add(4, Ordering::Relaxed), Authority::new());
         let server = Server { port, folder: tempfile::tempdir().unwrap(), child: None };
         server.write("ca.crt", &authority.pem());
         for (file, name) in [("server", "localhost"), ("client", "app")] {
@@ -115,12 +115,26 @@ impl Server {
         assert_lacks(&outcome.everything(), &["hunter2"]);
     }
 
-    /// The lines that a gate adds to the log while it probes `target` ten times a second for 3 s, beside a target that
-    /// never holds.
+    /// Asserts that the server's own client, which `script` runs, and a look at `target` both come to `works`.
+    #[track_caller]
+    pub fn assert_agrees(&self, script: &str, target: &str, works: bool) -> Outcome {
+        // We go first, so that the client has warmed no cache for us.
+        let ours = self.gate(target).look();
+        let theirs = self.try_run(&script.replace("PORT", &self.port.to_string()).replace("DIR/", &self.path("")));
+        assert_eq!(theirs.status.success(), works, "{script}: {theirs:?}");
+        assert_lacks(&ours.everything(), &["hunter2"]);
+        if works { ours.assert_ready() } else { ours.assert_pending() }
+    }
+
+    /// A gate that tries `target` every 100 ms for as long as it runs, whether or not it holds.
+    pub fn prober(&self, target: &str) -> Gate {
+        self.gate(target).env("WAIT_PROBE_INTERVAL", "100ms").env("WAIT_STABLE_FOR", "2500ms")
+    }
+
+    /// The lines that a gate adds to the log while it probes `target` ten times a second for up to 3 s.
     pub fn logged_while_probing(&self, target: &str) -> Vec<String> {
         let before = self.log().lines().count();
-        let gate = self.gate(&format!("{target}\nfile:///never")).env("WAIT_PROBE_INTERVAL", "100ms");
-        gate.timeout("3s").run().assert_pending();
+        assert_ne!(self.prober(target).timeout("3s").run().report["outcome"], "error");
         self.log().lines().skip(before).map(str::to_owned).collect()
     }
 

@@ -1,18 +1,17 @@
 //! Puts values in the place of references. A value stays text: it cannot reach into another part of the URL.
 
+use super::request::{Request, Values};
+use super::secrets::Secrets;
 use super::template::{MARK, fill};
-use super::{request::Request, secrets::Secrets};
 use crate::model::probe::{Probe, Reference, Scheme};
-use crate::net::url::Parts;
+use crate::{net::url::Parts, text::secrets::HIDDEN};
 use anyhow::{Context, Result, ensure};
 use http::{HeaderName, HeaderValue};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use std::{collections::BTreeMap, net::Ipv6Addr};
+use std::net::Ipv6Addr;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const ESCAPED_IN_A_PATH: &AsciiSet = &ESCAPED.remove(b'/');
-
-pub type Values = BTreeMap<Reference, String>;
 
 /// Where a reference stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +66,7 @@ impl Probe {
         if self.url.text.starts_with(&format!("{MARK}/")) {
             filling[0] = filling[0].trim_end_matches('/').to_owned();
         }
-        let mut request = Request::parse(&fill(&self.url.text, filling), &format!("\"{self}\""))?;
+        let mut request = Request::parse(&fill(&self.url.text, filling), values, &format!("\"{self}\""))?;
         for (reference, place) in self.references() {
             match place {
                 Place::Whole => request.urls.iter().for_each(|url| secrets.add_parts_of(url, reference)),
@@ -75,11 +74,12 @@ impl Probe {
                 Place::Host => {
                     request.urls.iter().for_each(|url| secrets.add_address_within(url, &values[reference], reference))
                 }
-                Place::Header => secrets.add(values.get(reference).map_or("", String::as_str), reference),
-                _ => {}
+                Place::Scheme | Place::Port => {}
+                _ => secrets.add_credential(values.get(reference).map_or("", String::as_str), reference),
             }
         }
         request.urls.iter().for_each(|url| secrets.add_passwords_of(url));
+        secrets.add_credential(request.connection.password.as_deref().unwrap_or_default(), HIDDEN);
         for header in &self.options.headers {
             let filling = header.value.references.iter().map(|it| values.get(it).cloned().unwrap_or_default());
             let value = HeaderValue::try_from(fill(&header.value.text, filling)).ok();

@@ -1,19 +1,30 @@
 //! Reads a URL target. Its references are expanded for each try, into a [`Request`].
 
+mod connection;
+mod dialect;
+mod disguise;
 mod expand;
+mod libpq;
+mod parameters;
 mod protocol;
 mod request;
 mod secrets;
+mod security;
+mod statement;
 mod template;
 #[cfg(test)]
 mod tests;
 
-pub use expand::{Place, Values};
+pub use connection::Connection;
+pub use dialect::is_connection_string;
+pub use expand::Place;
+pub use libpq::{Binding, Demands, Session};
 pub use protocol::is_tls;
-pub use request::Request;
+pub use request::{Request, Values};
 pub use secrets::Secrets;
+pub use security::{Mode, Security};
 
-use crate::model::probe::{Header, Options, Probe, Scheme, Template, TlsOptions};
+use crate::model::probe::{Header, Options, Probe, Protocol, Scheme, Template, TlsOptions};
 use crate::model::{check::Check, criteria::Criteria};
 use crate::net::url::Parts;
 use crate::text::quote;
@@ -23,9 +34,10 @@ use template::MARK;
 
 impl Probe {
     pub fn parse(text: &str) -> Result<Self> {
-        let (url, quoted) = (Template::parse(text)?, quote(text));
+        let (mut url, quoted) = (Template::parse(text)?, quote(text));
+        url.text = dialect::as_url(&url.text)?;
         // This is what becomes of a whole line that is given as one argument.
-        ensure!(!text.contains(" -"), "{quoted} is one argument: give each word as its own");
+        ensure!(!url.text.contains(" -"), "{quoted} is one argument: give each word as its own");
         let parts = Parts::of(&url.text).filter(|parts| !parts.scheme.contains(['/', '?']));
         let Some(parts) = parts else {
             let rest = url.text.strip_prefix(MARK).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
@@ -34,7 +46,8 @@ impl Probe {
         };
         // Kubernetes expands these only in a container's own env and args, and only from variables before them.
         ensure!(!parts.authority.contains("$("), "{quoted} has $(NAME), which was not expanded: write ${{NAME}}");
-        let scheme = (!parts.scheme.contains(MARK)).then(|| Scheme::parse(parts.scheme, &quoted)).transpose()?;
+        let scheme =
+            (!parts.scheme.contains(MARK)).then(|| Scheme::parse(parts.scheme, Some(parts), &quoted)).transpose()?;
         let mut shown = show(&url, parts, scheme);
         if let Some(scheme) = scheme {
             let first = Request::check_written(scheme, parts, &quoted)?;
@@ -51,8 +64,13 @@ impl Probe {
             |check: &Check| matches!(check, Check::Ready | Check::JsonPath { .. }) || check.is_only_for_urls();
         ensure!(
             criteria.all_checks().all(is_for_urls),
-            "a url takes only the checks ready and jsonpath=, status=, body=, header= and alive"
+            "a url takes only the checks ready and jsonpath=, status=, body=, header=, query= and alive"
         );
+        for check in criteria.all_checks() {
+            if let Check::Query(text) = check {
+                statement::check(text)?;
+            }
+        }
         let TlsOptions { ca_file, cert_file, key_file, insecure } = &self.options.tls;
         ensure!(!insecure || ca_file.is_none(), "insecure verifies nothing, so it takes no caFile");
         ensure!(key_file.is_none() || cert_file.is_some(), "keyFile needs certFile");
@@ -60,10 +78,16 @@ impl Probe {
     }
 
     /// Whether a try might need the system's roots, which take a while to read.
-    pub fn may_verify_tls(&self) -> bool {
-        let by_scheme =
-            |scheme: Scheme| is_tls(scheme.name) || scheme.is_connection_string() && self.url.text.contains('?');
+    pub fn may_verify_tls(&self, variables: &Values) -> bool {
+        let has_parameters = self.url.text.contains('?') || variables.keys().any(libpq::is_variable);
+        let by_scheme = |scheme: Scheme| is_tls(scheme.name) || scheme.has_parameters() && has_parameters;
         self.scheme.is_none_or(by_scheme) || self.options.follow_redirects || self.options.tls.is_set()
+    }
+
+    /// The variables that it takes if they are set, though it does not name them.
+    pub fn implied_variables(&self) -> impl Iterator<Item = &'static str> {
+        let may_be_postgres = self.scheme.is_none_or(|scheme| scheme.protocol == Protocol::Postgres);
+        libpq::VARIABLES.into_iter().filter(move |_| may_be_postgres).map(|(variable, _)| variable)
     }
 
     /// The host, if it was written out.

@@ -1,8 +1,9 @@
 //! The protocols of URL targets, and which keys and checks each takes.
 
+use super::dialect;
 use crate::model::probe::{Options, Protocol, Scheme};
 use crate::model::{check::Check, criteria::Criteria};
-use crate::text::suggest;
+use crate::{net::url::Parts, text::nearest};
 use anyhow::{Result, bail, ensure};
 
 const SCHEMES: [(&str, Protocol); 16] = [
@@ -29,19 +30,22 @@ pub fn is_tls(scheme: &str) -> bool {
 }
 
 impl Scheme {
-    /// An error calls the URL `shown`.
-    pub fn parse(text: &str, shown: &str) -> Result<Self> {
+    /// An error calls the URL `shown`. It names the host only if that is `written` out.
+    pub fn parse(text: &str, written: Option<Parts>, shown: &str) -> Result<Self> {
         let text = text.to_lowercase();
-        // An application's own DATABASE_URL often names its driver.
-        let name = match text.split_once('+').map_or(text.as_str(), |(name, _)| name) {
-            "mysql" | "mysql2" | "mariadb" => "mysql",
-            name @ ("postgres" | "postgresql") => name,
-            _ => &text,
-        };
+        let name = dialect::usual_scheme(&text);
         match SCHEMES.into_iter().find(|(known, _)| *known == name) {
             Some((name, protocol)) => Ok(Scheme { name, protocol }),
             None if text == "mongodb+srv" => bail!("{shown} needs SRV records, which are not read: name the hosts"),
-            None => bail!("{shown} has an unknown scheme: {}", suggest(name, &SCHEMES.map(|(name, _)| name))),
+            None => {
+                let known = SCHEMES.map(|(name, _)| name);
+                let hint = nearest(name, known).map_or_else(
+                    || format!("use one of {}.", known.join(", ")),
+                    |meant| format!("did you mean {meant}?"),
+                );
+                let address = written.and_then(plain_address).unwrap_or("HOST:PORT".into());
+                bail!("{shown} has an unknown scheme: {hint} For another protocol, wait for its port: tcp://{address}")
+            }
         }
     }
 
@@ -51,7 +55,12 @@ impl Scheme {
 
     /// Whether its URL may list several hosts, and say in its query whether to use TLS.
     pub fn is_connection_string(self) -> bool {
-        matches!(self.protocol, Protocol::Postgres | Protocol::MongoDb)
+        matches!(self.protocol, Protocol::Postgres | Protocol::MySql | Protocol::MongoDb)
+    }
+
+    /// Whether its query is for us to read, and not for the server.
+    pub fn has_parameters(self) -> bool {
+        self.is_connection_string() || matches!(self.protocol, Protocol::Redis | Protocol::Amqp)
     }
 
     /// Refuses what would have no effect.
@@ -63,6 +72,10 @@ impl Scheme {
                 Check::JsonPath { .. } => ensure!(is_http, "a {name}:// url has no body for jsonpath= to test"),
                 Check::Http(_) => ensure!(is_http, "status=, body= and header= are only for http:// and https://"),
                 Check::Alive => ensure!(protocol == Protocol::Tcp, "alive is only for tcp://"),
+                Check::Query(_) => ensure!(
+                    matches!(protocol, Protocol::Postgres | Protocol::MySql),
+                    "query= is only for postgres:// and mysql://"
+                ),
                 _ => {}
             }
         }
@@ -76,4 +89,14 @@ impl Scheme {
         );
         Ok(())
     }
+}
+
+/// The first host and its port, unless they may be pieces of a password.
+fn plain_address(parts: Parts) -> Option<String> {
+    let (first, more) = parts.authority.split_once([',', ';']).unwrap_or((parts.authority, ""));
+    let (host, port) = first.split_once(':').unwrap_or((first, "PORT"));
+    let is_doubtful =
+        parts.rest.contains('@') || parts.user_info.is_some_and(|info| info.contains(';') || !more.is_empty());
+    let is_name = !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    (!is_doubtful && is_name && (port == "PORT" || port.parse::<u16>().is_ok())).then(|| format!("{host}:{port}"))
 }

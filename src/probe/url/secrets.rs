@@ -1,41 +1,54 @@
 //! The values that a try must not print, though an error or a server may repeat them.
 
+use super::disguise::Plain;
 use crate::model::probe::Reference;
 use crate::net::url::{Url, decode};
 use crate::text::secrets::{HIDDEN, is_secret};
-use std::fmt::Display;
+use std::{fmt::Display, ops::Range};
 
 /// A shorter value is hidden only where it is a whole word, or the port 80 would turn up in every number.
 const HIDDEN_ANYWHERE: usize = 8;
 
-/// Each value, longest first, and what is shown in its place.
 #[derive(Clone, Default)]
-pub struct Secrets(Vec<(String, String)>);
+pub struct Secrets {
+    /// Each value, longest first, and what is shown in its place.
+    values: Vec<(String, String)>,
+    /// Those that a server is sent, and may repeat in another form. Their escapes are undone.
+    sent: Vec<Vec<u8>>,
+}
 
 impl Secrets {
     pub fn add(&mut self, value: &str, shown: impl Display) {
-        if !value.is_empty() && self.0.iter().all(|(known, _)| known != value) {
-            let at = self.0.partition_point(|(known, _)| known.len() >= value.len());
-            self.0.insert(at, (value.to_owned(), shown.to_string()));
+        if !value.is_empty() && self.values.iter().all(|(known, _)| known != value) {
+            let at = self.values.partition_point(|(known, _)| known.len() >= value.len());
+            self.values.insert(at, (value.to_owned(), shown.to_string()));
+        }
+    }
+
+    pub(super) fn add_credential(&mut self, value: &str, shown: impl Display) {
+        self.add(value, shown);
+        let plain = Plain::of(value).bytes;
+        if !plain.is_empty() && !self.sent.contains(&plain) {
+            self.sent.push(plain);
         }
     }
 
     /// A server may repeat a header whole, or only a token or a cookie in it.
     pub fn add_header(&mut self, value: &str) {
         let pieces = value.split([' ', '=', ';', ',']).filter(|piece| !matches!(*piece, "Bearer" | "Basic"));
-        [value].into_iter().chain(pieces).for_each(|it| self.add(it, HIDDEN));
+        [value].into_iter().chain(pieces).for_each(|it| self.add_credential(it, HIDDEN));
     }
 
     pub(super) fn add_passwords_of(&mut self, url: &Url) {
         // A user with no password is often a token.
         let token = url.user().filter(|_| matches!(url.scheme, "http" | "https" | "redis" | "rediss"));
-        self.add(url.password().or(token).unwrap_or_default(), HIDDEN);
+        self.add_credential(url.password().or(token).unwrap_or_default(), HIDDEN);
         let pairs = url.path.split_once('?').unwrap_or_default().1.split('&').filter_map(|pair| pair.split_once('='));
         for (_, value) in pairs.filter(|(key, _)| is_secret(key)) {
             self.add(value, HIDDEN);
-            self.add(&decode(value), HIDDEN);
+            self.add_credential(&decode(value), HIDDEN);
         }
-        self.add(url.basic_authorization().unwrap_or_default().trim_start_matches("Basic "), HIDDEN);
+        self.add_credential(url.basic_authorization().unwrap_or_default().trim_start_matches("Basic "), HIDDEN);
     }
 
     /// For a URL that `reference` gave whole.
@@ -44,7 +57,7 @@ impl Secrets {
         let pairs = url.path.split_once('?').unwrap_or_default().1.split('&');
         let in_query = pairs.map(|pair| decode(pair.split_once('=').map_or(pair, |(_, value)| value)));
         let parts = in_query.chain([url.name(), url.user().unwrap_or_default().to_owned()]);
-        parts.for_each(|part| self.add(&part, HIDDEN));
+        parts.for_each(|part| self.add_credential(&part, HIDDEN));
     }
 
     /// For a host that is only a part of the value of `reference`, as in `db:5432` or `a,b`.
@@ -60,14 +73,39 @@ impl Secrets {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.values.is_empty()
     }
 
     pub fn are_in(&self, text: &str) -> bool {
-        self.0.iter().any(|(value, _)| text.contains(value)) && self.hide(text) != text
+        let is_whole = self.values.iter().any(|(value, _)| text.contains(value)) && self.hide_whole(text) != text;
+        is_whole || !self.disguised_in(text).is_empty()
     }
 
-    pub fn hide(&self, mut text: &str) -> String {
+    pub fn hide(&self, text: &str) -> String {
+        let text = self.hide_whole(text);
+        let (mut hidden, mut done) = (String::new(), 0);
+        for place in self.disguised_in(&text) {
+            let start = text.floor_char_boundary(place.start);
+            if start > done || hidden.is_empty() {
+                hidden.extend([&text[done..start], HIDDEN]);
+            }
+            done = done.max(text.ceil_char_boundary(place.end));
+        }
+        hidden + &text[done..]
+    }
+
+    /// In order. They may overlap.
+    fn disguised_in(&self, text: &str) -> Vec<Range<usize>> {
+        if self.sent.is_empty() {
+            return Vec::new();
+        }
+        let plain = Plain::of(text);
+        let mut places: Vec<Range<usize>> = self.sent.iter().flat_map(|secret| plain.find(secret)).collect();
+        places.sort_by_key(|place| place.start);
+        places
+    }
+
+    fn hide_whole(&self, mut text: &str) -> String {
         let mut hidden = String::new();
         let mut follows_a_word = false;
         while let Some(next) = text.chars().next() {
@@ -76,7 +114,7 @@ impl Secrets {
                     value.len() >= HIDDEN_ANYWHERE || !follows_a_word && !after.starts_with(char::is_alphanumeric)
                 })
             };
-            let (taken, shown) = match self.0.iter().find(begins_here) {
+            let (taken, shown) = match self.values.iter().find(begins_here) {
                 Some((value, shown)) => (value.len(), shown.as_str()),
                 None => (next.len_utf8(), &text[..next.len_utf8()]),
             };

@@ -1,5 +1,8 @@
 //! PostgreSQL, beside pg_isready.
 
+mod libpq;
+mod queries;
+
 use crate::server::Server;
 use crate::support::*;
 
@@ -71,13 +74,18 @@ fn an_open_port_does_not_hold_while_it_starts_up_and_recovers() {
     assert_agrees_with_pg_isready(&server, url, true, "it demands a login, which was not tried");
 }
 
-#[test]
-fn a_hot_standby_holds_and_is_named() {
+fn hot_standby() -> Server {
     let mut server = running("");
     server.run(&format!("{AS_ANOTHER_USER} pg_ctl -D data stop"));
     server.write("data/standby.signal", "");
     start(&mut server, "");
     server.wait_for_log("ready to accept read-only connections");
+    server
+}
+
+#[test]
+fn a_hot_standby_holds_and_is_named() {
+    let server = hot_standby();
     assert_agrees_with_pg_isready(&server, "postgres://app:hunter2@localhost:PORT/postgres", true, "read-only standby");
 }
 
