@@ -4,6 +4,7 @@ use super::keys::{Keys, ManifestKeys};
 use super::{arguments, connection::Connection, item::Items, limits::refuse_too_many, scalar::parse, settings};
 use crate::manifest::has_manifest_extension;
 use crate::model::target::Namespace;
+use crate::probe::url;
 use crate::text::quote;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Command, FromArgMatches};
@@ -84,6 +85,15 @@ impl ShortForm {
     }
 
     pub fn add_to(&self, items: &mut Items) -> Result<()> {
+        if let Some(joined) = url::join_keywords(self.words()) {
+            return ShortForm {
+                words: vec![joined],
+                keys: self.keys.clone(),
+                kustomize: self.kustomize.clone(),
+                ..*self
+            }
+            .add_to(items);
+        }
         let (words, mut keys) = (self.words(), self.keys.clone());
         self.refuse_slips()?;
         if self.all_namespaces {
@@ -171,7 +181,7 @@ impl ShortForm {
 }
 
 fn is_url(word: &str) -> bool {
-    word.contains("://") || word.starts_with("${") || crate::probe::url::is_connection_string(word)
+    word.contains("://") || word.starts_with("${") || url::is_connection_string(word)
 }
 
 /// As against a kind, which names may follow.

@@ -112,3 +112,31 @@ fn a_refused_url_keeps_its_password_out_of_the_message() {
         assert_lacks(&error, &["hunter2"]);
     }
 }
+
+#[test]
+fn a_template_that_fails_does_not_show_the_password_beside_it() {
+    for target in [
+        r#""postgres://app:hunter2{{x@db""#,
+        r#""postgres://app:a{{hunter2}}@db""#,
+        r#""postgres://app:hunter2@{{ .Values.absent.host }}/shop""#,
+        r#"{url: "host=db password={{hunter2}}"}"#,
+        r#"{url: "http://db", headers: {Authorization: "Bearer {{hunter2}}"}}"#,
+    ] {
+        let chart = Chart::calling(&format!("- {}", hook_with_target(target)));
+        for helm in HELMS {
+            assert_lacks(&chart.template(helm).unwrap_err(), &["hunter2"]);
+        }
+    }
+}
+
+#[test]
+fn text_around_templates_and_connection_strings_are_rendered_as_written() {
+    let targets = r#"'postgres://app:a{{ "{{" }}b}}@{{ if true -}} db {{- else }}x{{end}}{{/* " */}}/shop',
+        "jdbc:mysql://db/shop", "app:pw@tcp(db:3306)/shop", "host=db port=5432", {url: "mysql://app@db", for: query=select 1}"#;
+    let chart = Chart::calling(&format!("- {}", hook_with_target(targets)));
+    for helm in HELMS {
+        let rendered = chart.template(helm).unwrap();
+        assert_contains(&rendered, &["postgres://app:a{{b}}@db/shop", "host=db port=5432", "query=select 1"]);
+        Gate::command(&["lint", "-f", "-"]).stdin(&rendered).run().assert_code(0);
+    }
+}

@@ -106,3 +106,19 @@ fn silent_dns_is_named_and_is_asked_once_for_a_name() {
         assert_eq!(std::iter::from_fn(|| silent.recv(&mut [0; 512]).ok()).count(), 2);
     }
 }
+
+/// A real module crashes only if it was built for another glibc. This one does so whenever it is loaded.
+#[test]
+fn no_module_that_nsswitch_conf_names_is_loaded() {
+    let (root, server) = (EmptyRoot::new(), HttpServer::start(200, ""));
+    root.write("/lib/trap.c", "__attribute__((constructor)) static void load(void) { __builtin_trap(); }");
+    let mut compiler = std::process::Command::new("cc");
+    compiler.args(["-shared", "-nostdlib", "-o", "libnss_trap.so.2", "trap.c"]).current_dir(root.path("/lib"));
+    assert!(compiler.status().unwrap().success());
+    root.write("/etc/nsswitch.conf", "hosts: trap files\npasswd: trap files\n");
+    root.write("/etc/hosts", "127.0.0.1 sidecar\n");
+    root.gate().args(&[&format!("http://sidecar:{}", server.port), "--timeout=20s"]).run().assert_code(0);
+    // With no HOME, completing ~ asks for the home folder.
+    let completing = root.gate().env("_READYGATE_COMPLETE", "fish").args(&["--", "readygate", "-f", "~/"]);
+    assert_lacks(&completing.run().assert_code(0).stderr, &["error"]);
+}

@@ -125,3 +125,86 @@ fn the_interval_sets_the_pace_and_a_long_one_passes_on_no_old_answer() {
     gate.assert_waits("http");
     assert_eq!(early.requests().len(), 2);
 }
+
+#[test]
+fn a_url_that_holds_is_left_in_peace_until_it_is_needed() {
+    for stable_for in ["0", "1s"] {
+        let [early, guarded, late] = [200, 200, 503].map(|status| HttpServer::start(status, ""));
+        let targets = format!("{}\n{} --fail-on=status=410\n{}", early.url("/early"), guarded.url("/"), late.url("/"));
+        let gate = Gate::waiting_for(&targets).env("WAIT_PROBE_INTERVAL", "20ms").env("WAIT_STABLE_FOR", stable_for);
+        let mut gate = gate.start();
+        late.wait_for_requests(100);
+        guarded.wait_for_requests(50);
+        assert_eq!(early.requests().len(), 1);
+
+        early.answer(503, "");
+        late.answer(200, "");
+        gate.wait_for_state("/early", "pending");
+        gate.assert_still_running();
+        early.answer(200, "");
+        gate.assert_passes();
+    }
+}
+
+#[test]
+fn a_body_is_decoded_before_it_is_searched() {
+    let gzip = |text: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+        encoder.write_all(text).unwrap();
+        encoder.finish().unwrap()
+    };
+    let look = |encoding: &str, body: &[u8], checks: &str| {
+        let head = format!("HTTP/1.1 200 OK\r\nContent-Encoding: {encoding}\r\nContent-Length: {}\r\n\r\n", body.len());
+        let answer: &'static [u8] = [head.as_bytes(), body].concat().leak();
+        let address = peer(move |mut stream| {
+            read_request_head(&mut std::io::BufReader::new(&stream))?;
+            stream.write_all(answer)
+        });
+        Gate::waiting_for(&format!("http://{address} {checks}")).look()
+    };
+    let down = format!(r#"{{"status": "DOWN", "padding": "{}"}}"#, "a".repeat(1000));
+    let utf_16: Vec<u8> = format!("\u{feff}{down}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (encoding, body) in
+        [("gzip", gzip(down.as_bytes())), ("identity", format!("\u{feff}{down}").into()), ("GZIP", gzip(&utf_16))]
+    {
+        look(encoding, &body, "--fail-on=body=DOWN").assert_failed();
+        look(encoding, &body, "--for=jsonpath={.status}=DOWN").assert_ready();
+    }
+    for (encoding, body, why) in [
+        ("br", b"?".to_vec(), "other than gzip"),
+        ("gzip", gzip(down.as_bytes())[..20].to_vec(), "cannot be inflated"),
+        ("gzip", gzip(&vec![0; 5 << 20]), "limit of 4 MiB"),
+    ] {
+        assert_contains(&look(encoding, &body, "--fail-on=body=DOWN").assert_pending().reasons(), &[why]);
+    }
+}
+
+#[test]
+fn a_server_that_skips_the_end_of_scram_is_not_believed() {
+    let address = peer(|mut stream| {
+        stream.write_all(b"R\0\0\0\x17\0\0\0\x0aSCRAM-SHA-256\0\0R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I")?;
+        listen(stream)
+    });
+    let gate = Gate::waiting_for(&format!("postgres://app:pw@{address}?sslmode=disable"));
+    assert_contains(&gate.look().assert_pending().reasons(), &["broke off SCRAM"]);
+}
+
+#[test]
+fn a_query_that_could_write_or_take_a_value_is_refused() {
+    for (target, why) in [
+        ("postgres://db --for='query=delete from a'", "begins with SELECT"),
+        ("postgres://db --for-any='query=copy a to program b'", "begins with SELECT"),
+        ("mysql://db --for='query=select 1 INTO/**/OUTFILE \"a\"'", "only reads"),
+        ("mysql://db --for='query=select ${VERSION}'", "no ${reference}"),
+        ("mysql://db --for=query=", "needs an SQL statement"),
+        ("redis://db --for='query=select 1'", "only for postgres:// and mysql://"),
+        ("deploy/db --for='query=select 1'", "only for a url"),
+    ] {
+        assert_contains(&crate::validate(target).run().assert_code(1).stderr, &[why]);
+    }
+    Gate::waiting_for("mysql://localhost:1 --for='query=select 1'").run().assert_failed();
+    let written = "postgres://db '--for=query=select max(v) >= 4 from a'";
+    let canonical = crate::validate(written).run().assert_code(0).stdout;
+    assert_contains(&canonical, &["query=select max(v) >= 4 from a"]);
+    assert_eq!(crate::validate(&canonical).run().assert_code(0).stdout, canonical);
+}

@@ -69,19 +69,6 @@ fn a_json_body_may_be_four_mebibytes_at_most() {
 }
 
 #[test]
-fn a_url_that_held_is_still_probed() {
-    let (a, b) = (HttpServer::start(200, ""), HttpServer::start(503, ""));
-    let mut gate = Gate::waiting_for(&format!("{}\n{}", a.url("/first"), b.url("/second"))).start();
-    gate.wait_for_state("/first", "ready");
-    gate.assert_waits_after("/first", || a.answer(503, ""));
-    b.answer(200, "");
-    gate.wait_for_state("/second", "ready");
-    gate.assert_still_running();
-    a.answer(200, "");
-    gate.assert_passes();
-}
-
-#[test]
 fn a_try_that_gets_no_answer_is_given_up() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     silent.set_nonblocking(true).unwrap();

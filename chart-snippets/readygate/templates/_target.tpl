@@ -57,7 +57,7 @@ Each becomes a dict with:
   {{- $written := dict "url" $text -}}
   {{- if regexMatch `^[-.,A-Za-z0-9]+/[^\s/]+$` $text -}}
     {{- $written = dict "kind" (dir $text) "name" (base $text) -}}
-  {{- else if not (regexMatch `^([A-Za-z][+A-Za-z0-9]*://|\$[{(])\S+$` $text) -}}
+  {{- else if not (regexMatch `^([A-Za-z][+:A-Za-z0-9]*://|\$[{(]|(\S*@)?(tcp|unix)\()\S+$|^[a-z_]+=.* [a-z_]+=` $text) -}}
     {{- fail (print $target.at " is neither KIND/NAME nor a URL; for more, write a mapping such as {kind: Job, name: migrate, for: finished}") -}}
   {{- end -}}
   {{- $_ := set $target "written" $written -}}
@@ -108,7 +108,7 @@ Each becomes a dict with:
 
 {{- /* We escape every $ from the kubelet, so $(NAME) in a host or a port would be taken as it stands. In a password it is fine. */ -}}
 {{- define "readygate._refuseKubeletVariable" -}}
-  {{- $address := regexReplaceAll `^[+A-Za-z0-9]+://([^/?#]*@)?|[/?#].*` (toString .written.url) "" -}}
+  {{- $address := regexReplaceAll `^[+:A-Za-z0-9]+://([^/]*@)?|^[^/]*@|^[a-z_]+=.*|[/?#].*` (toString .written.url) "" -}}
   {{- with regexFind `\$\(\w+\)` $address -}}
     {{- fail (printf "%s.url: %s is not expanded here; write ${%s}" $.at . (trimAll "$()" .)) -}}
   {{- end -}}

@@ -33,9 +33,41 @@ Readers of the user's values. Each takes a list that starts with the value's pla
 {{- define "readygate._expand" -}}
   {{- $text := include "readygate._scalar" . -}}
   {{- if contains "{{" $text -}}
-    {{- $text = tpl $text (index . 2) -}}
+    {{- $text = include "readygate._tpl" (list (index . 0) $text (index . 2)) -}}
   {{- end -}}
   {{- include "readygate._text" (list (index . 0) $text) | trim -}}
+{{- end -}}
+
+{{- /*
+Takes the place, the text and the root. An error of tpl quotes all that it was given, which may be a URL with a password. So
+it is given only the actions, with a token for each piece of text between them.
+*/ -}}
+{{- define "readygate._tpl" -}}
+  {{- $text := index . 1 -}}
+  {{- $action := `(?s)\{\{(?:/\*.*?\*/|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60|[^"\x60])*?\}\}` -}}
+  {{- $actions := regexFindAll $action $text -1 -}}
+  {{- $masked := "" -}}
+  {{- $pieces := dict -}}
+  {{- range $index, $piece := regexSplit $action $text -1 -}}
+    {{- $next := index (append $actions "") $index -}}
+    {{- /* With no space in it, an action is a field, a variable, a string or a keyword. Anything else is part of a password. */ -}}
+    {{- $isStray := and (regexMatch `^\S+$` $next) (not (regexMatch `^\{\{([."\x60(]|/\*|\$[.}]|(end|else)\}\})` $next)) -}}
+    {{- if or (contains "{{" $piece) (and $isStray (not (contains ":=" $text))) -}}
+      {{- fail (print (index $ 0) " has a {{ that begins no template; in a password, write it as %7B%7B, or use a ${REFERENCE}") -}}
+    {{- end -}}
+    {{- /* The spaces around it stay, for the actions to trim. */ -}}
+    {{- with trim $piece -}}
+      {{- $token := printf "\x01%d\x02" $index -}}
+      {{- $_ := set $pieces $token . -}}
+      {{- $piece = replace . $token $piece -}}
+    {{- end -}}
+    {{- $masked = print $masked $piece $next -}}
+  {{- end -}}
+  {{- $expanded := tpl $masked (index . 2) -}}
+  {{- range $token, $piece := $pieces -}}
+    {{- $expanded = replace $token $piece $expanded -}}
+  {{- end -}}
+  {{- $expanded -}}
 {{- end -}}
 
 {{- /*

@@ -27,10 +27,11 @@ const TIME_FOR_A_LOGIN: Duration = Duration::from_secs(2);
 
 pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<Verdict>> {
     let (given, statements) = (&attempt.request.connection, query::statements(criteria));
-    let has_credentials = given.password.is_some() || attempt.security().files.cert_file.is_some();
+    if given.user.is_none() && !statements.is_empty() {
+        return Ok(vec![Verdict::failed("query= needs a user in the URL"); criteria.len()]);
+    }
     // The application may have its password from elsewhere, and logins without it could lock the account.
-    let Some(user) = given.user.as_deref().filter(|_| has_credentials || !statements.is_empty()) else {
-        anyhow::ensure!(statements.is_empty(), "query= needs a user in the URL");
+    let Some(user) = given.user.as_deref().filter(|_| given.password.is_some() || !statements.is_empty()) else {
         let (channel, greeting) = open(attempt, false).await?;
         attempt.is_logged.set(true);
         login::leave(channel, &greeting, false).await;

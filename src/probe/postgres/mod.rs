@@ -23,7 +23,8 @@ pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<
     let (login, statements) = (Login::of(attempt).await?, query::statements(criteria));
     let (mut wire, reply) = open::log_in(attempt, &login).await?;
     let mut results = query::Results::new();
-    let has_credentials = login.password.is_some() || attempt.security().files.cert_file.is_some();
+    let is_certified = attempt.request.connection.user.is_some() && attempt.security().files.cert_file.is_some();
+    let has_credentials = login.password.is_some() || is_certified;
     let needs_session = !statements.is_empty() || attempt.request.connection.postgres.session != Session::Any;
     let verdict = match reply {
         Reply::Admitted { was_asked, is_standby } => {
@@ -42,7 +43,7 @@ pub async fn probe(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<
                 format!("accepting connections{role}{unchecked}")
             })
         }
-        Reply::Challenged if has_credentials || needs_session => {
+        Reply::Challenged if needs_session => {
             Verdict::pending("it demands a password, and the URL has none").with(Caveat::Warning)
         }
         Reply::Challenged => Verdict::ready("accepting connections; it demands a login, which was not tried"),

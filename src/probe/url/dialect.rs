@@ -16,6 +16,16 @@ pub fn is_connection_string(word: &str) -> bool {
     word.starts_with("jdbc:") || go_address(word).is_some() || has_keywords(word) && word.contains(' ')
 }
 
+/// libpq's keywords as one word again, if they came as several.
+pub fn join_keywords(words: &[String]) -> Option<String> {
+    let [first, _, ..] = words else { return None };
+    let quoted = |word: &String| match word.split_once('=') {
+        Some((key, value)) => format!("{key}='{}'", value.replace('\\', "\\\\").replace('\'', "\\'")),
+        None => word.clone(),
+    };
+    (has_keywords(first) && !first.contains(' ')).then(|| words.iter().map(quoted).collect::<Vec<String>>().join(" "))
+}
+
 /// The scheme that we know a driver's by. An application's own DATABASE_URL often names its driver.
 pub fn usual_scheme(scheme: &str) -> &str {
     match scheme.split_once('+').map_or(scheme, |(name, _)| name) {

@@ -1,6 +1,6 @@
 //! Finds a secret that a server repeats in another form: escaped, perhaps more than once, or cut short.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 /// Any piece of a secret that is this long gives too much away, and is unlikely to be chance.
 const PIECE_BYTES: usize = 12;
@@ -19,26 +19,77 @@ const NAMED: [(&[u8], char); 11] = [
     (b"&quot;", '"'),
 ];
 
-/// Text with its escapes undone.
-pub struct Plain {
-    pub bytes: Vec<u8>,
+/// What to look for.
+#[derive(Clone, Default)]
+pub struct Pieces {
+    long: BTreeSet<[u8; PIECE_BYTES]>,
+    /// Whole secrets that are shorter than a piece.
+    short: BTreeSet<Vec<u8>>,
+}
+
+impl Pieces {
+    /// A secret may itself have what looks like an escape, which is undone along with the real ones.
+    pub fn add(&mut self, secret: &str) {
+        each_form(secret, |Plain { bytes, .. }| match bytes.len() {
+            0 => {}
+            1..PIECE_BYTES => _ = self.short.insert(bytes.clone()),
+            _ => self.long.extend(bytes.array_windows()),
+        });
+    }
+
+    /// In order. They may overlap.
+    pub fn places_in(&self, text: &str) -> Vec<Range<usize>> {
+        let mut places = Vec::new();
+        if self.long.is_empty() && self.short.is_empty() {
+            return places;
+        }
+        each_form(text, |plain| {
+            let place = |at: usize, length: usize| plain.offsets[at] as usize..plain.offsets[at + length] as usize;
+            let long = plain.bytes.array_windows().enumerate().filter(|(_, piece)| self.long.contains(*piece));
+            places.extend(long.map(|(at, _)| place(at, PIECE_BYTES)));
+            for secret in &self.short {
+                let found = memchr::memmem::find_iter(&plain.bytes, secret).map(|at| place(at, secret.len()));
+                // With no escape in it, it may be chance.
+                places.extend(found.filter(|place| place.len() > secret.len()));
+            }
+        });
+        places.sort_by_key(|place| place.start);
+        places
+    }
+}
+
+/// As it is, and after each round of undoing escapes.
+fn each_form(text: &str, mut visit: impl FnMut(&Plain)) {
+    let mut plain = Plain::of(text);
+    for _ in 0..=MOST_ESCAPINGS {
+        visit(&plain);
+        if !plain.unescape() {
+            return;
+        }
+    }
+}
+
+/// Text with some of its escapes undone.
+struct Plain {
+    bytes: Vec<u8>,
     /// Where each byte, and the end, was in the text.
     offsets: Vec<u32>,
 }
 
 impl Plain {
-    pub fn of(text: &str) -> Self {
+    fn of(text: &str) -> Self {
         let mut plain = Plain { bytes: text.into(), offsets: (0..=text.len() as u32).collect() };
-        for _ in 0..MOST_ESCAPINGS {
-            plain.unescape();
-        }
-        // A form has + for a space, and a line of a log or of Redis has a space for a line break.
-        plain.bytes.iter_mut().filter(|byte| b"+\r\n\t".contains(byte)).for_each(|byte| *byte = b' ');
+        plain.level_spaces();
         plain
     }
 
-    /// In place, since an escape is never shorter than what it stands for.
-    fn unescape(&mut self) {
+    /// A form has + for a space, and a line of a log or of Redis has a space for a line break.
+    fn level_spaces(&mut self) {
+        self.bytes.iter_mut().filter(|byte| b"+\r\n\t".contains(byte)).for_each(|byte| *byte = b' ');
+    }
+
+    /// In place, since an escape is never shorter than what it stands for. Returns whether there was one.
+    fn unescape(&mut self) -> bool {
         let (mut from, mut to) = (0, 0);
         while from < self.bytes.len() {
             let offset = self.offsets[from];
@@ -54,21 +105,8 @@ impl Plain {
         self.offsets[to] = self.offsets[from];
         self.bytes.truncate(to);
         self.offsets.truncate(to + 1);
-    }
-
-    /// The places in the text that hold `secret` or a long piece of it. `secret` has its escapes undone too.
-    pub fn find(&self, secret: &[u8]) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        for piece in secret.windows(secret.len().clamp(1, PIECE_BYTES)) {
-            for at in memchr::memmem::find_iter(&self.bytes, piece) {
-                let place = self.offsets[at] as usize..self.offsets[at + piece.len()] as usize;
-                // A short one with no escape in it may be chance.
-                if piece.len() == PIECE_BYTES || place.len() > piece.len() {
-                    found.push(place);
-                }
-            }
-        }
-        found
+        self.level_spaces();
+        to < from
     }
 }
 

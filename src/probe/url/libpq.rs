@@ -127,7 +127,8 @@ pub fn hosts(authority: &str, query: &mut Parameters) -> Result<Vec<Host>> {
             _ if name.contains(':') && !name.starts_with('[') => format!("[{name}]"),
             _ => name.to_owned(),
         };
-        ensure!(!name.contains(['/', '?', '#', '@']), "no valid host");
+        let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]%".contains(c));
+        ensure!(is_plain(&name) && port.is_none_or(is_plain), "no valid host and port");
         let authority = port.map_or(name.clone(), |port| format!("{name}:{port}"));
         hosts.push(Host { authority, path: folder.filter(|_| address.is_none()), address });
     }

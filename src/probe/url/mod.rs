@@ -16,7 +16,7 @@ mod template;
 mod tests;
 
 pub use connection::Connection;
-pub use dialect::is_connection_string;
+pub use dialect::{is_connection_string, join_keywords};
 pub use expand::Place;
 pub use libpq::{Binding, Demands, Session};
 pub use protocol::is_tls;

@@ -62,8 +62,8 @@ impl Parameters {
 
     /// Refuses what is left, if it may restrict the connection. So do the names in `also`.
     pub fn finish(self, also: &[&str]) -> Result<()> {
-        for (key, _) in self.0 {
-            if RESTRICTING.iter().chain(also).any(|word| plain(&key).contains(&plain(word))) {
+        for (key, _) in self.0.iter().filter(|(_, value)| !value.eq_ignore_ascii_case("disable")) {
+            if RESTRICTING.iter().chain(also).any(|word| plain(key).contains(&plain(word))) {
                 let name: String =
                     key.chars().take_while(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).collect();
                 bail!("the parameter {name}, which may restrict the connection in a way that we cannot: leave it out");

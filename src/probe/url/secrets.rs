@@ -1,10 +1,10 @@
 //! The values that a try must not print, though an error or a server may repeat them.
 
-use super::disguise::Plain;
+use super::disguise::Pieces;
 use crate::model::probe::Reference;
 use crate::net::url::{Url, decode};
 use crate::text::secrets::{HIDDEN, is_secret};
-use std::{fmt::Display, ops::Range};
+use std::fmt::Display;
 
 /// A shorter value is hidden only where it is a whole word, or the port 80 would turn up in every number.
 const HIDDEN_ANYWHERE: usize = 8;
@@ -13,8 +13,8 @@ const HIDDEN_ANYWHERE: usize = 8;
 pub struct Secrets {
     /// Each value, longest first, and what is shown in its place.
     values: Vec<(String, String)>,
-    /// Those that a server is sent, and may repeat in another form. Their escapes are undone.
-    sent: Vec<Vec<u8>>,
+    /// Those that a server is sent, and may repeat in another form.
+    sent: Pieces,
 }
 
 impl Secrets {
@@ -27,10 +27,7 @@ impl Secrets {
 
     pub(super) fn add_credential(&mut self, value: &str, shown: impl Display) {
         self.add(value, shown);
-        let plain = Plain::of(value).bytes;
-        if !plain.is_empty() && !self.sent.contains(&plain) {
-            self.sent.push(plain);
-        }
+        self.sent.add(value);
     }
 
     /// A server may repeat a header whole, or only a token or a cookie in it.
@@ -78,13 +75,13 @@ impl Secrets {
 
     pub fn are_in(&self, text: &str) -> bool {
         let is_whole = self.values.iter().any(|(value, _)| text.contains(value)) && self.hide_whole(text) != text;
-        is_whole || !self.disguised_in(text).is_empty()
+        is_whole || !self.sent.places_in(text).is_empty()
     }
 
     pub fn hide(&self, text: &str) -> String {
         let text = self.hide_whole(text);
         let (mut hidden, mut done) = (String::new(), 0);
-        for place in self.disguised_in(&text) {
+        for place in self.sent.places_in(&text) {
             let start = text.floor_char_boundary(place.start);
             if start > done || hidden.is_empty() {
                 hidden.extend([&text[done..start], HIDDEN]);
@@ -92,17 +89,6 @@ impl Secrets {
             done = done.max(text.ceil_char_boundary(place.end));
         }
         hidden + &text[done..]
-    }
-
-    /// In order. They may overlap.
-    fn disguised_in(&self, text: &str) -> Vec<Range<usize>> {
-        if self.sent.is_empty() {
-            return Vec::new();
-        }
-        let plain = Plain::of(text);
-        let mut places: Vec<Range<usize>> = self.sent.iter().flat_map(|secret| plain.find(secret)).collect();
-        places.sort_by_key(|place| place.start);
-        places
     }
 
     fn hide_whole(&self, mut text: &str) -> String {

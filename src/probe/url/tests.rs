@@ -27,6 +27,13 @@ fn a_url_is_shown_as_written_less_its_secrets() {
         ("redis://pw@db", Some("redis://db")),
         ("http://me:12?pw@db/${A}", Some("http://***")),
         ("PostgreSQL+psycopg://db", Some("postgresql://db")),
+        ("postgres://me:a#b?c@db/shop", Some("postgres://db/shop")),
+        ("postgres://db:1?user=me@corp", None),
+        ("host=${H} password='a b' user=${U}", Some("postgres://?host=${H}&password=***&user=${U}")),
+        ("me:${PW}@tcp(${H}:1)/shop", Some("mysql://me:${PW}@${H}:1/shop?tls=false")),
+        ("jdbc:mysql:replication://a,b/shop?password=pw", Some("mysql://a,b/shop?password=***")),
+        ("valkeys://cache", Some("rediss://cache")),
+        ("http://db/?a=@tcp(b)", None),
     ] {
         assert_eq!(Probe::parse(written).unwrap().to_string(), shown.unwrap_or(written));
     }
@@ -83,11 +90,29 @@ fn what_could_never_hold_is_refused_without_its_password() {
         ("http://db/${A:-hunter2}", "with no default"),
         ("http://db/${hunter2", "with no default"),
         ("http://db --header 'A: hunter2'", "one argument"),
-        ("sqlserver://db;Password=hunter2", "unknown scheme"),
-        ("host=db password=hunter2", "is not a URL"),
+        ("sqlserver://db;Password=hunter2", "tcp://db:PORT"),
+        ("jdbc:sqlserver://db:1433;Password=hunter2", "tcp://db:1433"),
+        ("sqlserver://db;Password=a@hunter2", "tcp://HOST:PORT"),
+        ("nats://me:hunter2@queue:4222/a", "tcp://queue:4222"),
+        ("Server=db;Password=hunter2", "is not a URL"),
+        ("host=db password='hunter2", "KEY=VALUE"),
+        ("host=db password=a hunter2", "KEY=VALUE"),
+        ("host=db;password=hunter2", "no valid host"),
+        ("me:hunter2@tcp(db/shop", "not closed"),
+        ("postgres://me:hunter2@<host>/shop", "has no valid host and port"),
+        ("postgres://me:hunter2@:5432/shop", "has no host"),
+        ("postgres://me:hunter2@a,b?port=1,2,3", "number of ports"),
+        ("postgres://me:hunter2@db?sslcrl=/a", "parameter sslcrl"),
+        ("postgres://me:hunter2@db?service=a", "parameter service"),
+        ("postgres://me:hunter2@db?gssencmode=require", "unknown gssencmode"),
+        ("postgres://me:hunter2@db?require_auth=md5,!none", "unknown require_auth"),
+        ("mysql://me:hunter2@db?tls=custom", "unknown tls"),
+        ("jdbc:mysql://db?password=hunter2&trustCertificateKeyStoreUrl=a", "trustCertificateKeyStoreUrl"),
+        ("mongodb://me:hunter2@db/?authMechanism=GSSAPI", "unknown authMechanism"),
+        ("amqp://me:hunter2@db?auth_mechanism=external", "unknown auth_mechanism"),
+        ("redis://:hunter2@db/cache", "not a number"),
         ("${HOST}:5432", "start it with a scheme"),
         ("postgres://db?password=hunter2&sslmode=on", "unknown sslmode"),
-        ("postgres://me:hunter2@db?host=other", "in its query"),
         ("mongodb+srv://me:hunter2@db", "SRV"),
         ("postgress://db", "did you mean postgres?"),
         ("grpc://db", "needs a port"),
@@ -96,6 +121,77 @@ fn what_could_never_hold_is_refused_without_its_password() {
         ("unix://", "absolute path"),
     ] {
         let error = format!("{:#}", Probe::parse(written).unwrap_err());
-        assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
+        assert!(error.contains(why) && !error.contains("hunter2") && !error.contains("in a password"), "{error}");
     }
+}
+
+#[test]
+fn a_connection_string_is_read_as_its_driver_reads_it() {
+    use Mode::*;
+    for (text, place, password, mode) in [
+        ("jdbc:postgresql://db/shop?user=me&password=a#b&currentSchema=x", "db:5432", "a#b", None),
+        ("jdbc:postgresql://db/shop?password=a&ssl=true", "db:5432", "a", Some(VerifyFull)),
+        ("pgsql://me:a?b#c@db:1/shop?ssl=true&pgbouncer=true", "db:1", "a?b#c", Some(Require)),
+        ("postgres://me:a@/shop?host=/cloudsql/p:r:i&sslmode=", "/cloudsql/p:r:i/.s.PGSQL.5432", "a", None),
+        ("postgres://me:a@%2Frun%2Fdb:1/shop", "/run/db/.s.PGSQL.1", "a", None),
+        ("postgresql+asyncpg://me:a@db/shop?host=::1&port=2&ssl=verify-ca", "::1:2", "a", Some(VerifyCa)),
+        ("dbname=shop host=db password='a \\'@b' TimeZone=UTC sslmode=disable", "db:5432", "a '@b", Some(Disable)),
+        ("me:p@:/%41@tcp(db)/shop?tls=true", "db:3306", "p@:/%41", Some(VerifyFull)),
+        ("mysql://me:%41@tcp([::1]:1)/shop?x-migrations-table=a", "::1:1", "A", Some(Disable)),
+        ("jdbc:mysql://db/shop?password=a&useSSL=false&verifyServerCertificate=true", "db:3306", "a", Some(Disable)),
+        ("jdbc:mysql://db/shop?password=a&useSSL=true&enabledTLSProtocols=TLSv1.2", "db:3306", "a", Some(Require)),
+        ("jdbc:mariadb://db/shop?password=a&useSsl=true", "db:3306", "a", Some(VerifyFull)),
+        ("mysql://me:a@db/shop?sslaccept=strict", "db:3306", "a", Some(VerifyFull)),
+    ] {
+        for Request { urls, connection, .. } in [expanded(text, "").unwrap(), expanded("${V}", text).unwrap()] {
+            assert_eq!(urls[0].socket.clone().unwrap_or(format!("{}:{}", urls[0].host, urls[0].port)), place);
+            assert_eq!(
+                (connection.password.as_deref(), connection.database.as_deref()),
+                (Some(password), Some("shop"))
+            );
+            assert!(connection.security.mode == mode, "{text}");
+        }
+    }
+    let value = "a' host=evil @tcp(evil)/&host=evil";
+    for text in ["host=db password=${V}", "me:${V}@tcp(db)/"] {
+        let Request { urls, connection, .. } = expanded(text, value).unwrap();
+        assert_eq!((urls[0].host.as_str(), connection.password.as_deref()), ("db", Some(value)));
+    }
+}
+
+#[test]
+fn a_secret_is_hidden_though_it_comes_back_escaped_or_cut_short() {
+    for (secret, repeated) in [
+        ("p@ss", "p%2540ss"),
+        ("p\"s\\", r#"p\\\"s\\\\"#),
+        ("<é>&", "&amp;lt;\\u00e9&#62;&#x26;"),
+        ("a b/%41", "a+b%252F%252541"),
+        ("correct horse\nbattery", "correct horse bat"),
+        ("correct horse battery", "horse%20battery"),
+    ] {
+        let Request { secrets, .. } = expanded("redis://:${V}@db", secret).unwrap();
+        let text = format!("é said '{repeated}' twice: {repeated}");
+        assert_eq!(secrets.hide(&text), "é said '***' twice: ***", "{secret}");
+        assert!(secrets.are_in(&text) && !secrets.are_in("pass 100% &#; \\u12 correct"));
+    }
+}
+
+#[test]
+fn no_text_makes_the_readers_panic() {
+    let pieces =
+        "postgres:// mysql:// jdbc: host= port= tcp( unix( ) @ : / ? # & = , ' \\ % %2F [ ] é a 1 ${V} &#x ; \\u";
+    let pieces: Vec<&str> = pieces.split(' ').chain([" "]).collect();
+    let (mut dice, mut read) = (fastrand::Rng::with_seed(23), 0);
+    for _ in 0..30_000 {
+        let mut any = |first: usize| {
+            pieces[dice.usize(..first)].to_owned()
+                + &(0..dice.usize(..8)).map(|_| pieces[dice.usize(..pieces.len())]).collect::<String>()
+        };
+        let (text, value, said) = (any(6), any(pieces.len()), any(pieces.len()));
+        if let Ok(request) = expanded(&text, &value) {
+            read += 1;
+            request.secrets.hide(&format!("{said}{text}{value}"));
+        }
+    }
+    assert!(read > 300, "only {read} were read");
 }

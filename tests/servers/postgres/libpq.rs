@@ -99,6 +99,10 @@ fn hosts_and_credentials_are_found_where_libpq_finds_them() {
         assert_agrees(&server, variables, text, works);
     }
     server.assert_ready("'host=localhost port=PORT user=app password=hunter2 dbname=postgres'", "logged in");
+    server.assert_ready(
+        "host=localhost port=PORT user=spaced password=\"hunter2 'x\" dbname=postgres --for=ready",
+        "logged in",
+    );
     server.assert_ready("postgis://marks:hunter2#a?b@localhost:PORT/postgres", "logged in");
 }
 
