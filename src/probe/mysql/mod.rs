@@ -63,11 +63,11 @@ pub async fn leave_if_greeted(mut wire: Wire) -> bool {
 async fn log_in(attempt: &Attempt<'_>, user: &str) -> Result<(Channel, Greeting)> {
     let (given, held) = (&attempt.request.connection, &attempt.network.held_logins);
     let key = format!("{user}@{}", attempt.url.address());
-    if let Some((mut wire, since)) = held.take(&key) {
-        if tokio::time::timeout_at(attempt.deadline - TIME_FOR_A_LOGIN, wire.hear_anything()).await.is_err() {
-            held.keep(&key, wire, since);
-            bail!(HELD_BACK);
-        }
+    if let Some((mut wire, since)) = held.take(&key)
+        && tokio::time::timeout_at(attempt.deadline - TIME_FOR_A_LOGIN, wire.hear_anything()).await.is_err()
+    {
+        held.keep(&key, wire, since);
+        bail!(HELD_BACK);
     }
     let (mut channel, greeting) = open(attempt, given.database.is_some()).await?;
     let login = Login {

@@ -167,7 +167,7 @@ fn a_secret_is_hidden_though_it_comes_back_escaped_or_cut_short() {
         ("<é>&", "&amp;lt;\\u00e9&#62;&#x26;"),
         ("a b/%41", "a+b%252F%252541"),
         ("correct horse\nbattery", "correct horse bat"),
-        ("correct horse battery", "horse%20battery"),
+        ("correct-horse battery", "horse%20battery"),
     ] {
         let Request { secrets, .. } = expanded("redis://:${V}@db", secret).unwrap();
         let text = format!("é said '{repeated}' twice: {repeated}");
