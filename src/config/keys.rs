@@ -26,6 +26,7 @@ const CHECKS: &[&str] = &[
     "status=",
     "body=",
     "header=",
+    "query=",
 ];
 
 #[derive(Args, Clone, Default, PartialEq)]

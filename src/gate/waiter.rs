@@ -123,6 +123,7 @@ impl Waiter {
                 if !self.gate.awaits_answers() {
                     self.inbox.request_watches();
                 }
+                self.inbox.request_polls(self.gate.held_for(now).is_some());
                 gate_wakes_at = until;
             }
         }

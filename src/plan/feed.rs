@@ -3,7 +3,8 @@
 
 use crate::model::evidence::{Answer, Question};
 use crate::model::update::{Change, Update};
-use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
+use std::cell::{Cell, RefCell};
+use std::{collections::BTreeSet, rc::Rc};
 use tokio::sync::{Notify, mpsc};
 use tokio::time::Instant;
 
@@ -37,6 +38,8 @@ struct Requests {
     lists_due: RefCell<BTreeSet<usize>>,
     list_wanted: Vec<Notify>,
     watches_wanted: Notify,
+    all_hold: Cell<bool>,
+    all_came_to_hold: Notify,
 }
 
 /// The feed has no views yet. [`Feed::for_views`] makes those that do.
@@ -47,6 +50,8 @@ pub fn channel(views: usize) -> (Feed, Desk, Inbox) {
         lists_due: RefCell::default(),
         list_wanted: (0..views).map(|_| Notify::new()).collect(),
         watches_wanted: Notify::new(),
+        all_hold: Cell::new(false),
+        all_came_to_hold: Notify::new(),
     });
     let (questions, asked) = mpsc::unbounded_channel();
     let desk = Desk { questions: asked, updates: sender.clone() };
@@ -100,6 +105,13 @@ impl Feed {
         }
     }
 
+    /// Returns as soon as every target holds and the gate waits all the same, as it does for the stable time.
+    pub async fn polls_requested(&self) {
+        while !self.requests.all_hold.get() {
+            self.requests.all_came_to_hold.notified().await;
+        }
+    }
+
     /// Returns the next time that the gate has judged every list, and must wait for a change.
     pub async fn watch_requested(&self) {
         self.requests.watches_wanted.notified().await;
@@ -116,6 +128,12 @@ impl Inbox {
             let feed = self.requests.feed_of.borrow()[*view];
             self.requests.lists_due.borrow_mut().insert(feed);
             self.requests.list_wanted[feed].notify_one();
+        }
+    }
+
+    pub fn request_polls(&self, all_hold: bool) {
+        if !self.requests.all_hold.replace(all_hold) && all_hold {
+            self.requests.all_came_to_hold.notify_waiters();
         }
     }
 
