@@ -36,9 +36,13 @@ def pod(name: str) -> Json:
 
 
 def pod_status(name: str, ready: bool) -> Json:
-    """A Pod that is not ready is in a crash loop, with a message of its own, as a kubelet would write it."""
+    """A Pod that is not ready is in a crash loop, with a message of its own, as a kubelet would write it.
+
+    One that is ready has not restarted, so it need not settle.
+    """
     kinds = {"PodScheduled": True, "Initialized": True, "ContainersReady": ready, "Ready": ready}
     crash_loop = {"reason": "CrashLoopBackOff", "message": f"back-off 40s restarting failed container=web pod={name}"}
+    last_run = {"exitCode": 1, "reason": "Error", "startedAt": MOMENT, "finishedAt": MOMENT}
     container = {
         "name": "web",
         "image": IMAGE,
@@ -46,9 +50,9 @@ def pod_status(name: str, ready: bool) -> Json:
         "containerID": f"containerd://{_digest(name)}",
         "ready": ready,
         "started": ready,
-        "restartCount": 3,
+        "restartCount": 0 if ready else 3,
         "state": {"running": {"startedAt": MOMENT}} if ready else {"waiting": crash_loop},
-        "lastState": {"terminated": {"exitCode": 1, "reason": "Error", "startedAt": MOMENT, "finishedAt": MOMENT}},
+        "lastState": {"terminated": None if ready else last_run},
     }
     return {
         "phase": "Running",

@@ -16,13 +16,16 @@ SECTIONS {
     *(.text.*_5gimli[0-9]* .text.*_9addr2line[0-9]* .text.*_14rustc_demangle[0-9]* .text.*12backtrace_rs*)
     *(.text.*_4glob[0-9]* .text.*_13clap_complete[0-9]* .text.*13help_template* .text.*9readygate4lint* .text.*7command4rbac* .text.*3fmt5Debug*)
     /* Causes. */
-    *(.text.*9readygate7explain* .text.*4sort6stable*)
+    *(.text.*9readygate7explain* .text.*_4jiff[0-9]* .text.*_9jiff_core[0-9]* .text.*4sort6stable*)
+    /* Evidence beyond a workload's Pods. */
+    *(.text.*7inquiry6events* .text.*7inquiry8revision* .text.*8evidence5stuck* .text.*9readiness7compare*)
     /* Custom kinds, manifests and rarer ways to a cluster. */
     *(.text.*9catalogue* .text.*7general* .text.*9discovery* .text.*8manifest* .text.*11other_kinds* .text.*9endpoints*)
     *(.text.*5tls12* .text.*5proxy* .text.*6plugin* .text.*14VariantDecoder* .text.*_11miniz_oxide[0-9]*)
     /* Probes. */
     *(.text.*9readygate5probe* .text.*_2h2[0-9]* .text.*_4bson[0-9]* .text.*_17postgres_protocol[0-9]* .text.*_4sha2[0-9]*)
-    *(.text.*_10stringprep[0-9]* .text.*_10iri_string[0-9]* .text.*_19rustls_native_certs[0-9]*)
+    *(.text.*_10stringprep[0-9]* .text.*_4sha1[0-9]* .text.*_3md5[0-9]* .text.*5hyper5proto2h2* .text.*_10iri_string[0-9]* .text.*_19rustls_native_certs[0-9]*)
+    *(.text.*_3rsa[0-9]* .text.*_13crypto_bigint[0-9]* .text.*_16curve25519_dalek[0-9]* .text.*_13ed25519_dalek[0-9]* .text.*_3der[0-9]*)
     /* The C library's resolver and what comes in with it, and its routines for other processors. */
     *libc.a:*printf*.o(.text) *libc.a:*strto[dfl]*_l.o(.text) *libc.a:gconv*.o(.text) *libc.a:*locale*.o(.text)
     *libc.a:*gettext*.o(.text) *libc.a:w[fg]*.o(.text) *libc.a:res_*.o(.text) *libc.a:ns[s_]*.o(.text) *libc.a:nscd*.o(.text)
@@ -33,7 +36,7 @@ SECTIONS {
 
 SECTIONS {
   .rodata.rare : {
-    *(.rodata.*11encoding_rs* .rodata.*21unicode_normalization* .rodata.*k25519Precomp*)
+    *(.rodata.*11encoding_rs* .rodata.*21unicode_normalization* .rodata.*k25519Precomp* .rodata.*16curve25519_dalek*)
     *libc.a:C-*.o(.rodata*) *libc.a:fpioconst.o(.rodata*)
   }
 } INSERT AFTER .rodata;

@@ -2,6 +2,12 @@
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// Kubernetes keeps times in whole seconds.
+pub fn epoch_seconds(time: SystemTime) -> Option<i64> {
+    time.duration_since(UNIX_EPOCH).ok()?.as_secs().try_into().ok()
+}
 
 /// Dotted-path access to JSON. A missing or mistyped step reads as null.
 pub trait Fields {

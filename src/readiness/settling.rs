@@ -4,10 +4,9 @@
 //! clock. What comes of that is the least that a container can have run.
 
 use super::trouble::lasting_containers;
-use crate::k8s::object::Fields;
+use crate::k8s::object::{Fields, epoch_seconds};
 use crate::model::fact::Unsettled;
 use crate::text;
-use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
@@ -60,7 +59,7 @@ fn least_run(pod: &Value, status: &Value, server_time: Option<i64>) -> Duration 
 }
 
 fn seconds(object: &Value, path: &str) -> Option<i64> {
-    object.at(path).as_str()?.parse().ok().map(Timestamp::as_second)
+    epoch_seconds(humantime::parse_rfc3339(object.text(path)).ok()?)
 }
 
 fn between(earlier: Option<i64>, later: Option<i64>, margin: i64) -> Duration {
@@ -71,6 +70,7 @@ fn between(earlier: Option<i64>, later: Option<i64>, margin: i64) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use k8s_openapi::jiff::Timestamp;
     use serde_json::json;
 
     const SETTLE: Duration = Duration::from_secs(10);

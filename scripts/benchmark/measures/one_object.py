@@ -91,15 +91,15 @@ def requests(rig: Rig) -> Iterator[Row]:
         time.sleep(SETTLE_SECONDS)
         return seen.count()
 
-    for what, target, condition in [
-        ("one ready Deployment by name", deployment.by_name(0), "condition=Available"),
-        ("one ready Pod by selector", pod.by_selector, "condition=Ready"),
+    for what, target, condition, goal in [
+        ("one ready Deployment by name", deployment.by_name(0), "condition=Available", 2),
+        ("one ready Pod by selector", pod.by_selector, "condition=Ready", 1),
     ]:
         yield Row(
             f"Requests for {what} (3)",
             figure(number, (count(rig.readygate(target)) for _ in range(3))),
             figure(number, (count(rig.kubectl_wait(target, condition, cached=False)) for _ in range(3)), "kubectl: {}"),
-            at_most(number, 1),
+            at_most(number, goal),
         )
     in_a_pod = rig.readygate(deployment.by_selector, POD_NAME="gate", POD_NAMESPACE=deployment.namespace)
     yield Row(

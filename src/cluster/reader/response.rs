@@ -3,11 +3,10 @@
 use crate::cluster::api::{Api, Request};
 use crate::cluster::error::Error;
 use crate::input::json;
-use crate::k8s::object::Fields;
+use crate::k8s::object::{Fields, epoch_seconds};
 use crate::model::update::Seen;
 use bytes::Bytes;
 use http::{StatusCode, header};
-use k8s_openapi::jiff::fmt::rfc2822::DateTimeParser;
 use kube::core::Status;
 use serde::Deserialize;
 use serde_json::Value;
@@ -34,8 +33,8 @@ impl<'a, A: Api> Response<'a, A> {
         api.authenticate().await?;
         let sent = timeout(idle_timeout, api.send(request)).await.map_err(|_| Error::Silent(idle_timeout))?;
         let (head, body) = sent?.into_parts();
-        let date = head.headers.get(header::DATE).and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
-        let response = Response { api, body, idle_timeout, server_time: date.map(|date| date.as_second()) };
+        let date = head.headers.get(header::DATE).and_then(|date| httpdate::parse_http_date(date.to_str().ok()?).ok());
+        let response = Response { api, body, idle_timeout, server_time: date.and_then(epoch_seconds) };
         if head.status == StatusCode::OK {
             return Ok(response);
         }
