@@ -49,8 +49,11 @@ fn time_needed(container: &Value, status: &Value, settle: Duration) -> Option<(D
 /// The kubelet's last write of the status shows the container running, and the server has stamped that write. Before it,
 /// the container had run at least until the latest time that the kubelet put in the status.
 fn least_run(pod: &Value, status: &Value, server_time: Option<i64>) -> Duration {
-    let writes = pod.items("metadata.managedFields").iter().filter(|entry| entry.text("subresource") == "status");
-    let written = writes.filter_map(|entry| seconds(entry, "time")).max();
+    let writes = || pod.items("metadata.managedFields").iter();
+    let time = |write: &Value| seconds(write, "time");
+    let written = writes().filter(|write| write.text("subresource") == "status").filter_map(time).max();
+    // A watch event comes with no time, but the write that caused it has one.
+    let server_time = server_time.or_else(|| writes().filter_map(time).max());
     let starts = lasting_containers(pod).filter_map(|(_, other)| seconds(other, "state.running.startedAt"));
     let turned_ready = pod.condition("ContainersReady").and_then(|ready| seconds(ready.0, "lastTransitionTime"));
     // Times are cut to whole seconds, so a difference may be one too large.
@@ -124,6 +127,8 @@ mod tests {
     fn without_the_servers_word_no_time_has_passed() {
         let mut old = pod(false, None, 3600, 0);
         assert_eq!(unsettled(&old, SETTLE, None).unwrap().left, SETTLE);
+        old["metadata"]["managedFields"][0]["time"] = at(NOW).into();
+        assert!(unsettled(&old, SETTLE, None).is_none(), "a later write is its word too");
         old["metadata"] = json!({});
         assert_eq!(left(&old), 10);
         assert!(unsettled(&old, Duration::ZERO, None).is_none());

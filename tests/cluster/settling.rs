@@ -57,6 +57,18 @@ fn a_probe_an_explicit_check_and_a_settle_time_of_0_lose_no_time() {
 }
 
 #[test]
+fn a_new_label_does_not_make_a_pod_settle_again() {
+    let ns = Namespace::new();
+    let web = ns.create_with_status(pod("web"), up_since(HOURS_BEHIND, json!({})));
+    let gate = |targets: &str| ns.gate(targets).env("WAIT_SETTLE", "2s").env("WAIT_FAIL_STUCK_AFTER", "4s");
+    gate("pod/web").run().assert_ready();
+    eventually("the server's stamp to show it", || (gate("pod/web").look().states() == ["ready"]).then_some(()));
+    let mut running = gate("pod/web --for=ready --for=jsonpath={.metadata.labels.a}").start();
+    running.assert_waits("pod/web");
+    assert_lacks(&running.assert_passes_on(&web.patch(json!({}).labelled("a=b"))).stderr, &["must stay up"]);
+}
+
+#[test]
 fn a_restart_takes_twice_the_last_run_and_is_told_of() {
     let ns = Namespace::new();
     web(&ns, 1);

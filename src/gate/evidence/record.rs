@@ -42,8 +42,10 @@ impl Record {
         if let Answer::Pods { pods, .. } = &answer {
             let mut earlier = std::mem::take(&mut self.settling);
             for pod in pods {
-                if let Stage::Ready { unsettled: Some(unsettled), .. } = &pod.stage {
-                    self.settling.extend(earlier.remove_entry(&pod.uid));
+                let Stage::Ready { unsettled, .. } = &pod.stage else { continue };
+                // Kept even if this answer finds it settled, or a watched Pod's timer would start again with each answer.
+                self.settling.extend(earlier.remove_entry(&pod.uid));
+                if let Some(unsettled) = unsettled {
                     self.note_unsettled(&pod.uid, unsettled, now);
                 }
             }
