@@ -28,7 +28,7 @@ fn gate_with_resource_names(scene: &Scene, names: &[String]) -> Gate {
 }
 
 fn by_name(request: &Request) -> bool {
-    request.query.get("fieldSelector").is_some_and(|fields| fields.starts_with("metadata.name="))
+    request.query.get("fieldSelector").is_some_and(|fields| fields.starts_with("metadata.name"))
 }
 
 #[test]
