@@ -339,7 +339,7 @@ fn the_failed_submitter_of_a_flink_cluster() {
 fn without_permission_the_rule_that_would_tell_more() {
     let namespace = Namespace::restricted("cannot-explain");
     namespace.apply(&[deployment("web", pod_spec(unpullable()))]);
-    grant(&namespace, &[("WAIT_FOR", "deployment/web"), ("WAIT_EXPLAIN", "off")]);
+    grant(&namespace, &[("WAIT_FOR", "deployment/web"), ("WAIT_EXPLAIN", "off"), ("WAIT_SETTLE", "0")]);
     namespace.apply(&[gate_pod(gate_container(&[("WAIT_FOR", "deployment/web"), ("WAIT_TIMEOUT", SHORT_TIMEOUT)]))]);
 
     let failure = Failure::of_pod(&namespace, "app=gate");
