@@ -5,6 +5,7 @@
 #                                 from conda-forge (by micromamba, mamba or conda) into the cache folder. A kubectl
 #                                 on PATH must be of the pinned minor version, since tests compare us with it.
 #   need_conda_packages PKG=V...  Puts every command of each package on PATH, always from conda-forge.
+#   need_python_package PKG==V COMMAND  Puts one command of a virtual environment with that package on PATH.
 #   need_debian_packages PKG...   Installs the missing ones when run as root, else says what to install.
 #   need_unpacked_debian_package PKG  Puts its /usr/bin on PATH from the cache folder, without installing it.
 #
@@ -112,6 +113,16 @@ need_conda_packages() {
     _install_conda_package "$package" "$prefix" "${package%=*}" || return 1
     export PATH=$prefix/bin:$PATH
   done
+}
+
+need_python_package() {
+  local prefix=$_tools_dir/${1/==/-}
+  if [[ ! -e $prefix/.installed ]]; then
+    echo "Installing $1 into $prefix" >&2
+    python3 -m ensurepip --version &>/dev/null || need_debian_packages python3-venv || return 1
+    python3 -m venv --clear "$prefix" && "$prefix/bin/pip" install --quiet "$1" >&2 && touch "$prefix/.installed" || return 1
+  fi
+  _put_on_path "$2" "$prefix/bin/$2"
 }
 
 _missing_debian_packages() {

@@ -101,7 +101,7 @@ fn verdict(object: &Value, criteria: &Criteria, slices: &BTreeMap<Key, Vec<Slice
         return Verdict::pending(readiness::why_still_there(object));
     }
     match Case::new(&resource, object, criteria).judge() {
-        Judgement::Verdict(verdict) | Judgement::AskPods(verdict) => verdict,
+        Judgement::Verdict(verdict) | Judgement::AskPods(verdict) | Judgement::AskWorkloads(verdict) => verdict,
         Judgement::LeftOut(why) | Judgement::Unrelated(why) => Verdict::pending(why),
         Judgement::AskEndpoints => {
             let key = Key::new(object.namespace(), object.name());

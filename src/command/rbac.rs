@@ -7,7 +7,7 @@ use crate::k8s::resource::Resource;
 use crate::model::target::Target;
 use crate::plan::permission::{Permission, rule_line};
 use crate::plan::{Location, Plan, Read, Source, View};
-use crate::{k8s::names::is_dns_subdomain, text::quote};
+use crate::{k8s::names::is_dns_subdomain, readiness::custom, text::quote};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -52,6 +52,7 @@ pub fn run(targets: Vec<Target>, account: Account, settings: &Settings, environm
     let home = account.namespace.unwrap_or(namespace.clone());
     // Which node it will be makes no difference to the rules.
     let plan = Plan::new(targets, &Location { namespace, node: Some(String::new()) })?;
+    let plan = Plan { patience: settings.patience(), ..plan };
     warn_of_guesses(&plan);
     let permissions = permissions(&plan, settings, &home)?;
     let mut by_namespace: BTreeMap<Option<&str>, Grants> = BTreeMap::new();
@@ -87,20 +88,19 @@ fn permissions(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permi
             permissions.push(Permission::to_read(read, &Resource { group, ..resource.clone() }, &["list", "watch"]));
         }
         if plan.checks_webhooks(view) {
-            permissions.push(Permission::on_webhook_endpoints());
+            permissions.extend([Permission::on_webhook_endpoints(), Permission::on_webhook_services()]);
         }
         if plan.may_match_own_pod(view, home) {
             permissions.push(Permission::on_own_pod(home));
         }
         if plan.targets_of(view).any(|target| !target.criteria.is_deletion()) {
             permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), settings.explain));
-            let settles = |target: &Target| target.criteria.wants_own_rule(&read.kind) && !settings.settle.is_zero();
-            let asks_pods = plan.targets_of(view).any(|target| settles(target) || plan.asks_drained(target, view));
+            let looks_below = plan.targets_of(view).any(|target| looks_below(plan, view, target, read, &resource));
             permissions.extend(inquiry::permissions(
                 &resource,
-                read.namespace.as_deref(),
-                settings.patience(),
-                asks_pods,
+                read.namespace_for(&resource),
+                plan.patience,
+                looks_below,
             ));
         }
         if plan.targets_of(view).flat_map(|target| &target.from_manifest).any(|it| it.has_ttl || it.lacks_consumer) {
@@ -108,6 +108,23 @@ fn permissions(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permi
         }
     }
     Ok(permissions)
+}
+
+/// Whether `target` rests on the Pods of its workloads, or on the workloads of its custom resources.
+fn looks_below(plan: &Plan, view: &View, target: &Target, read: &Read, resource: &Resource) -> bool {
+    let criteria = &target.criteria;
+    if resource.is_builtin() {
+        return criteria.wants_own_rule(&read.kind) && !plan.patience.settle.is_zero()
+            || plan.asks_drained(target, view);
+    }
+    // Only a cluster could say which kind a rule with no group is for.
+    let rule =
+        criteria.rules.find(resource).filter(|rule| matches!(&rule.kind, Kind::Custom(it) if it.group.is_some()));
+    let is_ours = criteria.wants_ready() && rule.is_none_or(|rule| rule.criteria.wants_ready());
+    let is_of_release = target.revision.is_some() && !resource.group.starts_with("source.");
+    is_ours
+        && criteria.min_replicas.is_none()
+        && (is_of_release || custom::may_ask_workloads(&resource.group, &resource.plural))
 }
 
 fn resource_of(plan: &Plan, view: &View, read: &Read) -> Result<Resource> {

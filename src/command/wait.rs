@@ -39,9 +39,9 @@ impl Wait {
         let causes = if outcome == Outcome::Ready {
             Causes::default()
         } else {
-            let reasons: Vec<String> =
-                (0..=self.waiter.gate.plan().views.len()).map(|view| self.why_no_answer(view)).collect();
-            self.waiter.gate.give_up(|view| reasons[view].clone(), now);
+            let (views, of_server) = (&self.waiter.gate.plan().views, self.why_no_answer(None));
+            let reasons: Vec<String> = views.iter().map(|view| self.why_no_answer(Some(&view.source))).collect();
+            self.waiter.gate.give_up(|view| view.map_or(&of_server, |view| &reasons[view]).clone(), now);
             let until = outputs.started + now + self.time_to_explain(outcome, now);
             let is_news = outcome == Outcome::Failed || now < SLOW_START;
             self.searches.last(&self.waiter.gate, is_news, until, signals).await
@@ -112,9 +112,8 @@ impl Wait {
         }
     }
 
-    /// The number after the last view's stands for the evidence.
-    fn why_no_answer(&self, view: usize) -> String {
-        match (self.waiter.gate.plan().views.get(view).map(|view| &view.source), &self.client) {
+    fn why_no_answer(&self, source: Option<&Source>) -> String {
+        match (source, &self.client) {
             (Some(Source::Cluster(_)) | None, Some(client)) => client.why_no_answer(),
             (Some(Source::Url(probe)), _) if let Some(error) = probe.host().and_then(dns::why_unresolved) => {
                 error.to_string()

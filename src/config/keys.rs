@@ -114,6 +114,10 @@ pub struct Checks {
 #[derive(Args, Clone, Default, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Thresholds {
+    /// Ready at this commit, tag, digest or chart version; for a Deployment, a number
+    #[arg(long, value_name = "REVISION", value_parser = parse::<String>)]
+    #[serde(deserialize_with = "one")]
+    pub revision: Option<String>,
     /// This many ready objects are enough
     #[arg(long, value_name = "N", value_parser = parse::<u32>)]
     #[serde(deserialize_with = "one")]

@@ -1,7 +1,7 @@
 //! Reads a kind as kubectl spells it: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`.
 
 use crate::k8s::builtins::{self, split_api_version};
-use crate::k8s::kind::{CustomKind, Kind, KindRef};
+use crate::k8s::kind::{CustomKind, Kind, KindRef, Spelling};
 use crate::k8s::names::is_dns_subdomain;
 use crate::text::quote;
 use anyhow::{Result, bail, ensure};
@@ -56,7 +56,7 @@ pub fn parse(text: &str, api_version: Option<&str>) -> Result<KindRef> {
         bail!("there is no {name} in that API group: did you mean {} in {}?", builtin.kind, builtin.api_version);
     }
     let (name, group, version) = (name.to_owned(), group.map(str::to_owned), version.map(str::to_owned));
-    Ok(KindRef::One(Kind::Custom(CustomKind { name, group, version, is_ambiguous })))
+    Ok(KindRef::One(Kind::Custom(CustomKind { name, group, version, is_ambiguous, spelling: Spelling::Any })))
 }
 
 fn is_version(word: &str) -> bool {

@@ -3,6 +3,8 @@
 use crate::k8s::{kind::Kind, names::is_dns_subdomain};
 use crate::model::check::Check;
 use crate::model::criteria::{Criteria, MinReplicas};
+use crate::readiness::gitops::revision::{SHORTEST_COMMIT, is_hex};
+use crate::readiness::gitops::{ARGO_CD, FLUX, HAVE_REVISIONS};
 use crate::text::quote;
 use crate::{k8s::kind::KindRef, model::target::Query};
 use anyhow::{Context, Result, bail, ensure};
@@ -41,6 +43,29 @@ pub fn check(query: &Query, kind: &Kind, criteria: &Criteria) -> Result<()> {
             query.kinds.contains(&KindRef::All),
             "minReplicas is for workloads and Services, not {kind}: did you mean minObjects?"
         ),
+    }
+    Ok(())
+}
+
+pub fn check_revision(query: &Query, revision: &str) -> Result<()> {
+    let is_plain = revision.len() <= 256 && revision.chars().all(|c| c.is_ascii_graphic() && !"$(){}<>\"'".contains(c));
+    ensure!(is_plain, "{} is not a commit, a tag, a digest or a version", quote(revision));
+    let is_number = revision.parse::<u64>().is_ok();
+    for kind in query.kinds.iter().flat_map(KindRef::expand) {
+        match &kind {
+            Kind::Builtin(..) if revision == "0" => {}
+            _ if kind.is("Deployment") => ensure!(is_number, "a Deployment's is a number, not {}", quote(revision)),
+            // Which kind of such a group it is, only discovery can tell.
+            Kind::Custom(custom) if custom.group.as_ref().is_none_or(|it| it == ARGO_CD || it.ends_with(FLUX)) => {
+                let is_too_short = is_hex(revision) && !is_number && revision.len() < SHORTEST_COMMIT;
+                ensure!(
+                    !is_too_short,
+                    "a commit needs {SHORTEST_COMMIT} digits or more, and {revision} has {}",
+                    revision.len()
+                );
+            }
+            _ => bail!("it is for {HAVE_REVISIONS}, not {kind}"),
+        }
     }
     Ok(())
 }

@@ -53,15 +53,29 @@ impl Checks {
 impl Keys {
     pub fn into_target(mut self) -> Result<Target> {
         self.expand_wait_for_alias()?;
-        let Thresholds { min_objects, min_replicas, assume_done_after } = self.thresholds;
+        let Thresholds { mut revision, min_objects, min_replicas, assume_done_after } = self.thresholds;
+        if revision.is_some() && !self.checks.for_all.iter().any(|it| matches!(it, Check::Ready | Check::Drained)) {
+            ensure!(!self.checks.for_all.contains(&Check::Deleted), "deleted cannot be combined with revision");
+            self.checks.for_all.insert(0, Check::Ready);
+        }
         let (criteria, min_objects) = (self.checks.criteria(min_replicas)?, min_objects.map(|count| count as usize));
         if let Some(probe) = self.url.url.take() {
             ensure!(
-                self.objects == Objects::default() && min_replicas.is_none() && assume_done_after.is_none(),
+                self.objects == Objects::default()
+                    && min_replicas.is_none()
+                    && assume_done_after.is_none()
+                    && revision.is_none(),
                 "a url takes no kind, name, selector, namespace or other key of objects"
             );
             let subject = Subject::Url(Box::new(probe_of(probe, self.url, min_objects, &criteria)?));
-            return Ok(Target { subject, criteria, min_objects: None, assume_done_after, from_manifest: None });
+            return Ok(Target {
+                subject,
+                criteria,
+                min_objects: None,
+                assume_done_after,
+                revision,
+                from_manifest: None,
+            });
         }
         ensure!(!self.objects.kind.is_empty(), "a target needs a kind or a url");
         ensure!(
@@ -69,13 +83,27 @@ impl Keys {
             "headers, followRedirects, caFile, certFile, keyFile and insecure are only for a url"
         );
         let query = self.objects.into_query(&criteria)?;
+        if let Some(wanted) = &revision {
+            suitability::check_revision(&query, wanted).context("revision")?;
+        }
+        // To kubectl, revision 0 is the latest.
+        revision.take_if(|wanted| {
+            wanted == "0" && query.kinds.iter().flat_map(KindRef::expand).all(|it| it.builtin().is_some())
+        });
         if let Some(wanted) = min_objects {
             ensure!(!criteria.is_deletion(), "deleted cannot be combined with minObjects");
             let is_bounded = query.name.is_some() && query.namespace != Namespace::All;
             let kinds = query.kinds.iter().flat_map(KindRef::expand).count();
             ensure!(!is_bounded || wanted <= kinds, "one name cannot make up minObjects {wanted}");
         }
-        Ok(Target { subject: Subject::Objects(query), criteria, min_objects, assume_done_after, from_manifest: None })
+        Ok(Target {
+            subject: Subject::Objects(query),
+            criteria,
+            min_objects,
+            assume_done_after,
+            revision,
+            from_manifest: None,
+        })
     }
 
     fn expand_wait_for_alias(&mut self) -> Result<()> {

@@ -1,24 +1,20 @@
-//! From a custom resource to its conditions, and to the workloads and Pods that it owns.
+//! From a custom resource to its conditions, and to the workloads and Pods below it.
 
-use super::pods::{EVERY_POD, Interest};
-use super::{OWNED_KINDS, search::Search};
-use crate::cluster::reader::Selection;
-use crate::gate::Entry;
+use super::search::Search;
+use crate::cluster::descent::{self, Below};
 use crate::k8s::object::{Condition, Fields};
-use crate::k8s::owners;
-use crate::k8s::resource::Resource;
-use crate::model::{criteria::Criteria, fact::Judgement};
-use crate::readiness::{self, Case, reduce};
+use crate::model::custom::Deployed;
+use crate::model::{evidence::Root, fact::Entry};
+use crate::readiness;
 use crate::text::count;
 use serde_json::Value;
-use std::rc::Rc;
 
-/// How many owned workloads of each kind are followed.
-const MOST_OWNED: usize = 5;
+/// How many of its workloads are followed.
+const MOST_FOLLOWED: usize = 8;
 
 impl Search<'_> {
     pub async fn follow_custom(&mut self, entry: &Entry, object: &Value) {
-        let (label, namespace) = (entry.resource.label(object.name()), Some(object.namespace()));
+        let label = entry.resource.label(object.name());
         let is_news = |condition: &Condition| !entry.verdict.reason.contains(&condition.describe());
         let conditions = object
             .conditions()
@@ -31,35 +27,33 @@ impl Search<'_> {
         if let states @ [_, ..] = &states.collect::<Vec<String>>()[..] {
             self.say(format!("{label}: components: {}", states.join(", ")));
         }
-        if !entry.resource.namespaced {
-            return;
+        if entry.fact.custom().is_some_and(|custom| *custom.deployed() == Deployed::Elsewhere) {
+            self.say_aside(format!("{label} deploys to another cluster, where we cannot look"));
         }
-        let is_owned = |owned: &Value| owners::all(owned).any(|owner| owner.uid == object.uid());
-        for kind in OWNED_KINDS {
-            self.follow_owned(Rc::new(Resource::builtin(kind)), namespace, &is_owned).await;
-        }
-        if let Some(survey) = self.survey(namespace, "", "", Interest { belongs: &is_owned, ..EVERY_POD }).await {
-            self.tell_of_pods(survey);
+        if let Some((root, below)) = self.below.iter().find(|(root, _)| root.fact.uid == entry.fact.uid) {
+            self.follow_descendants(root, below).await;
         }
         self.tell_of_warnings(entry).await;
     }
 
-    async fn follow_owned(&mut self, kind: Rc<Resource>, namespace: Option<&str>, is_owned: &dyn Fn(&Value) -> bool) {
-        let (ready, mut blockers) = (Criteria::ready(), Vec::new());
-        let mut each = |owned: Value| match Case::new(&kind, &owned, &ready).judge() {
-            Judgement::Verdict(verdict) if is_owned(&owned) && !verdict.is_ready() => {
-                let fact = Rc::new(reduce::identify(&kind, &owned));
-                blockers.push(Entry { resource: kind.clone(), fact, verdict });
-            }
-            _ => {}
-        };
-        self.page(Selection::of(&kind, namespace), "", &mut each).await;
-        for blocker in blockers.iter().take(MOST_OWNED) {
-            self.say(format!("{}: {}", kind.label(blocker.fact.key.name()), blocker.verdict.reason));
-            self.follow_workload(blocker).await;
+    async fn follow_descendants(&mut self, root: &Root, below: &Below) {
+        // Only a ClusterRole could grant these, and most such kinds own nothing.
+        for rule in below.missing_rules.iter().filter(|rule| rule.namespace.is_some()) {
+            self.say_aside(format!("to learn more, add {rule}"));
         }
-        if blockers.len() > MOST_OWNED {
-            self.say(format!("and {}", count(blockers.len() - MOST_OWNED, &format!("more {}", kind.kind))));
+        let unready =
+            below.found.iter().map(|it| &it.entry).filter(|it| !it.verdict.is_ready() && it.fact.uid != root.fact.uid);
+        let (pods, mut others): (Vec<&Entry>, Vec<&Entry>) = unready.partition(|entry| entry.resource.is("Pod"));
+        // A Job that failed long ago is the least likely cause.
+        others.sort_by_key(|entry| entry.resource.is("Job"));
+        for entry in others.iter().take(MOST_FOLLOWED) {
+            self.say(format!("{}: {}", descent::label(entry, root), entry.verdict.reason));
+            self.follow_workload(entry).await;
+        }
+        self.follow_named_pods(&pods[..pods.len().min(MOST_FOLLOWED)]).await;
+        let unfollowed = others.len().saturating_sub(MOST_FOLLOWED) + pods.len().saturating_sub(MOST_FOLLOWED);
+        if unfollowed > 0 {
+            self.say(format!("and {} below it", count(unfollowed, "more object")));
         }
     }
 }

@@ -15,10 +15,13 @@ mod workloads;
 
 pub use causes::{ASIDE, Causes};
 
-use crate::cluster::{client::Client, reader::PAGE_SIZE};
+use crate::cluster::descent::{self, Below, Descent};
+use crate::cluster::reader::{PAGE_SIZE, Reader};
+use crate::cluster::{client::Client, discovery::Discovery};
 use crate::config::settings::Explain;
 use crate::gate::Blocked;
 use crate::k8s::resource::Resource;
+use crate::model::{evidence::Root, fact::Entry};
 use crate::plan::{Plan, permission::Permission};
 use crate::probe;
 use crate::readiness::is_ready_on_existence;
@@ -34,8 +37,6 @@ pub const SAMPLE: usize = 20;
 const REQUESTS: usize = 60;
 const MOST_REQUESTS: usize = 200;
 const TARGETS_AT_ONCE: usize = 8;
-/// What a custom resource may own, besides Pods.
-const OWNED_KINDS: [&str; 4] = ["Job", "StatefulSet", "Deployment", "DaemonSet"];
 
 pub struct Explainer {
     /// `None` if every target is a URL.
@@ -51,7 +52,7 @@ pub fn permissions(resource: &Resource, namespace: Option<&str>, level: Explain)
     if level == Explain::Off || !has_causes(resource) {
         return Vec::new();
     }
-    let owned = OWNED_KINDS.into_iter().filter(|_| !resource.is_builtin());
+    let owned = descent::WORKLOADS.into_iter().chain(descent::OTHERS).filter(|_| !resource.is_builtin());
     let lists = ["Pod", "Event"]
         .into_iter()
         .chain(owned)
@@ -85,16 +86,46 @@ impl Explainer {
         let workloads = blocked.iter().flat_map(|blocked| &blocked.blockers).filter(|entry| entry.fact.pods.is_some());
         let requests_left = Cell::new(MOST_REQUESTS.min(REQUESTS + workloads.count()));
         let of_objects = blocked.iter().filter(|blocked| self.plan.targets[blocked.target].query().is_some());
+        let below;
         let mut searches: Vec<(Search, &Blocked)> =
             of_objects.map(|it| (Search::new(self, client, it.target, causes, &requests_left), it)).collect();
         searches.iter_mut().for_each(|(search, blocked)| search.may_use_cache = !is_news && fits_a_page(blocked));
         searches.retain_mut(|(search, blocked)| search.name_blockers(blocked));
+        below = Box::pin(self.look_below(client, searches.iter().map(|(_, blocked)| *blocked), causes)).await;
+        searches.iter_mut().for_each(|(search, _)| search.below = &below);
         stream::iter(&mut searches)
             .for_each_concurrent(TARGETS_AT_ONCE, async |(search, blocked)| search.follow_blockers(blocked).await)
             .await;
         stream::iter(&mut searches)
             .for_each_concurrent(TARGETS_AT_ONCE, async |(search, blocked)| search.go_deeper(blocked).await)
             .await;
+    }
+
+    async fn look_below(
+        &self,
+        client: &Client,
+        blocked: impl Iterator<Item = &Blocked>,
+        causes: &Causes,
+    ) -> Vec<(Root, Below)> {
+        let (mut roots, mut targets) = (Vec::new(), Vec::new());
+        for Blocked { target, blockers, .. } in blocked {
+            for Entry { resource, fact, .. } in blockers.iter().filter(|it| !it.resource.is_builtin()).cloned() {
+                roots.push(Root { resource, fact, revision: self.plan.targets[*target].revision.clone() });
+                targets.push(*target);
+            }
+        }
+        let (reader, discovery) = (&Reader { api: client, idle_timeout: search::IDLE_TIMEOUT }, &Discovery::default());
+        let descent =
+            Descent { reader, discovery, plan: &self.plan, own_pod: self.own_pod.as_ref(), seeks_trouble: true };
+        match descent.below(&roots).await {
+            Ok(findings) => roots.into_iter().zip(findings).collect(),
+            Err(error) => {
+                targets
+                    .into_iter()
+                    .for_each(|it| causes.add(it, ASIDE, &format!("cannot look for its workloads: {error}")));
+                Vec::new()
+            }
+        }
     }
 
     /// A body may hold anything, as a log may, so it takes the same level.

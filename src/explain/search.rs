@@ -4,10 +4,10 @@ use super::Explainer;
 use super::causes::{ASIDE, Causes, Place};
 use super::events::{self, Occurrence};
 use crate::cluster::reader::{PAGE_SIZE, Reader, Selection};
-use crate::cluster::{client::Client, error::Error};
+use crate::cluster::{client::Client, descent::Below, error::Error};
 use crate::gate::Entry;
 use crate::k8s::{object::Fields, resource::Resource};
-use crate::model::target::Target;
+use crate::model::{evidence::Root, target::Target};
 use crate::plan::{Source, permission::Permission};
 use crate::readiness::trouble::Trouble;
 use k8s_openapi::api::core::v1::Event;
@@ -16,7 +16,7 @@ use serde_json::Value;
 use std::{cell::Cell, collections::BTreeSet, time::Duration};
 
 /// The caller's deadline ends a search well before this.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_EVENTS: u32 = 100;
 pub const MAX_LOG_BYTES: usize = 1 << 20;
 
@@ -36,6 +36,8 @@ pub struct Search<'a> {
     has_stopped: Cell<bool>,
     /// Whether Pods may be listed from the server's cache, which costs it a tenth as much.
     pub may_use_cache: bool,
+    /// What is below each blocker that is a custom resource, found at once for all targets.
+    pub below: &'a [(Root, Below)],
 }
 
 /// What is kept of a Pod that gets a line.
@@ -71,6 +73,7 @@ impl<'a> Search<'a> {
             place: 0,
             has_stopped,
             may_use_cache: false,
+            below: &[],
         }
     }
 

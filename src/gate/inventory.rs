@@ -3,16 +3,8 @@
 use super::member::{Member, Presence};
 use super::{Gate, tracker::Part, view::ViewStatus};
 use crate::k8s::resource::Resource;
-use crate::model::fact::Fact;
-use crate::model::verdict::{State, Verdict};
+use crate::model::{fact::Entry, verdict::State};
 use std::{collections::BTreeSet, rc::Rc};
-
-#[derive(Clone)]
-pub struct Entry {
-    pub resource: Rc<Resource>,
-    pub fact: Rc<Fact>,
-    pub verdict: Verdict,
-}
 
 /// A target that does not hold, in enough detail to look for causes.
 pub struct Blocked {

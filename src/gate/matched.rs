@@ -28,8 +28,8 @@ pub struct Matched {
     keeps_results: bool,
     /// Then its absence is a pass, so nothing that we have seen of it may be forgotten.
     is_hook: bool,
-    /// It has run what its manifest says.
-    has_been_the_manifests: bool,
+    /// Where it is compared with a manifest: whether it has run what that says.
+    has_been_the_manifests: Option<bool>,
     max_kept_successes: usize,
 
     // Each member is in one of these five.
@@ -58,6 +58,7 @@ impl Matched {
             counts_terminating,
             keeps_results: !counts_terminating && !target.criteria.wants(&Check::Exists),
             is_hook: target.may_be_absent(),
+            has_been_the_manifests: target.version().map(|_| false),
             max_kept_successes: MAX_KEPT_SUCCESSES.max(target.min_objects.unwrap_or(0)),
             ..Self::default()
         }
@@ -135,7 +136,8 @@ impl Matched {
     }
 
     fn keeps_result_of(&self, member: &Member) -> bool {
-        let is_ours = member.presence != Presence::LeftOut && member.caveat() != Some(Caveat::Differs);
+        let is_the_last_releases = member.caveat() == Some(Caveat::Differs) && member.state != State::Failed;
+        let is_ours = member.presence != Presence::LeftOut && !is_the_last_releases;
         self.keeps_results && matches!(member.fact.details, Details::Job { .. }) && is_ours
     }
 
@@ -147,16 +149,23 @@ impl Matched {
         // An object of the same name and another uid is a new one, and inherits nothing.
         let before = self.take(&member.fact.key).filter(|(before, _)| before.fact.uid == member.fact.uid);
         member.seen_running = before.as_ref().is_some_and(|(before, _)| before.seen_running);
+        let is_leaving = is_deleted || member.fact.terminating && !self.counts_terminating;
 
-        if is_deleted || member.fact.terminating && !self.counts_terminating {
-            return self.record_departure(member, is_deleted);
-        }
         if member.caveat() != Some(Caveat::Differs) {
-            self.has_been_the_manifests = true;
-        } else if self.has_been_the_manifests {
+            self.has_been_the_manifests = self.has_been_the_manifests.map(|has| has || !is_leaving);
+        } else if self.has_been_the_manifests == Some(true) {
             let failure =
                 Verdict::failed(format!("it was replaced: {}", member.verdict().reason)).with(Caveat::Differs);
             member = Member::new(member.fact, shared(Judgement::Verdict(failure)));
+        }
+        // A Pod that is stopped may well exit with 0.
+        let was_stopped =
+            before.as_ref().is_some_and(|(it, _)| it.presence == Presence::Unseen && it.fact.pods.is_none());
+        if is_leaving && was_stopped && member.state != State::Failed {
+            return self.put(member.with_result_unseen(), None);
+        }
+        if is_leaving {
+            return self.record_departure(member, is_deleted);
         }
         member.seen_running |= matches!(member.fact.details, Details::Job { finished: false, .. });
         if before.is_none() && self.keeps_result_of(&member) {

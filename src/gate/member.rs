@@ -31,7 +31,9 @@ impl Member {
     pub fn new(fact: Rc<Fact>, judgement: Rc<Judgement>) -> Self {
         let (state, presence) = match &*judgement {
             Judgement::Verdict(verdict) => (verdict.state, Presence::Live),
-            Judgement::AskEndpoints | Judgement::AskPods(_) => (State::Pending, Presence::Live),
+            Judgement::AskEndpoints | Judgement::AskPods(_) | Judgement::AskWorkloads(_) => {
+                (State::Pending, Presence::Live)
+            }
             Judgement::LeftOut(_) | Judgement::Unrelated(_) => (State::Pending, Presence::LeftOut),
         };
         Member { fact, judgement, state, presence, asks_endpoints: false, seen_running: false }
@@ -50,12 +52,15 @@ impl Member {
     }
 
     pub fn verdict(&self) -> Verdict {
+        let kind = if self.fact.pods.is_some() { "Job" } else { "Pod" };
         let reason = match (&*self.judgement, self.presence) {
-            (_, Presence::Unseen) => "the Job was removed, and we did not see its result".into(),
+            (_, Presence::Unseen) => format!("the {kind} was removed, and we did not see its result").into(),
             (Judgement::Verdict(verdict), Presence::Kept) => {
-                format!("{} (the Job has since been removed)", verdict.reason).into()
+                format!("{} (the {kind} has since been removed)", verdict.reason).into()
             }
-            (Judgement::Verdict(verdict) | Judgement::AskPods(verdict), _) => verdict.reason.clone(),
+            (Judgement::Verdict(verdict) | Judgement::AskPods(verdict) | Judgement::AskWorkloads(verdict), _) => {
+                verdict.reason.clone()
+            }
             (Judgement::AskEndpoints, _) => "no endpoints".into(),
             (Judgement::LeftOut(why) | Judgement::Unrelated(why), _) => (*why).into(),
         };

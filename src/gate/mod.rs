@@ -15,7 +15,8 @@ mod tracker;
 mod view;
 pub mod waiter;
 
-pub use inventory::{Blocked, Entry};
+pub use crate::model::fact::Entry;
+pub use inventory::Blocked;
 
 use crate::model::evidence::{Answer, Question};
 use crate::model::update::{Change, Continuity, FRESH};
@@ -28,6 +29,8 @@ use std::{collections::BTreeSet, rc::Rc, time::Duration};
 use tracker::{Sight, Tracker};
 use view::{ViewState, ViewStatus};
 
+/// In a round of confirming, the evidence goes by this in the place of a view's number.
+const EVIDENCE: usize = usize::MAX;
 const FIRST_QUESTIONS: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy)]
@@ -149,7 +152,7 @@ impl Gate {
     pub fn hear(&mut self, answers: Vec<Answer>, as_of: Duration, now: Duration) {
         let topics = self.evidence.take_in(answers, as_of, now);
         if let Some(round) = &mut self.confirming {
-            round.awaited.remove(&self.views.len());
+            round.awaited.remove(&EVIDENCE);
         }
         self.review(topics, now);
     }
@@ -159,7 +162,7 @@ impl Gate {
         if self.unheard_views > 0 && self.first_heard_at.is_none_or(|at| now < at + FIRST_QUESTIONS) {
             return Vec::new();
         }
-        self.evidence.take_questions()
+        self.evidence.take_questions(now)
     }
 
     pub fn awaits_answers(&self) -> bool {
@@ -246,17 +249,16 @@ impl Gate {
         if self.confirming.as_ref().is_some_and(|round| !round.awaited.is_empty()) {
             return Decision::Wait(self.next_timer);
         }
-        // The evidence has the number after the last view's.
-        let (evidence, its_number) = (self.evidence.as_view(), self.views.len());
+        let evidence = self.evidence.as_view();
         let views = self.needed_views(|_| true).into_iter().map(|view| (view, &self.views[view]));
-        let needed: Vec<_> = views.chain(evidence.as_ref().map(|evidence| (its_number, evidence))).collect();
+        let needed: Vec<_> = views.chain(evidence.as_ref().map(|evidence| (EVIDENCE, evidence))).collect();
         let next = match &self.confirming {
             None => Round::first(&needed, now),
             Some(round) => round.next(&needed, now, self.resumed_at),
         };
         let Some(round) = next else { return Decision::Pass };
         let mut views = self.confirming.insert(round).awaited.clone();
-        if views.remove(&its_number) {
+        if views.remove(&EVIDENCE) {
             self.renew_evidence(now, now);
         }
         Decision::Confirm(views.into_iter().collect())
@@ -283,15 +285,15 @@ impl Gate {
         self.confirming.is_some()
     }
 
-    /// At the end of a run: says why the views that we still wait for gave no answer.
-    pub fn give_up(&mut self, why: impl Fn(usize) -> String, now: Duration) {
+    /// At the end of a run: says why the views that we still wait for, or with `None` the evidence, gave no answer.
+    pub fn give_up(&mut self, why: impl Fn(Option<usize>) -> String, now: Duration) {
         let mut unconfirmed = self.confirming.take().map(|round| round.awaited).unwrap_or_default();
-        if unconfirmed.remove(&self.views.len()) {
-            let answers = vec![Answer::Failed(why(self.views.len())); self.evidence.questions_out()];
+        if unconfirmed.remove(&EVIDENCE) {
+            let answers = vec![Answer::Failed(why(None)); self.evidence.questions_out()];
             self.hear(answers, now, now);
         }
         let silent = self.needed_views(|view| view.heard_at.is_none()).into_iter().chain(unconfirmed);
-        self.apply(silent.map(|view| (view, Change::Broken(why(view)))).collect(), now, now);
+        self.apply(silent.map(|view| (view, Change::Broken(why(Some(view))))).collect(), now, now);
     }
 
     fn assessor(&self, target: usize) -> Assessor<'_> {

@@ -24,14 +24,32 @@ pub struct CustomKind {
     pub version: Option<String>,
     /// In `clients.v1.shop.example.com`, `v1` may be the version or the start of the group.
     pub is_ambiguous: bool,
+    pub spelling: Spelling,
+}
+
+/// Which of a kind's names we have. One kind's name can be another's plural, as with Settings and Setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spelling {
+    Any,
+    Kind,
+    Plural,
 }
 
 impl CustomKind {
+    pub fn exact(name: &str, spelling: Spelling, group: &str) -> Self {
+        CustomKind {
+            name: name.to_lowercase(),
+            group: Some(group.into()),
+            version: None,
+            is_ambiguous: false,
+            spelling,
+        }
+    }
+
     /// The second way to read an ambiguous spelling. As in kubectl, it applies only if the first is not served.
     pub fn with_version_as_group(&self) -> Option<CustomKind> {
         let (Some(version), Some(group), true) = (&self.version, &self.group, self.is_ambiguous) else { return None };
-        let group = Some(format!("{version}.{group}"));
-        Some(CustomKind { name: self.name.clone(), group, version: None, is_ambiguous: false })
+        Some(CustomKind::exact(&self.name, self.spelling, &format!("{version}.{group}")))
     }
 }
 

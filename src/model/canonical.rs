@@ -24,6 +24,9 @@ impl Display for Target {
         }
         any_of.iter().for_each(|check| flag("for-any", check.spelling(hide_data)));
         self.criteria.fail_on.iter().for_each(|check| flag("fail-on", check.spelling(hide_data)));
+        if let Some(revision) = &self.revision {
+            flag("revision", revision.clone());
+        }
         if let Some(count) = self.min_objects {
             flag("min-objects", count.to_string());
         }

@@ -1,6 +1,7 @@
 //! An object, reduced to the few facts that the gate keeps of it.
 
-use super::verdict::Verdict;
+use super::{custom::Custom, verdict::Verdict};
+use crate::k8s::resource::Resource;
 use std::{rc::Rc, time::Duration};
 
 /// An object's namespace and name. As a join key, the name may also be a uid, or a label as `key=value`.
@@ -36,6 +37,20 @@ pub struct Fact {
     pub unsettled: Option<Box<Unsettled>>,
     /// One for each use of the view, in order, or none if it is read only for its endpoints. They take no account of `terminating`.
     pub judgements: Box<[Rc<Judgement>]>,
+}
+
+impl Fact {
+    pub fn custom(&self) -> Option<&Custom> {
+        if let Details::Custom(custom) = &self.details { Some(custom) } else { None }
+    }
+}
+
+/// An object, with its kind and what was made of it.
+#[derive(Clone)]
+pub struct Entry {
+    pub resource: Rc<Resource>,
+    pub fact: Rc<Fact>,
+    pub verdict: Verdict,
 }
 
 /// Enough to look for the Pods of a workload without reading it again.
@@ -85,6 +100,7 @@ pub struct Unsettled {
 #[derive(Debug, PartialEq)]
 pub enum Details {
     None,
+    /// Also a Pod that is a hook.
     Job {
         finished: bool,
         has_ttl: bool,
@@ -104,13 +120,14 @@ pub enum Details {
     },
     Service(Box<Service>),
     Slice(Box<Slice>),
+    Custom(Box<Custom>),
 }
 
 impl Details {
     /// The keys under which an object of another kind looks for this one.
     pub fn join_keys(&self) -> &[Key] {
         match self {
-            Details::None | Details::UnplacedClaim { .. } => &[],
+            Details::None | Details::UnplacedClaim { .. } | Details::Custom(_) => &[],
             Details::Job { bystander, .. } => bystander.as_slice(),
             Details::PodOfJob { job } => std::slice::from_ref(job),
             Details::Workload(workload) => &workload.pod_labels,
@@ -178,6 +195,8 @@ pub enum Judgement {
     AskEndpoints,
     /// A workload or a Pod that holds by its status, and so with this verdict, once its Pods have settled.
     AskPods(Verdict),
+    /// A custom resource whose workloads have a say. If its own verdict is pending, they are the only evidence.
+    AskWorkloads(Verdict),
     /// It matches, but does not count, for this reason.
     LeftOut(&'static str),
     /// It is no concern of the target's, for this reason.

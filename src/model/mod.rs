@@ -3,6 +3,7 @@
 mod canonical;
 pub mod check;
 pub mod criteria;
+pub mod custom;
 pub mod evidence;
 pub mod fact;
 pub mod probe;

@@ -11,6 +11,7 @@ pub struct Target {
     pub criteria: Criteria,
     pub min_objects: Option<usize>,
     pub assume_done_after: Option<Duration>,
+    pub revision: Option<String>,
     pub from_manifest: Option<FromManifest>,
 }
 

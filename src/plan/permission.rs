@@ -35,6 +35,10 @@ impl Permission {
         Permission::new(&Resource::builtin("EndpointSlice"), None, &["list"])
     }
 
+    pub fn on_webhook_services() -> Self {
+        Permission::new(&Resource::builtin("Service"), None, &["get"])
+    }
+
     pub fn on_logs(namespace: Option<&str>) -> Self {
         Permission { resource: "pods/log".into(), ..Permission::new(&Resource::builtin("Pod"), namespace, &["get"]) }
     }

@@ -19,7 +19,6 @@ use tokio::time::{Instant, timeout};
 const MAX_REASON_BYTES: usize = 600;
 /// Once one MySQL host holds, the others get this long, since a handshake that is broken off counts against us.
 const OTHER_HANDSHAKES: Duration = Duration::from_millis(500);
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Each try is on a new connection.
 pub struct Network {
@@ -137,10 +136,16 @@ async fn verdicts(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<V
 }
 
 /// Whether the server of an `https://` URL shows a certificate that `roots` vouch for. It is sent no request.
-pub async fn handshake(url: &str, roots: Vec<Certificate>) -> Result<()> {
+///
+/// With a `host`, that is dialled, and the URL's is only the name in the certificate.
+pub async fn handshake(url: &str, host: Option<&str>, roots: Vec<Certificate>, within: Duration) -> Result<()> {
     let (url, tls) = (Url::parse(url, &["https"])?, tls::client(Trust::Roots(roots), None)?);
-    let opened = timeout(HANDSHAKE_TIMEOUT, attempt::connect(&url, Some(tls))).await;
-    let too_slow = |_| anyhow!("no TLS handshake with {} within {}s", url.authority, HANDSHAKE_TIMEOUT.as_secs());
+    let dialled = match host {
+        Some(host) => &Url::parse(&format!("https://{host}:{}", url.port), &["https"])?,
+        None => &url,
+    };
+    let opened = timeout(within, async { attempt::connect(dialled, None).await?.secured(tls, &url.host).await }).await;
+    let too_slow = |_| anyhow!("no TLS handshake with {} within {}s", dialled.authority, within.as_secs());
     opened.map_err(too_slow)??.close().await;
     Ok(())
 }

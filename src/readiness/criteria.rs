@@ -1,7 +1,7 @@
 //! One object against one target's criteria, where `ready` is the user's rule for its kind, or else our own.
 
 use super::evaluate::{self, Finding};
-use super::{check, own_rule};
+use super::{check, general, own_rule};
 use crate::k8s::{owners, resource::Resource};
 use crate::model::criteria::{Criteria, Rule};
 use crate::model::verdict::{Outcome, State, Verdict};
@@ -44,6 +44,13 @@ impl<'a> Case<'a> {
     /// For an object that holds: whether it would not without our own rule's word that it is ready.
     pub fn rests_on_own_rule(&self) -> bool {
         self.given(Finding::Verdict(Verdict::pending(""))).verdict().is_some_and(|verdict| !verdict.is_ready())
+    }
+
+    /// For an object that is pending: whether all that it lacks is a status that the general rule can read.
+    pub fn lacks_only_evidence(&self) -> bool {
+        self.stale.is_none()
+            && general::is_unreadable(&self.resource.kind, self.object)
+            && self.given(Finding::Verdict(Verdict::ready(""))).verdict().is_some_and(|verdict| verdict.is_ready())
     }
 
     /// `ours` is what our own rule finds.

@@ -29,6 +29,12 @@ impl OwnPod {
         }
     }
 
+    /// For an object in our namespace.
+    pub fn is_or_belongs_to(&self, kind: &str, name: &str) -> bool {
+        (kind, name) == ("Pod", &self.pod.name)
+            || self.workload.as_ref().is_some_and(|own| own.0 == kind && own.1 == name)
+    }
+
     /// Why `object` is ours, if it is. Our fellow Pods and Services can be deleted without us, but not become ready.
     pub fn claim(&self, resource: &Resource, object: &Value, for_deletion: bool) -> Option<&'static str> {
         let is_owner_uid = |uid: &str| !uid.is_empty() && self.owner_uids.iter().any(|own| own == uid);

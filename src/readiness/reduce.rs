@@ -1,21 +1,22 @@
 //! Reduces an object to the facts that the gate keeps of it.
 
-use super::{builtin, compare, endpoints, own_pod::OwnPod, pod_set, settling};
+use super::{builtin, compare, custom, endpoints, gitops, own_pod::OwnPod, pod_set, settling, trouble};
 use super::{bystander::Bystander, criteria::Case, sharing::shared};
 use crate::input::too_large;
 use crate::k8s::owners::{self, controller_of_kind};
 use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::check::Check;
 use crate::model::fact::{Details, Fact, Judgement, Key, Service, Slice, Workload};
+use crate::model::target::Target;
 use crate::model::update::Seen;
-use crate::model::verdict::{Caveat, Verdict};
-use crate::plan::{Plan, Purpose, SERVICE_NAME_LABEL, Source, Use, View};
+use crate::model::verdict::{Caveat, State, Verdict};
+use crate::plan::{Patience, Plan, Purpose, SERVICE_NAME_LABEL, Source, Use, View};
 use crate::text::abridge;
 use serde_json::Value;
 use std::rc::Rc;
 
 /// A status message can be a megabyte long, and every object keeps its reason.
-const MAX_REASON_BYTES: usize = 600;
+pub const MAX_REASON_BYTES: usize = 600;
 
 /// All of a Pod that neither its rule nor settling reads. Of `managedFields`, settling needs the times.
 #[rustfmt::skip]
@@ -39,7 +40,7 @@ impl Reducer<'_> {
         let unsettled = if is_ready_pod { settling::unsettled(object, settle, seen.server_time) } else { None };
         Fact {
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
-            details: self.details(object),
+            details: self.details(seen),
             judgements: uses.iter().map(|usage| shared(self.judge(*usage, seen, unsettled.is_some()))).collect(),
             unsettled: unsettled.map(Box::new),
             ..identify(self.resource, object)
@@ -74,6 +75,11 @@ impl Reducer<'_> {
                 return Judgement::Verdict(Verdict::pending(difference).with(Caveat::Differs));
             }
         }
+        if let Some(wanted) = target.revision.as_ref().filter(|_| self.resource.is("Deployment"))
+            && let Some(verdict) = gitops::revision::of_deployment(object, wanted)
+        {
+            return Judgement::Verdict(verdict);
+        }
         let mut case = Case::new(self.resource, object, &target.criteria);
         (case.is_under_selector, case.serving) = (!target.is_named(), seen.serving.as_ref());
         let mut judgement = case.judge();
@@ -85,6 +91,9 @@ impl Reducer<'_> {
         } else if verdict.reason.len() > MAX_REASON_BYTES {
             verdict.reason = abridge(&verdict.reason, MAX_REASON_BYTES).into();
         }
+        if self.asks_workloads(target, &case, verdict, object) {
+            return Judgement::AskWorkloads(verdict.clone());
+        }
         let asks_pods = match self.resource.kind.as_str() {
             _ if !verdict.is_ready() => false,
             "Pod" => is_unsettled && case.rests_on_own_rule(),
@@ -95,10 +104,26 @@ impl Reducer<'_> {
         if asks_pods { Judgement::AskPods(verdict.clone()) } else { judgement }
     }
 
+    fn asks_workloads(&self, target: &Target, case: &Case, verdict: &Verdict, object: &Value) -> bool {
+        let Resource { group, kind, .. } = self.resource;
+        let is_general = custom::is_under_general_rule(self.resource, object);
+        // Between two crashes, Argo CD and Helm call a release healthy. Who names a revision asks about the release.
+        let is_about_release =
+            gitops::is_kustomization(group, kind) || target.revision.is_some() && gitops::deploys(group, kind);
+        match verdict.state {
+            _ if target.criteria.min_replicas.is_some() => false,
+            State::Ready => (is_general || is_about_release) && case.rests_on_own_rule(),
+            State::Pending => is_general && case.lacks_only_evidence(),
+            State::Failed | State::Unknown => false,
+        }
+    }
+
     /// Bulky fields that no rule, check or comparison on this view reads.
     pub fn unread_fields(&self) -> Vec<&'static str> {
         let targets = || self.plan.targets_of(self.view);
         let mut bulk = match self.resource.kind.as_str() {
+            // They tell whether a status is older than the last edit.
+            kind if !self.resource.is_builtin() && custom::may_ask_workloads(&self.resource.group, kind) => Vec::new(),
             _ if !builtin::has_rule(self.resource) => vec!["managedFields"],
             "Pod" if self.plan.patience.settle.is_zero() => {
                 [&UNREAD_IN_A_POD[..], &["managedFields", "containers"]].concat()
@@ -136,16 +161,21 @@ impl Reducer<'_> {
             || self.plan.targets_of(self.view).any(|target| !target.backends().is_empty())
     }
 
-    fn details(&self, object: &Value) -> Details {
+    fn details(&self, seen: &Seen) -> Details {
+        let object = &seen.object;
         let uid_as_key = |uid: &str| Key::new(object.namespace(), uid);
         let among_all = self.is_among_all();
         match self.resource.kind.as_str() {
-            _ if !self.resource.is_builtin() => Details::None,
+            _ if !self.resource.is_builtin() => custom_details(self.resource, seen, self.plan.patience),
             "Job" => Details::Job {
                 finished: builtin::job_has_ended(object),
                 has_ttl: !object.at("spec.ttlSecondsAfterFinished").is_null(),
                 bystander: Bystander::of(self.resource, object).filter(|_| among_all).map(|_| uid_as_key(object.uid())),
             },
+            "Pod" if self.plan.targets_of(self.view).any(Target::may_be_absent) && trouble::runs_once(object) => {
+                let finished = matches!(object.text("status.phase"), "Succeeded" | "Failed");
+                Details::Job { finished, has_ttl: false, bystander: None }
+            }
             "Pod" if among_all => controller_of_kind(object, "Job")
                 .map_or(Details::None, |job| Details::PodOfJob { job: uid_as_key(job.uid) }),
             "PersistentVolumeClaim"
@@ -177,6 +207,10 @@ fn holder_of(field: &str) -> impl Iterator<Item = &'static str> {
         _ => &[],
     };
     holders.iter().copied()
+}
+
+pub fn custom_details(resource: &Resource, seen: &Seen, patience: Patience) -> Details {
+    custom::of(resource, seen, patience).map_or(Details::None, |custom| Details::Custom(Box::new(custom)))
 }
 
 /// The part of a fact that no target has a say in.

@@ -1,10 +1,8 @@
 //! How much longer a Ready Pod must run before we believe it.
-//!
-//! Our clock, the API server's and the node's may be hours apart, so a time is only ever taken from another of the same
-//! clock. What comes of that is the least that a container can have run.
 
+use super::clock::{self, between, seconds};
 use super::trouble::lasting_containers;
-use crate::k8s::object::{Fields, epoch_seconds};
+use crate::k8s::object::Fields;
 use crate::model::fact::Unsettled;
 use crate::text;
 use serde_json::Value;
@@ -32,6 +30,13 @@ pub fn unsettled(pod: &Value, settle: Duration, server_time: Option<i64>) -> Opt
     longest.map(|(left, why)| Unsettled { why: why.into(), left, runs: runs.finish() })
 }
 
+/// How much longer a workload must stay ready, to have been so for `settle`. Its status has not changed since it was written.
+pub fn unproven(workload: &Value, settle: Duration, server_time: Option<i64>) -> Option<Unsettled> {
+    let written = clock::status_written(workload);
+    let left = settle.saturating_sub(between(written, server_time, 1));
+    (!left.is_zero()).then(|| Unsettled { why: Box::default(), left, runs: written.unwrap_or(0).unsigned_abs() })
+}
+
 fn time_needed(container: &Value, status: &Value, settle: Duration) -> Option<(Duration, String)> {
     if status.integer("restartCount").unwrap_or(0) > 0 {
         // A container that never started has the epoch for its start, and one that the runtime has lost has none.
@@ -49,25 +54,10 @@ fn time_needed(container: &Value, status: &Value, settle: Duration) -> Option<(D
 /// The kubelet's last write of the status shows the container running, and the server has stamped that write. Before it,
 /// the container had run at least until the latest time that the kubelet put in the status.
 fn least_run(pod: &Value, status: &Value, server_time: Option<i64>) -> Duration {
-    let writes = || pod.items("metadata.managedFields").iter();
-    let time = |write: &Value| seconds(write, "time");
-    let written = writes().filter(|write| write.text("subresource") == "status").filter_map(time).max();
-    // A watch event comes with no time, but the write that caused it has one.
-    let server_time = server_time.or_else(|| writes().filter_map(time).max());
     let starts = lasting_containers(pod).filter_map(|(_, other)| seconds(other, "state.running.startedAt"));
     let turned_ready = pod.condition("ContainersReady").and_then(|ready| seconds(ready.0, "lastTransitionTime"));
-    // Times are cut to whole seconds, so a difference may be one too large.
     between(seconds(status, "state.running.startedAt"), starts.chain(turned_ready).max(), 1)
-        + between(written, server_time, 1)
-}
-
-fn seconds(object: &Value, path: &str) -> Option<i64> {
-    epoch_seconds(humantime::parse_rfc3339(object.text(path)).ok()?)
-}
-
-fn between(earlier: Option<i64>, later: Option<i64>, margin: i64) -> Duration {
-    let (Some(earlier), Some(later)) = (earlier, later) else { return Duration::ZERO };
-    Duration::from_secs((later - earlier - margin).try_into().unwrap_or(0))
+        + between(clock::status_written(pod), clock::server_time(pod, server_time), 1)
 }
 
 #[cfg(test)]

@@ -59,7 +59,9 @@ impl Pool {
 
 fn bytes_of(judgement: &Judgement) -> usize {
     ENTRY_BYTES
-        + if let Judgement::Verdict(verdict) | Judgement::AskPods(verdict) = judgement {
+        + if let Judgement::Verdict(verdict) | Judgement::AskPods(verdict) | Judgement::AskWorkloads(verdict) =
+            judgement
+        {
             verdict.reason.len()
         } else {
             0

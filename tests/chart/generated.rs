@@ -1,5 +1,7 @@
 //! Writes the library's one generated file from the program's own tables, and checks that it is current.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use readygate::config::{keys, settings};
 use readygate::explain::has_causes;
 use readygate::k8s::builtins::{ALL, BUILTINS, Builtin, OTHER_BUILTIN_GROUPS, WORKLOADS};
@@ -8,6 +10,21 @@ use crate::helm::project_file;
 
 const FILE: &str = "chart-snippets/readygate/templates/_generated.tpl";
 const COMMAND: &str = "READYGATE_REGENERATE=1 cargo test --test chart generated";
+
+/// Each line is a regular expression for `name.group`.
+fn catalogued() -> String {
+    let mut names_by_group = BTreeMap::<String, BTreeSet<String>>::new();
+    for pattern in readygate::readiness::catalogued_kinds() {
+        let (name, group) = pattern.split_once('.').unwrap();
+        names_by_group
+            .entry(group.replace('.', "\\.").replace('*', ".*"))
+            .or_default()
+            .insert(name.replace('*', "[^.]*"));
+    }
+    let rows =
+        names_by_group.into_iter().map(|(group, names)| format!("({})\\.{group}", Vec::from_iter(names).join("|")));
+    Vec::from_iter(rows).join("\n")
+}
 
 fn generate() -> String {
     let row = |builtin: &Builtin| {
@@ -23,6 +40,7 @@ fn generate() -> String {
             "kindsWithCauses",
             Vec::from_iter(BUILTINS.iter().filter(|it| has_causes(&(*it).into())).map(|it| it.kind)).join(" "),
         ),
+        ("catalogued", catalogued()),
         ("targetKeys", keys::names().join(" ")),
         ("variables", settings::names().join(" ")),
         ("version", env!("CARGO_PKG_VERSION").into()),

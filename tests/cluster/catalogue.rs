@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn an_application_waits_for_its_status_and_for_a_requested_refresh() {
     let ns = Namespace::new();
-    let crd = Crd { status_subresource: false, ..Crd::new("Application", "argoproj.io") }.installed(&ns.cluster);
+    let crd = Crd { status_subresource: false, ..Crd::new("Application", "argoproj.io") }.shared();
     let source = json!({"source": {"path": "shop"}});
     let application = ns.create(crd.object("shop").with_spec(source.clone()));
     let mut gate = ns.gate("applications.argoproj.io/shop").start();

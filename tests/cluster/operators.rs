@@ -2,19 +2,10 @@
 
 use crate::support::*;
 
-/// Each test has a group to itself, which a cluster that is used again may have already.
-fn defined(ns: &Namespace, kind: &str, group: &str) -> Crd {
-    let crd = Crd::new(kind, group);
-    if matches!(ns.cluster.send("GET", &format!("/apis/{}", crd.api_version()), None), Ok((404, _))) {
-        crd.install(&ns.cluster);
-    }
-    crd
-}
-
 #[test]
 fn a_request_in_an_annotation_is_waited_for() {
     let ns = Namespace::new();
-    let crd = defined(&ns, "Kustomization", "kustomize.toolkit.fluxcd.io");
+    let crd = Crd::new("Kustomization", "kustomize.toolkit.fluxcd.io").shared();
     let ready = conditions(&[("Ready", "True")]).with(json!({"observedGeneration": CURRENT}));
     let request = json!({"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": "noon"}}});
     let apps = ns.create_with_status(crd.object("apps"), ready.clone()).patch(request);
@@ -26,7 +17,7 @@ fn a_request_in_an_annotation_is_waited_for() {
 #[test]
 fn configuration_with_a_status_subresource_passes_until_an_error_is_reported() {
     let ns = Namespace::new();
-    let crd = defined(&ns, "VirtualService", "networking.istio.io");
+    let crd = Crd::new("VirtualService", "networking.istio.io").shared();
     let shop = ns.create(crd.object("shop"));
     let target = format!("{}/shop", crd.full_name());
     assert_contains(&ns.gate(&target).run().assert_ready().warnings(), &["shop"]);

@@ -146,6 +146,37 @@ fn a_hook_that_was_seen_keeps_its_result() {
 }
 
 #[test]
+fn a_hook_that_is_a_pod_and_is_stopped_has_not_succeeded() {
+    let ns = Namespace::new();
+    let migrate = hook(run_once_pod("migrate")).with_finalizer();
+    let pod = ns.create_with_status(migrate.clone(), pod_unready());
+    let mut running = gate(&ns, &[migrate]).start();
+    running.assert_waits("pod/migrate");
+    pod.delete();
+    running.wait_for_reason("pod/migrate", "pending", "the Pod was removed, and we did not see its result");
+    pod.set_status(pod_succeeded()).drop_finalizers();
+    running.assert_still_running();
+    ns.create_with_status(hook(run_once_pod("migrate")), pod_succeeded());
+    running.assert_passes();
+}
+
+#[test]
+fn a_hook_that_was_replaced_stays_failed_once_it_is_gone() {
+    let ns = Namespace::new();
+    let mine = hook(job("migrate"));
+    let first = ns.create_with_status(mine.clone(), job_running());
+    let mut running = gate(&ns, &[mine.clone()]).env("WAIT_FAIL_FAST", "false").start();
+    running.assert_waits("job/migrate");
+    first.delete();
+    let containers = json!({"containers": [{"name": "main", "image": "localhost/app:other"}]});
+    let second = ns.create(mine.with_spec(json!({"template": {"spec": containers}})));
+    running.wait_for_reason("job/migrate", "failed", "it was replaced");
+    second.delete();
+    running.wait_for_reason("job/migrate", "failed", "has since been removed");
+    running.assert_still_running();
+}
+
+#[test]
 fn hooks_stay_optional_under_for() {
     let ns = Namespace::new();
     let test = pod("test").with(json!({"metadata": {"annotations": {"helm.sh/hook": "test"}}}));
@@ -225,7 +256,7 @@ fn a_suspended_job_need_only_exist_unless_a_queue_is_to_start_it() {
 
 #[test]
 fn a_kind_that_is_only_not_served_has_not_been_deleted() {
-    let (ns, widgets) = (Namespace::new(), Crd::unique());
+    let (ns, widgets) = (Namespace::new(), Crd { short_names: vec!["wid".into()], ..Crd::unique() });
     let definition = widgets.install(&ns.cluster);
     ns.create(widgets.object("main"));
     let kept = widgets.definition().with(json!({"metadata": {"annotations": {"helm.sh/resource-policy": "keep"}}}));
@@ -236,4 +267,6 @@ fn a_kind_that_is_only_not_served_has_not_been_deleted() {
     definition.patch(json!({"spec": {"versions": versions}}));
     running.wait_for_log(&["pending", "may hold objects"]);
     gate(&ns, &[kept, widgets.object("main")]).args(&["--for=deleted"]).look().assert_pending();
+    let by_short_name = format!("wid.{}/main --for=deleted --assume-done-after=0", widgets.group);
+    ns.gate(&by_short_name).start().wait_for_log(&["pending", "may hold objects"]);
 }

@@ -37,3 +37,38 @@ fn a_webhook_with_a_url_gets_a_handshake_and_one_that_is_not_there_yet_is_pendin
     }
     assert_eq!(server.requests(), [""; 0]);
 }
+
+#[test]
+fn an_external_name_leads_to_a_host_with_the_services_certificate_or_to_another_service() {
+    let (ns, authority) = (Namespace::new(), Authority::new());
+    let identity = authority.issue(&format!("hook.{}.svc", ns.name));
+    let server = HttpServer::start_with_tls(Some(identity.server_config()), 200, "");
+    let alias = |host: &str| json!({"spec": {"type": "ExternalName", "externalName": host}});
+    let hook = ns.create(manifest("v1", "Service", "hook", alias("localhost")));
+    let look = |trusted: &Authority| {
+        let service = json!({"namespace": ns.name, "name": "hook", "port": server.port});
+        let client = json!({"service": service, "caBundle": STANDARD.encode(trusted.pem())});
+        let name = Cluster::shared().create(configuration(&unique("hook"), Some(client))).name().to_owned();
+        ns.gate(&format!("mutatingwebhookconfiguration/{name} --for=serving")).look()
+    };
+    look(&authority).assert_ready();
+    assert_contains(&look(&Authority::new()).assert_pending().reasons(), &["TLS"]);
+    hook.patch(alias(&format!("real.{}.svc.cluster.local", ns.name)));
+    assert_contains(&look(&authority).assert_pending().reasons(), &["service/real", "no usable endpoint"]);
+    ns.create(endpoint_slice("real", "real", &[endpoint(1, true)]));
+    look(&authority).assert_ready();
+}
+
+#[test]
+fn silent_webhooks_are_not_put_down_to_the_api_server() {
+    let listeners = [(); 3].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let ns = Namespace::new();
+    for listener in &listeners {
+        let client = json!({"url": format!("https://{}", listener.local_addr().unwrap())});
+        Cluster::shared().create(configuration(&unique("hook"), Some(client)).labelled(&format!("of={}", ns.name)));
+    }
+    let gate = ns.gate(&format!("mutatingwebhookconfigurations -l of={} --for=serving", ns.name));
+    for outcome in [gate.clone().look(), gate.timeout("3s").run()] {
+        assert_contains(&outcome.assert_pending().reasons(), &["no TLS handshake with 127.0.0.1"]);
+    }
+}

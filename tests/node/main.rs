@@ -5,6 +5,7 @@
 
 mod argo_cd;
 mod causes;
+mod dask;
 mod deadlocks;
 mod diagnosis;
 mod entrypoint;
@@ -16,6 +17,7 @@ mod manifests;
 mod mistakes;
 mod pipelines;
 mod releases;
+mod revisions;
 mod stuck;
 #[path = "../support/mod.rs"]
 mod support;

@@ -80,4 +80,17 @@ fn it_holds_when_the_api_server_can_call_the_webhook_and_no_sooner() {
     namespace.apply(&[configuration(&authority.pem())]);
     assert_mentions(&await_exit(&namespace, "app=gate", 0), &["serving"]);
     assert!(is_admitted());
+
+    // The API server calls an ExternalName's host, and still expects the Service's own name in the certificate.
+    namespace.kubectl(&["delete", "pod/gate", "service/admit", "endpointslice/admit"]);
+    let mut direct = configuration(&authority.pem());
+    direct["webhooks"][0]["clientConfig"]["service"]["port"] = port.into();
+    let alias = json!({"spec": {"type": "ExternalName", "externalName": NODE}});
+    namespace.apply(&[
+        direct,
+        object("v1", "Service", "admit", alias),
+        gate_pod(gate_container(&[("WAIT_FOR", TARGET)])),
+    ]);
+    await_exit(&namespace, "app=gate", 0);
+    assert!(is_admitted());
 }

@@ -125,7 +125,9 @@ pub fn plural_of(kind: &str) -> String {
     match kind.to_lowercase() {
         kind if kind == "endpoints" => kind,
         kind if kind.ends_with('s') => kind + "es",
-        kind if kind.ends_with("cy") || kind.ends_with("ty") => format!("{}ies", &kind[..kind.len() - 1]),
+        kind if kind.ends_with("cy") || kind.ends_with("ty") || kind.ends_with("ry") => {
+            format!("{}ies", &kind[..kind.len() - 1])
+        }
         kind => kind + "s",
     }
 }

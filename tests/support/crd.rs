@@ -12,6 +12,7 @@ pub struct Crd {
     pub short_names: Vec<String>,
     pub namespaced: bool,
     pub status_subresource: bool,
+    pub status_in_schema: bool,
 }
 
 impl Crd {
@@ -28,6 +29,7 @@ impl Crd {
             short_names: Vec::new(),
             namespaced: true,
             status_subresource: true,
+            status_in_schema: false,
         }
     }
 
@@ -46,13 +48,15 @@ impl Crd {
 
     pub fn definition(&self) -> Value {
         let subresources = if self.status_subresource { json!({"status": {}}) } else { json!({}) };
+        let anything = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        let properties = if self.status_in_schema { json!({"status": anything}) } else { json!({}) };
         let spec = json!({
             "group": self.group,
             "scope": if self.namespaced { "Namespaced" } else { "Cluster" },
             "names": {"kind": self.kind, "plural": self.plural(), "shortNames": self.short_names},
             "versions": [{
                 "name": self.version, "served": true, "storage": true, "subresources": subresources,
-                "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}},
+                "schema": {"openAPIV3Schema": anything.with(json!({"properties": properties}))},
             }],
         });
         // The API server demands this of a group under k8s.io, such as the Flink operator's.
@@ -64,6 +68,20 @@ impl Crd {
     /// Creates the definition, and returns it once the kind is served and discovery lists it.
     pub fn install(&self, cluster: &Cluster) -> Object {
         let definition = cluster.create(self.definition());
+        self.await_served(cluster);
+        definition
+    }
+
+    /// For a real operator's kind, which several tests need.
+    pub fn shared(self) -> Crd {
+        let cluster = Cluster::shared();
+        let path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+        assert!(matches!(cluster.send("POST", path, Some(&self.definition())), Ok((201 | 409, _))));
+        self.await_served(&cluster);
+        self
+    }
+
+    pub fn await_served(&self, cluster: &Cluster) {
         let shows = |path: &str, text: &str| {
             cluster.send("GET", path, None).is_ok_and(|(code, body)| code == 200 && body.to_string().contains(text))
         };
@@ -74,7 +92,6 @@ impl Crd {
                 && shows(&format!("{version_path}/{}", self.plural()), "items"))
             .then_some(())
         });
-        definition
     }
 
     pub fn installed(self, cluster: &Cluster) -> Crd {

@@ -13,6 +13,8 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
   {{- $ownersOf := dict "Pod" (list "apps/replicasets" "apps/deployments" "apps/statefulsets" "apps/daemonsets")
     "ReplicaSet" (list "apps/replicasets" "apps/deployments") "Deployment" (list "apps/replicasets") -}}
   {{- $settles := not (regexMatch `^\s*(0+(\.0*)?\s*[a-z]*\s*)+$` (toString (dig "settle" "10s" $gate.given))) -}}
+  {{- $appsWorkloads := list "apps/deployments" "apps/statefulsets" "apps/daemonsets" -}}
+  {{- $catalogued := printf "^(%s)$" (include "readygate._catalogued" . | replace "\n" "|") -}}
   {{- $listWatch := list "list" "watch" -}}
 
   {{- range $target := $gate.targets -}}
@@ -35,6 +37,7 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
       {{- $consultsRule := without $target.checks "exists" "create" "delete" "finished" -}}
       {{- if or (has "serving" $target.checks) (and $consultsRule (has "serving" $ruleChecks)) -}}
         {{- include "readygate._grant" (list $grants "*" "discovery.k8s.io/endpointslices" (list "list") "") -}}
+        {{- include "readygate._grant" (list $grants "*" "/services" (list "get") "") -}}
       {{- end -}}
 
       {{- /* Only its Pods show whether a workload has settled, or has drained. */ -}}
@@ -50,13 +53,28 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
         {{- end -}}
       {{- end -}}
 
+      {{- /* A custom resource answers for the workloads below it, unless the catalogue or a rule has all the say. */ -}}
+      {{- if and $kind.custom (not (has "delete" $target.checks)) -}}
+        {{- $isOurs := and (has "ready" $target.checks) (not $target.written.minReplicas) (has "ready" (get $gate.ruleChecks (print $kind.plural "." $kind.group) | default (list "ready"))) -}}
+        {{- $isOfRelease := or (eq $kind.group "kustomize.toolkit.fluxcd.io") (and $target.written.revision (not (hasPrefix "source." $kind.group))) -}}
+        {{- $below := list -}}
+        {{- if hasKey $gate.given "failStuckAfter" -}}
+          {{- $below = concat $appsWorkloads (list "batch/jobs" "apps/replicasets" "/pods" "/events") -}}
+        {{- else if and $isOurs (or $isOfRelease (not (regexMatch $catalogued (print $kind.plural "." $kind.group)))) -}}
+          {{- $below = ternary (append $appsWorkloads "/pods") $appsWorkloads $settles -}}
+        {{- end -}}
+        {{- range $below -}}
+          {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}
+        {{- end -}}
+      {{- end -}}
+
       {{- /* The gate reads its own Pod, so as never to wait for itself. */ -}}
       {{- if and $kind.namespaced (not $name) (has $scope (list $home "*")) (or (not $kind.builtin) (has $kind.builtin $mayBeOurs)) -}}
         {{- include "readygate._grant" (list $grants $home "/pods" (list "get") "") -}}
       {{- end -}}
 
       {{- if and $kind.namespaced (ne $gate.explain "off") (not (has "delete" $target.checks)) (or $kind.custom (has $kind.builtin $withCauses)) -}}
-        {{- $workloads := ternary (list "apps/deployments" "apps/statefulsets" "apps/daemonsets" "batch/jobs") (list) $kind.custom -}}
+        {{- $workloads := ternary (append $appsWorkloads "batch/jobs") (list) $kind.custom -}}
         {{- range concat (list "/pods" "/events") $workloads -}}
           {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}
         {{- end -}}

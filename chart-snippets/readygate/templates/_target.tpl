@@ -31,7 +31,7 @@ Each becomes a dict with:
   {{- $_ := set $gate "targets" $targets -}}
 {{- end -}}
 
-{{- /* Also sets the gate's `ruleChecks`: by built-in kind, the checks of its rule, which may change what is read. */ -}}
+{{- /* Also sets the gate's `ruleChecks`: by built-in kind or by name.group, the checks of its rule, which may change what is read. */ -}}
 {{- define "readygate._readinessRules" -}}
   {{- $gate := . -}}
   {{- $rules := list -}}
@@ -41,9 +41,7 @@ Each becomes a dict with:
     {{- include "readygate._mapping" (list $rule $item (list "kind" "apiVersion" "for" "forAny" "failOn")) -}}
     {{- include "readygate._kinds" $rule -}}
     {{- range $rule.kinds -}}
-      {{- with .builtin -}}
-        {{- $_ := set $gate.ruleChecks . $rule.checks -}}
-      {{- end -}}
+      {{- $_ := set $gate.ruleChecks (.builtin | default (print .plural "." .group)) $rule.checks -}}
     {{- end -}}
     {{- $rules = append $rules $rule -}}
   {{- end -}}
@@ -88,6 +86,9 @@ Each becomes a dict with:
       {{- $checks = append $checks (toString . | splitList "=" | first | trim | lower | replace "deleted" "delete") -}}
     {{- end -}}
   {{- end -}}
+  {{- if $written.revision -}}
+    {{- $checks = append $checks "ready" -}}
+  {{- end -}}
   {{- $_ := set $target "checks" ($checks | default (list "ready")) -}}
   {{- $_ := set $target "written" $written -}}
 
@@ -99,6 +100,10 @@ Each becomes a dict with:
         {{- fail (printf "%s.%s: Helm read a number or a boolean in %s, which may not be what was typed; put it in quotes" $target.at $key (toJson $value)) -}}
       {{- end -}}
     {{- end -}}
+  {{- end -}}
+  {{- /* Helm reads the version 1.10 as 1.1, and the commit 1234e56 as a number too. */ -}}
+  {{- if and (kindIs "float64" $given.revision) (or (ge (float64 $given.revision) 1e6) (ne (float64 $given.revision) (floor $given.revision))) -}}
+    {{- fail (printf "%s.revision: Helm read a number, which may not be what was typed; put it in quotes" $target.at) -}}
   {{- end -}}
   {{- /* `app=` is a valid selector, but from a template it is a missing value. */ -}}
   {{- if and (contains "{{" (toString $given.selector)) (regexMatch `=\s*(,|$)` (toString $written.selector)) -}}

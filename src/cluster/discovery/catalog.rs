@@ -1,7 +1,8 @@
 //! The resources that discovery documents list, and which of them a spelling means.
 
 use crate::cluster::error::Error;
-use crate::k8s::{builtins, kind::CustomKind, resource::Resource};
+use crate::k8s::kind::{CustomKind, Spelling};
+use crate::k8s::{builtins, resource::Resource};
 use crate::text;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
 use kube::core::discovery::v2::APIVersionDiscovery;
@@ -73,7 +74,11 @@ impl Catalog {
 
     pub fn find(&self, kind: &CustomKind) -> Result<Lookup, Error> {
         let mut found: Vec<&Resource> = Vec::new();
-        let is_spelt = |resource: &&Resource| resource.names().any(|name| name.eq_ignore_ascii_case(&kind.name));
+        let is_spelt = |resource: &&Resource| match kind.spelling {
+            Spelling::Any => resource.names().any(|name| name.eq_ignore_ascii_case(&kind.name)),
+            Spelling::Kind => resource.kind.eq_ignore_ascii_case(&kind.name),
+            Spelling::Plural => resource.plural == kind.name,
+        };
         for resource in self.resources.iter().filter(is_spelt) {
             if !found.iter().any(|other| (&other.group, &other.plural) == (&resource.group, &resource.plural)) {
                 found.push(resource);
@@ -81,6 +86,11 @@ impl Catalog {
         }
         if found.iter().any(|resource| resource.is_builtin()) {
             found.retain(|resource| resource.is_builtin());
+        }
+        // Within one group no fuller spelling could tell them apart, so there a plural wins, and then a kind, as in kubectl.
+        if found.iter().all(|resource| resource.group == found[0].group) {
+            found.sort_by_key(|it| (it.plural != kind.name, !it.kind.eq_ignore_ascii_case(&kind.name)));
+            found.truncate(1);
         }
         match found[..] {
             [] => Ok(self.unserved(kind)),

@@ -3,13 +3,16 @@
 //! kube's own discovery is not used: it drops short names, or fails on one broken group.
 
 mod catalog;
+mod definition;
 mod fetch;
 mod rules;
+mod schema;
 
 pub use catalog::Lookup;
 
 use super::{api::Api, error::Error, reader::Reader};
-use crate::k8s::kind::CustomKind;
+use crate::k8s::kind::{CustomKind, Spelling};
+use crate::k8s::{builtins, resource::Resource};
 use catalog::Catalog;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{cell::RefCell, rc::Rc, time::Duration};
@@ -27,6 +30,10 @@ pub struct Discovery {
     cache: RefCell<BTreeMap<Scope, Rc<Mutex<Cached>>>>,
     /// The kinds that a rule was probably meant for.
     warned_of: RefCell<BTreeSet<String>>,
+    /// By their group and kind, those that objects have referred to.
+    referred_to: RefCell<BTreeMap<(String, String), Rc<Resource>>>,
+    /// By a kind's CRD, whether its schema has a status.
+    schemas: Mutex<BTreeMap<String, bool>>,
 }
 
 impl Discovery {
@@ -47,6 +54,27 @@ impl Discovery {
             }
             served => served,
         })
+    }
+
+    /// The kind that an object refers to, if it is served.
+    pub async fn resource<A: Api>(
+        &self,
+        reader: &Reader<'_, A>,
+        group: &str,
+        kind: &str,
+    ) -> Result<Option<Rc<Resource>>, Error> {
+        let key = (group.to_owned(), kind.to_owned());
+        if let Some(known) = self.referred_to.borrow().get(&key) {
+            return Ok(Some(known.clone()));
+        }
+        let resource = match builtins::find(kind, Some(group)) {
+            Some(builtin) => builtin.into(),
+            None => match self.look_up(reader, &CustomKind::exact(kind, Spelling::Kind, group), None).await? {
+                Lookup::Served(resource) => resource,
+                Lookup::Unserved { .. } => return Ok(None),
+            },
+        };
+        Ok(Some(self.referred_to.borrow_mut().entry(key).or_insert(Rc::new(resource)).clone()))
     }
 
     async fn catalog<A: Api>(

@@ -85,7 +85,14 @@ impl Found {
 
     pub fn stuck_on(&self, trouble: String) -> Suspect {
         let PodState { name, uid, .. } = &self.state;
-        Suspect { id: uid.clone(), pod: Some(name.clone()), trouble, is_stuck: true, crashes: 0, replicas: 1 }
+        Suspect {
+            id: uid.clone(),
+            who: Some(format!("pod/{name}").into()),
+            trouble,
+            is_stuck: true,
+            crashes: 0,
+            replicas: 1,
+        }
     }
 }
 
@@ -106,8 +113,8 @@ fn suspect(object: &Value) -> Option<Suspect> {
         None if crashes > 0 => trouble::restarts(object).unwrap_or_else(|| words(&trouble::trouble(object))),
         None => return None,
     };
-    let (id, pod) = (object.uid().into(), Some(object.name().into()));
-    Some(Suspect { id, pod, trouble, is_stuck: stuck.is_some(), crashes, replicas: 1 })
+    let (id, who) = (object.uid().into(), Some(format!("pod/{}", object.name()).into()));
+    Some(Suspect { id, who, trouble, is_stuck: stuck.is_some(), crashes, replicas: 1 })
 }
 
 fn words(trouble: &trouble::Trouble) -> String {

@@ -4,12 +4,13 @@ mod events;
 mod found;
 mod pods;
 mod revision;
+mod workloads;
 
 pub use pods::permissions;
 
 use super::reader::{PAGE_SIZE, Reader, Selection};
 use super::{api::Api, error::Error, watcher::Shared};
-use crate::model::evidence::{Answer, Question};
+use crate::model::evidence::{Answer, Question, Root};
 use crate::model::update::Seen;
 use crate::plan::{Plan, feed::Desk, permission::Permission};
 use futures_util::{StreamExt, stream};
@@ -24,7 +25,7 @@ struct Inquiry<'a, A> {
     reader: Reader<'a, A>,
     shared: &'a Shared,
     plan: &'a Plan,
-    /// The kinds whose missing rule has been named.
+    /// The kinds and the rules that a warning has named.
     warned_of: RefCell<BTreeSet<String>>,
     /// When the server wants to hear from us again, after a 429.
     resumes_at: RefCell<Instant>,
@@ -49,12 +50,23 @@ pub async fn run<A: Api>(api: Rc<A>, shared: Rc<Shared>, mut desk: Desk) {
     }
 }
 
+/// Questions that share their lists.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Group<'a> {
+    PodsIn(&'a str),
+    Workloads,
+    Alone(usize),
+}
+
 impl<A: Api> Inquiry<'_, A> {
-    /// Questions about the Pods of one namespace share their lists. Each other question stands alone.
     async fn answer_all(&self, questions: &[Question]) -> Vec<Answer> {
-        let mut groups: BTreeMap<Result<&str, usize>, Vec<usize>> = BTreeMap::new();
+        let mut groups: BTreeMap<Group, Vec<usize>> = BTreeMap::new();
         for (index, question) in questions.iter().enumerate() {
-            let group = if let Question::Pods { fact, .. } = question { Ok(fact.key.namespace()) } else { Err(index) };
+            let group = match question {
+                Question::Pods { fact, .. } => Group::PodsIn(fact.key.namespace()),
+                Question::Workloads(_) => Group::Workloads,
+                Question::Claim(_) | Question::RemovedJob { .. } => Group::Alone(index),
+            };
             groups.entry(group).or_default().push(index);
         }
         let answers = RefCell::new(vec![Answer::Verdict(None); questions.len()]);
@@ -63,7 +75,15 @@ impl<A: Api> Inquiry<'_, A> {
             let found = match self.answer(&asked).await {
                 Ok(found) => found,
                 Err(Error::MissingRule(rule)) => vec![Answer::Forbidden(rule); group.len()],
-                Err(error) => vec![Answer::Failed(error.to_string()); group.len()],
+                Err(error) => {
+                    // An object that is pending anyway keeps its own reason, which would hide this.
+                    if self.plan.patience.fail_stuck_after.is_some()
+                        && self.warned_of.borrow_mut().insert(error.to_string())
+                    {
+                        tracing::warn!("cannot tell whether Pods are stuck, and will try again: {error}");
+                    }
+                    vec![Answer::Failed(error.to_string()); group.len()]
+                }
             };
             group.into_iter().zip(found).for_each(|(index, answer)| answers.borrow_mut()[index] = answer);
         };
@@ -75,7 +95,13 @@ impl<A: Api> Inquiry<'_, A> {
         Ok(match questions {
             [Question::Claim(claim)] => vec![Answer::Verdict(self.unconsumed_claim(claim).await?)],
             [Question::RemovedJob { key, uid }] => vec![Answer::Verdict(self.removed_job(key, uid).await?)],
-            _ => self.pods(questions).await?,
+            [Question::Workloads(_), ..] => {
+                let root = |question: &&Question| {
+                    if let Question::Workloads(root) = question { Some(root.clone()) } else { None }
+                };
+                Box::pin(self.workloads(&questions.iter().filter_map(root).collect::<Vec<Root>>())).await?
+            }
+            _ => self.pods(questions, false).await?,
         })
     }
 
@@ -88,9 +114,7 @@ impl<A: Api> Inquiry<'_, A> {
     ) -> Result<(), Error> {
         let _connection = self.shared.connections.take().await;
         let Err(error) = self.reader.list(selection, Some(PAGE_SIZE), each).await else { return Ok(()) };
-        if let Some(delay) = error.retry_after() {
-            self.resumes_at.replace(Instant::now() + delay);
-        }
+        self.heed(&error);
         if !error.is_forbidden() {
             return Err(error);
         }
@@ -101,6 +125,12 @@ impl<A: Api> Inquiry<'_, A> {
             tracing::warn!("cannot tell {what}: {rule}");
         }
         Err(Error::MissingRule(rule))
+    }
+
+    fn heed(&self, error: &Error) {
+        if let Some(delay) = error.retry_after() {
+            self.resumes_at.replace(Instant::now() + delay);
+        }
     }
 }
 

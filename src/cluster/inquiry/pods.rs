@@ -4,7 +4,7 @@ use super::events::Warnings;
 use super::found::{Ending, Found};
 use super::revision::{self, Owners};
 use super::{Inquiry, unless_forbidden};
-use crate::cluster::{api::Api, error::Error, reader::Selection};
+use crate::cluster::{api::Api, descent::WORKLOADS, error::Error, reader::Selection};
 use crate::k8s::owners::{self, Owner};
 use crate::k8s::{object::Fields, resource::Resource, selector::Selector};
 use crate::model::evidence::{Answer, Question, Revision, Suspect};
@@ -25,12 +25,17 @@ pub fn permissions(
     resource: &Resource,
     namespace: Option<&str>,
     patience: Patience,
-    asks_pods: bool,
+    looks_below: bool,
 ) -> Vec<Permission> {
     let kinds: &[&str] = match resource.kind.as_str() {
+        _ if !resource.is_builtin() && patience.fail_stuck_after.is_some() => {
+            &["Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "Event", "ReplicaSet"]
+        }
+        _ if !resource.is_builtin() && looks_below && patience.settle.is_zero() => &WORKLOADS,
+        _ if !resource.is_builtin() && looks_below => &["Deployment", "StatefulSet", "DaemonSet", "Pod"],
         _ if !resource.is_workload() && !resource.is("Pod") => &[],
         "Pod" | "Job" if patience.fail_stuck_after.is_none() => &[],
-        _ if patience.fail_stuck_after.is_none() && asks_pods => &["Pod"],
+        _ if patience.fail_stuck_after.is_none() && looks_below => &["Pod"],
         _ if patience.fail_stuck_after.is_none() => &[],
         "Pod" => &["Pod", "Event", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet"],
         "ReplicaSet" => &["Pod", "Event", "ReplicaSet", "Deployment"],
@@ -65,7 +70,8 @@ impl Subject<'_> {
 }
 
 impl<A: Api> Inquiry<'_, A> {
-    pub(super) async fn pods(&self, questions: &[&Question]) -> Result<Vec<Answer>, Error> {
+    /// `is_below` says that they are asked for the sake of a custom resource.
+    pub(super) async fn pods(&self, questions: &[&Question], is_below: bool) -> Result<Vec<Answer>, Error> {
         let mut subjects = Vec::new();
         for question in questions {
             let Question::Pods { resource, fact } = question else { continue };
@@ -83,7 +89,7 @@ impl<A: Api> Inquiry<'_, A> {
         } else {
             try_join_all(subjects.iter().map(|subject| self.list_for_one(namespace, subject))).await?;
         }
-        let (mut owners, mut warnings) = (Owners::new(self, namespace), Warnings::new(self, namespace));
+        let (mut owners, mut warnings) = (Owners::new(self, namespace, is_below), Warnings::new(self, namespace));
         let mut answers = Vec::new();
         for subject in &subjects {
             let mut found = subject.found.take();
@@ -102,7 +108,7 @@ impl<A: Api> Inquiry<'_, A> {
                 suspects.extend(failed_attempts(subject, &found));
             }
             let pods = found.into_iter().filter(|pod| pod.ending.is_none()).map(|pod| pod.state).collect();
-            answers.push(Answer::Pods { pods, suspects });
+            answers.push(Answer::Pods { pods, suspects, workloads: Vec::new() });
         }
         Ok(answers)
     }
@@ -198,7 +204,7 @@ async fn pods_in_trouble<A: Api>(
             (_, revision) => revision == Revision::Current,
         };
         if counts {
-            suspects.push(Suspect { pod: suspect.pod.filter(|_| subject.fact.pods.is_some()), ..suspect });
+            suspects.push(Suspect { who: suspect.who.filter(|_| subject.fact.pods.is_some()), ..suspect });
         }
     }
     Ok(suspects)
@@ -221,7 +227,7 @@ async fn uncreated_pods<A: Api>(
     };
     Ok(refusal.map(|trouble| Suspect {
         id: format!("creating {generation} {live}").into(),
-        pod: None,
+        who: None,
         trouble,
         is_stuck: true,
         crashes: 0,
@@ -240,7 +246,7 @@ fn failed_attempts(subject: &Subject, found: &[Found]) -> Option<Suspect> {
     let successes = found.iter().filter(|pod| pod.ending == Some(Ending::Succeeded)).count();
     Some(Suspect {
         id: format!("attempts {successes}").into(),
-        pod: None,
+        who: None,
         trouble: format!("{}, such as {}", count(failures.len(), "failed attempt"), failures.last()?),
         is_stuck: !found.iter().any(Found::is_live),
         crashes: failures.len() as i64,

@@ -58,14 +58,16 @@ fn current_hash(workload: &PodSet, pods: &[Found]) -> Option<Box<str>> {
 pub struct Owners<'a, A> {
     inquiry: &'a Inquiry<'a, A>,
     namespace: &'a str,
+    /// Below a custom resource, Pods with an operator for their controller are all that there is to go by.
+    heeds_operators: bool,
     /// By uid, each with its controller and its revision.
     replica_sets: Option<BTreeMap<String, (Option<Controller>, i64)>>,
     workloads: BTreeMap<String, Option<PodSet>>,
 }
 
 impl<'a, A: Api> Owners<'a, A> {
-    pub(super) fn new(inquiry: &'a Inquiry<'a, A>, namespace: &'a str) -> Self {
-        Owners { inquiry, namespace, replica_sets: None, workloads: BTreeMap::new() }
+    pub(super) fn new(inquiry: &'a Inquiry<'a, A>, namespace: &'a str, heeds_operators: bool) -> Self {
+        Owners { inquiry, namespace, heeds_operators, replica_sets: None, workloads: BTreeMap::new() }
     }
 
     /// Marks a Deployment's old Pods, where it matters which those are: one is in trouble, or is in doubt in a rollout.
@@ -100,7 +102,7 @@ impl<'a, A: Api> Owners<'a, A> {
             },
             // These have no revisions. A Node owns its static Pods.
             "batch/Job" | "/ReplicationController" | "/Node" => true,
-            _ => false,
+            _ => self.heeds_operators,
         })
     }
 
@@ -110,12 +112,17 @@ impl<'a, A: Api> Owners<'a, A> {
         self.read_replica_sets().await?;
         let Some(all) = &self.replica_sets else { return Ok(false) };
         let (deployment, own) = match all.get(uid).cloned() {
-            Some((Some(owner), revision)) if owner.kind == "apps/Deployment" => (owner, revision),
+            Some((Some(owner), revision)) if owner.kind == "apps/Deployment" || self.heeds_operators => {
+                (owner, revision)
+            }
             found => return Ok(matches!(found, Some((None, _)))),
         };
         let is_sibling = |owner: &Option<Controller>| owner.as_ref().is_some_and(|owner| owner.uid == deployment.uid);
         if all.values().any(|(owner, other)| is_sibling(owner) && *other > own) {
             return Ok(false);
+        }
+        if deployment.kind != "apps/Deployment" {
+            return Ok(true);
         }
         // It is read after its ReplicaSets, and may have moved on since. One that is paused, or has yet to recreate its
         // Pods, has no ReplicaSet for its template, and so no updated Pod.
@@ -140,7 +147,8 @@ impl<'a, A: Api> Owners<'a, A> {
         let (resource, mut found) = (Resource::builtin("ReplicaSet"), BTreeMap::new());
         let selection = Selection { only_metadata: true, ..Selection::of(&resource, Some(self.namespace)) };
         let mut each = |Seen { object, .. }| {
-            let revision = object.annotation(DEPLOYMENT_REVISION).and_then(|revision| revision.parse().ok());
+            let revision = object.annotation(DEPLOYMENT_REVISION).or(object.annotation("rollout.argoproj.io/revision"));
+            let revision = revision.and_then(|revision| revision.parse().ok());
             found.insert(object.uid().to_owned(), (Controller::of(&object), revision.unwrap_or(0)));
         };
         // Settling does without them, so `rbac` grants them only for failing early.

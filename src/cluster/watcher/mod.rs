@@ -40,9 +40,9 @@ pub struct Options {
 /// What the watchers of one run have in common.
 pub struct Shared {
     pub(super) plan: Rc<Plan>,
-    options: Options,
+    pub(super) options: Options,
     own_pod: own_pod::OwnPodCache,
-    discovery: Discovery,
+    pub(super) discovery: Discovery,
     limiter: limiter::Limiter,
     pub(super) connections: Rc<Connections>,
     has_run_out_of_watches: Cell<bool>,
@@ -106,6 +106,7 @@ struct Watcher<'a, A> {
     is_failing: bool,
     /// Whether it is among those that may keep a connection for a watch.
     may_watch: bool,
+    has_examined_webhooks: bool,
     /// How the next list will follow on from the last.
     continuity: Continuity,
     /// When the version that a watch goes on from was the current one.
@@ -136,6 +137,7 @@ impl<'a, A: Api> Watcher<'a, A> {
             resource: Resource::of_builtin(&scope.read.kind).map(Rc::new),
             is_failing: false,
             may_watch: false,
+            has_examined_webhooks: false,
             continuity: Continuity::Broken,
             current_at: Instant::now(),
         }

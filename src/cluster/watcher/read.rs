@@ -2,13 +2,17 @@
 
 use super::{Watcher, sorter::Sorter, webhooks};
 use crate::cluster::{api::Api, discovery::Lookup, error::Error, reader::Selection};
-use crate::k8s::kind::{CustomKind, Kind};
+use crate::k8s::kind::{CustomKind, Kind, Spelling};
 use crate::k8s::{object::Fields, resource::Resource};
-use crate::model::{fact::Fact, update::Seen};
+use crate::model::{fact::Fact, target::Target, update::Seen};
 use crate::plan::{check_pairs, permission::Permission};
-use crate::readiness::own_pod::OwnPod;
-use std::{collections::BTreeMap, rc::Rc};
+use crate::readiness::{custom, gitops, own_pod::OwnPod};
+use futures_util::future::try_join_all;
+use std::{collections::BTreeMap, rc::Rc, time::Duration};
 use tokio::time::Instant;
+
+const FIRST_HANDSHAKE: Duration = Duration::from_secs(1);
+const HANDSHAKE: Duration = Duration::from_secs(3);
 
 pub enum Listing<'a> {
     /// The objects of each view, and the version from which a watch can follow, if one can.
@@ -35,7 +39,7 @@ impl<'a, A: Api> Watcher<'a, A> {
             (None, Kind::Builtin(builtin, _)) => Lookup::Served((*builtin).into()),
         };
         let kind = &self.read.kind;
-        let resource = match lookup {
+        let mut resource = match lookup {
             Lookup::Served(resource) => resource,
             Lookup::Unserved { certain: true, .. } if let Some(name) = Box::pin(self.kept_definition()).await? => {
                 let reason = format!("the kind {kind} is not served, but its CRD {name} is there and may hold objects");
@@ -51,41 +55,51 @@ impl<'a, A: Api> Watcher<'a, A> {
             return Ok(Listing::Unserved { reason, certain: false });
         }
         self.shared.discovery.check_rules(&self.reader, &self.shared.plan.rules(), &resource).await?;
+        let Resource { group, kind, .. } = &resource;
+        if self.targets().any(|it| it.revision.is_some())
+            && !resource.is_builtin()
+            && !gitops::has_revisions(group, kind)
+        {
+            return Err(Error::Fatal(format!(
+                "revision is for {}, not {}",
+                gitops::HAVE_REVISIONS,
+                resource.qualified_plural()
+            )));
+        }
+        let is_under_general_rule = !resource.is_builtin() && custom::may_ask_workloads(group, kind);
+        if !resource.has_status && is_under_general_rule && self.targets().any(|target| target.criteria.wants_ready()) {
+            resource.has_status = Box::pin(self.shared.discovery.schema_has_status(&self.reader, &resource)).await?;
+        }
         let resource = Rc::new(resource);
         self.resource = Some(resource.clone());
         self.read_objects(resource).await
     }
 
+    fn targets(&self) -> impl Iterator<Item = &Target> {
+        let plan = &self.shared.plan;
+        self.scope.views.iter().flat_map(|view| plan.targets_of(&plan.views[*view]))
+    }
+
     /// A CRD with no served version keeps its objects, where nobody can see them. Only a deletion would pass on that.
     async fn kept_definition(&self) -> Result<Option<String>, Error> {
-        let plan = &self.shared.plan;
-        let mut targets = self.scope.views.iter().flat_map(|view| plan.targets_of(&plan.views[*view]));
-        let names = match (&self.resource, &self.read.kind) {
-            _ if !targets.any(|target| target.criteria.is_deletion()) => Vec::new(),
-            (Some(resource), Kind::Custom(_)) => vec![resource.qualified_plural()],
-            (None, Kind::Custom(CustomKind { name, group: Some(group), .. })) => {
-                vec![format!("{}.{group}", name.to_lowercase()), format!("{}.{group}", Resource::usual_plural(name))]
-            }
-            _ => Vec::new(),
-        };
-        let definitions = Resource::builtin("CustomResourceDefinition");
-        for name in names {
-            match self.reader.get(Selection { only_metadata: true, ..Selection::of(&definitions, None) }, &name).await {
-                Ok(Some(_)) => return Ok(Some(name)),
-                Ok(None) => {}
-                Err(error) if !error.is_forbidden() => return Err(error),
-                Err(_) if self.shared.has_been_refused_a_definition.replace(true) => {}
-                Err(_) => {
-                    let rule = Permission::new(&definitions, None, &["get"]);
+        let Kind::Custom(kind) = &self.read.kind else { return Ok(None) };
+        if !self.targets().any(|target| target.criteria.is_deletion()) {
+            return Ok(None);
+        }
+        match self.shared.discovery.definition_of(&self.reader, kind, self.resource.as_deref()).await {
+            Err(error) if error.is_forbidden() => {
+                if !self.shared.has_been_refused_a_definition.replace(true) {
+                    let rule = Permission::new(&Resource::builtin("CustomResourceDefinition"), None, &["get", "list"]);
                     tracing::warn!("cannot tell whether a kind has gone or is only not served: missing {rule}");
                 }
+                Ok(None)
             }
+            found => found,
         }
-        Ok(None)
     }
 
     async fn look_up_again(&self, Resource { plural, group, .. }: &Resource) -> Result<Lookup, Error> {
-        let kind = CustomKind { name: plural.clone(), group: Some(group.clone()), version: None, is_ambiguous: false };
+        let kind = CustomKind::exact(plural, Spelling::Plural, group);
         self.shared.discovery.look_up(&self.reader, &kind, Some(Instant::now())).await
     }
 
@@ -135,8 +149,12 @@ impl<'a, A: Api> Watcher<'a, A> {
     async fn list_with_webhooks(&mut self, selection: Selection<'_>, each: &mut dyn FnMut(Seen)) -> Result<(), Error> {
         let mut configurations = Vec::new();
         self.list_or_get(selection, &mut |seen| configurations.push(seen)).await?;
-        for seen in configurations {
-            let verdict = webhooks::examine(&seen.object, &self.reader, self.shared.options.is_inside).await?;
+        // Until its first list ends, a view's silence is put down to the API server. So that one does not wait long.
+        let patience =
+            if std::mem::replace(&mut self.has_examined_webhooks, true) { HANDSHAKE } else { FIRST_HANDSHAKE };
+        let vantage = webhooks::Vantage { is_inside: self.shared.options.is_inside, patience };
+        let examined = configurations.iter().map(|seen| webhooks::examine(&seen.object, &self.reader, vantage));
+        for (verdict, seen) in try_join_all(examined).await?.into_iter().zip(configurations) {
             each(Seen { serving: Some(verdict), ..seen });
         }
         Ok(())

@@ -11,7 +11,9 @@ use crate::probe;
 use crate::readiness::{endpoints, reduce};
 use crate::text::count;
 use base64::{Engine, engine::general_purpose::STANDARD};
+use futures_util::future::try_join_all;
 use serde_json::Value;
+use std::time::Duration;
 
 /// Where the API server sends a webhook's requests. Many webhooks of a configuration share one.
 #[derive(PartialEq)]
@@ -44,37 +46,81 @@ fn backends(configuration: &Value) -> Vec<(String, Backend)> {
     backends
 }
 
-pub async fn examine(configuration: &Value, reader: &Reader<'_, impl Api>, is_inside: bool) -> Result<Verdict, Error> {
+/// How a configuration is examined.
+#[derive(Clone, Copy)]
+pub struct Vantage {
+    pub is_inside: bool,
+    /// How long a handshake may take.
+    pub patience: Duration,
+}
+
+pub async fn examine(configuration: &Value, reader: &Reader<'_, impl Api>, vantage: Vantage) -> Result<Verdict, Error> {
     let backends = backends(configuration);
     if backends.is_empty() {
         return Ok(Verdict::pending("it has no webhooks yet"));
     }
-    for (name, backend) in &backends {
-        if let Some(obstacle) = obstacle(backend, reader, is_inside).await? {
-            return Ok(Verdict::pending(format!("webhook {name}: {obstacle}")));
-        }
+    let obstacles = try_join_all(backends.iter().map(|(_, backend)| obstacle(backend, reader, vantage))).await?;
+    if let Some((name, obstacle)) = backends.iter().zip(obstacles).find_map(|((name, _), it)| Some((name, it?))) {
+        return Ok(Verdict::pending(format!("webhook {name}: {obstacle}")));
     }
-    let skipped_tls = !is_inside && backends.iter().any(|(_, backend)| backend.service.is_some());
-    let tls = if skipped_tls { "; the port and TLS are checked only from inside a Pod" } else { "" };
+    let skipped_tls = !vantage.is_inside && backends.iter().any(|(_, backend)| backend.service.is_some());
+    let tls = if skipped_tls { "; behind endpoints, the port and TLS are checked only from inside a Pod" } else { "" };
     Ok(Verdict::ready(format!("{} serving{tls}", count(backends.len(), "webhook backend"))))
 }
 
-async fn obstacle(backend: &Backend, reader: &Reader<'_, impl Api>, is_inside: bool) -> Result<Option<String>, Error> {
+async fn obstacle(backend: &Backend, reader: &Reader<'_, impl Api>, vantage: Vantage) -> Result<Option<String>, Error> {
     let roots = match tls::certificates(&backend.ca_bundle) {
         Ok(roots) => roots,
         // As in the API server. No public authority signs for a Service's name.
         Err(_) if backend.service.is_none() && backend.ca_bundle.is_empty() => tls::system_roots(),
         Err(_) => return Ok(Some("it has no CA bundle yet".into())),
     };
+    let mut host = None;
     if let Some((namespace, name)) = &backend.service {
-        let verdict = endpoints_of(namespace, name, reader).await?;
-        if !verdict.is_ready() {
-            return Ok(Some(format!("service/{name} in namespace {namespace} has {}", verdict.reason)));
-        } else if !is_inside {
-            return Ok(None);
+        match route(namespace, name, reader).await? {
+            Route::Closed(why) => return Ok(Some(why)),
+            Route::Endpoints if !vantage.is_inside => return Ok(None),
+            Route::Endpoints => {}
+            Route::External(name) => host = Some(name),
         }
     }
-    Ok(probe::handshake(&backend.url, roots).await.err().map(|error| format!("{error:#}")))
+    let handshake = probe::handshake(&backend.url, host.as_deref(), roots, vantage.patience).await;
+    Ok(handshake.err().map(|error| format!("{error:#}")))
+}
+
+/// Where a Service's name leads.
+enum Route {
+    Endpoints,
+    /// To this host, which must still show a certificate for the Service's name.
+    External(String),
+    Closed(String),
+}
+
+/// Follows k8s.io/apiserver/pkg/util/proxy/proxy.go, ResolveCluster. An ExternalName may be another Service's name.
+async fn route(namespace: &str, name: &str, reader: &Reader<'_, impl Api>) -> Result<Route, Error> {
+    const MOST_ALIASES: usize = 3;
+    let (services, mut namespace, mut name) = (Resource::builtin("Service"), namespace.to_owned(), name.to_owned());
+    for _ in 0..MOST_ALIASES {
+        let verdict = endpoints_of(&namespace, &name, reader).await?;
+        if verdict.is_ready() {
+            return Ok(Route::Endpoints);
+        }
+        let why = format!("service/{name} in namespace {namespace} has {}", verdict.reason);
+        let service = match reader.get(Selection::of(&services, Some(&namespace)), &name).await {
+            Err(error) if error.is_forbidden() => {
+                let rule = Permission::on_webhook_services();
+                return Ok(Route::Closed(format!("{why}; if it is an ExternalName, add {rule}")));
+            }
+            service => service?.unwrap_or_default().object,
+        };
+        let host = service.text("spec.externalName").trim_end_matches('.');
+        match host.split('.').collect::<Vec<&str>>()[..] {
+            _ if service.text("spec.type") != "ExternalName" => return Ok(Route::Closed(why)),
+            [other, its_namespace, "svc", ..] => (namespace, name) = (its_namespace.into(), other.into()),
+            _ => return Ok(Route::External(host.into())),
+        }
+    }
+    Ok(Route::Closed("its Service's ExternalName leads from one alias to another".into()))
 }
 
 async fn endpoints_of(namespace: &str, service: &str, reader: &Reader<'_, impl Api>) -> Result<Verdict, Error> {

@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, Identity, Role};
 use crate::config::keys::Keys;
-use crate::k8s::kind::{Kind, KindRef, builtin_kind};
+use crate::k8s::kind::{Kind, KindRef, Spelling, builtin_kind};
 use crate::k8s::{names::is_dns_subdomain, resource::Resource};
 use crate::model::target::{FromManifest, Namespace, Subject, Target};
 use crate::model::{check::Check, criteria::Rules};
@@ -150,7 +150,7 @@ impl<'a> Others<'a> {
             (from_manifest.lacks_definition, query.cluster_scoped) = (true, flags.objects.cluster_scoped);
             return;
         };
-        (custom.name, query.cluster_scoped) = (plural.clone(), is_cluster_scoped);
+        (custom.name, custom.spelling, query.cluster_scoped) = (plural.clone(), Spelling::Plural, is_cluster_scoped);
         if is_cluster_scoped {
             query.namespace = Namespace::Default;
         }

@@ -4,11 +4,12 @@ use super::annotations::Annotations;
 use crate::config::keys::{Checks, Keys};
 use crate::config::scalar::{self, parse};
 use crate::k8s::builtins::{self, split_api_version};
-use crate::k8s::kind::{Kind, KindRef};
+use crate::k8s::kind::{Kind, KindRef, Spelling};
 use crate::k8s::object::Fields;
 use crate::manifest::{hook::Hook, pod_template};
 use crate::model::check::Check;
 use crate::model::target::{FromManifest, Namespace, Subject, Target};
+use crate::readiness::gitops::{self, revision::SHORTEST_COMMIT};
 use crate::{readiness::compare, text::quote};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
@@ -82,6 +83,11 @@ impl Entry {
 
         let builtin = builtins::find(kind, Some(group));
         let mut keys = Keys { checks: checks(&flags.checks, annotations.checks, is_deletion), ..Keys::default() };
+        // A number is a Deployment's revision, and anything else can only be a commit, a tag or a version.
+        keys.thresholds.revision = flags.thresholds.revision.clone().filter(|revision| {
+            let is_number = revision.len() < SHORTEST_COMMIT && revision.parse::<u64>().is_ok();
+            gitops::has_revisions(group, kind) || (group, kind) == ("apps", "Deployment") && is_number
+        });
         keys.objects.namespace = match object.namespace() {
             // Charts often give every object a namespace, and the server ignores it.
             _ if builtin.is_some_and(|builtin| !builtin.namespaced) => None,
@@ -167,7 +173,7 @@ fn named_target(object: &Value, mut keys: Keys) -> Result<Target> {
     {
         match kind {
             Kind::Builtin(_, version) => *version = None,
-            Kind::Custom(custom) => custom.version = None,
+            Kind::Custom(custom) => (custom.version, custom.spelling) = (None, Spelling::Kind),
         }
     }
     Ok(target)

@@ -14,6 +14,7 @@ use super::limits::Memory;
 use crate::manifest;
 use crate::model::criteria::Rules;
 use crate::model::target::{Namespace, Target};
+use crate::{readiness::gitops::HAVE_REVISIONS, text::quote};
 use anyhow::{Result, ensure};
 use entry::Entry;
 use std::collections::BTreeMap;
@@ -31,7 +32,7 @@ impl Manifest {
                 && keys.url == UrlKeys::default()
                 && keys.thresholds.min_objects.is_none()
                 && keys.thresholds.min_replicas.is_none(),
-            "a manifest takes only recursive, compare, namespace, selector, for, forAny, failOn, assumeDoneAfter and clusterScoped"
+            "a manifest takes only recursive, compare, namespace, selector, for, forAny, failOn, revision, assumeDoneAfter and clusterScoped"
         );
         Ok(Manifest(Box::new(keys)))
     }
@@ -66,6 +67,15 @@ impl<'a> Reader<'a> {
                 Ok(())
             })?;
         }
-        Ok(defaults::targets(entries, flags, self.rules))
+        let targets = defaults::targets(entries, flags, self.rules);
+        if let Some(revision) = flags.thresholds.revision.as_ref().filter(|revision| *revision != "0") {
+            let is_used = targets.iter().any(|target| target.revision.is_some());
+            ensure!(
+                is_used,
+                "nothing in the manifest can be at revision {}: that is for {HAVE_REVISIONS}",
+                quote(revision)
+            );
+        }
+        Ok(targets)
     }
 }

@@ -1,21 +1,20 @@
-//! Evidence beyond an object's own status: its Pods, or its Events. This decides what to ask and when, and what an
+//! Evidence beyond an object's own status: its Pods, its Events, or the workloads below it. This decides what to ask and when, and what an
 //! answer is worth.
 //!
 //! Nothing is asked about a workload until its status says that it is ready, unless stuck Pods are to fail it. An answer
 //! counts only if the status has said so ever since the question. It ages as a list does, so to `freshness` all the
 //! answers that a pass rests on are one more view.
 
+mod custom;
 mod record;
 mod settling;
 mod stuck;
+mod weigh;
 
 use super::view::ViewState;
-use crate::k8s::resource::Resource;
 use crate::model::evidence::{Answer, Question};
-use crate::model::fact::{Fact, Judgement, Key};
-use crate::model::verdict::{Caveat, State, Verdict};
+use crate::model::{fact::Key, verdict::Verdict};
 use crate::plan::Plan;
-use crate::readiness::shared;
 use record::Record;
 use std::collections::BTreeMap;
 use std::{rc::Rc, time::Duration};
@@ -24,6 +23,7 @@ use std::{rc::Rc, time::Duration};
 const POLL: Duration = Duration::from_secs(1);
 /// And at the least, so that a reason's time left is not far out.
 const LONGEST_POLL: Duration = Duration::from_secs(5);
+const PAUSE_PER_OBJECT: Duration = Duration::from_millis(10);
 /// Thousands of Pods may each have a timer, so timers that are this close together run as one.
 const TICK: u64 = 100;
 
@@ -47,63 +47,15 @@ pub struct Evidence {
     next_review: Option<Duration>,
     /// How long the last answers took.
     took: Duration,
+    /// The earliest time for the next look below custom resources.
+    next_descent: Duration,
 }
 
 impl Evidence {
     pub fn new(plan: Rc<Plan>) -> Self {
         let (records, questions, asked) = Default::default();
-        Evidence { plan, records, questions, asked, states: 0, next_review: None, took: Duration::ZERO }
-    }
-
-    /// The judgement of a live object once the evidence has had its say. Notes what has yet to be asked.
-    pub fn weigh(
-        &mut self,
-        topic: Topic,
-        resource: &Rc<Resource>,
-        fact: &Rc<Fact>,
-        judgement: Rc<Judgement>,
-        now: Duration,
-    ) -> Rc<Judgement> {
-        let plan = self.plan.clone();
-        let target = &plan.targets[topic.target];
-        let (own, holds) = match &*judgement {
-            Judgement::AskPods(own) => (own, true),
-            Judgement::Verdict(own) if may_yet_hold(own) && !target.criteria.is_deletion() => (own, false),
-            _ => {
-                self.forget(&topic);
-                return judgement;
-            }
-        };
-        // A failOn that cannot be evaluated may be why it is pending.
-        if target.from_manifest.as_ref().is_some_and(|it| it.lacks_consumer) && target.criteria.fail_on.is_empty() {
-            let verdict = self.consult(topic, &fact.version, Question::Claim(fact.clone()), now);
-            return verdict.map_or(judgement, |verdict| shared(Judgement::Verdict(verdict)));
-        }
-        let stuck_after = plan.patience.fail_stuck_after.filter(|_| fact.pods.is_some() || resource.is("Pod"));
-        if !holds && stuck_after.is_none() {
-            self.forget(&topic);
-            return judgement;
-        }
-
-        let generation = fact.pods.as_ref().map_or(0, |pods| pods.generation);
-        let record = self.record(&topic, format!("{} {generation} {holds}", fact.uid));
-        let (mut verdict, mut ask_at) = (own.clone(), None);
-        if holds && resource.is("Pod") {
-            verdict = settling::of_pod(record, fact, own, now);
-        } else if holds {
-            let is_drain = plan.asks_drained(target, &plan.views[topic.view]);
-            (verdict, ask_at) = settling::of_workload(record, fact, own, &target.criteria, is_drain);
-        }
-        if let Some(after) = stuck_after.filter(|_| !verdict.is_ready()) {
-            let (failure, look_at) = stuck::weigh(record, fact, &target.criteria, after);
-            ask_at = ask_at.into_iter().chain([look_at]).min();
-            verdict = failure.unwrap_or(verdict);
-        }
-        record.is_relied_on =
-            verdict.is_ready() && matches!(record.answer(), Some(Answer::Pods { .. })) && fact.pods.is_some();
-        record.is_awaited = holds && !verdict.is_ready();
-        self.schedule(topic, ask_at, Question::Pods { resource: resource.clone(), fact: fact.clone() }, now);
-        shared(Judgement::Verdict(verdict))
+        let (took, next_descent) = Default::default();
+        Evidence { plan, records, questions, asked, states: 0, next_review: None, took, next_descent }
     }
 
     /// For a question whose answer is a verdict. It is asked again whenever `state` changes, and until there is one.
@@ -185,9 +137,19 @@ impl Evidence {
         topics
     }
 
-    pub fn take_questions(&mut self) -> Vec<Question> {
+    pub fn take_questions(&mut self, now: Duration) -> Vec<Question> {
         if !self.asked.is_empty() {
             return Vec::new();
+        }
+        // One look below serves any number of objects, so those that turn ready one by one wait for each other.
+        if self.questions.values().any(|question| matches!(question, Question::Workloads(_))) {
+            let is_confirming =
+                self.questions.keys().any(|topic| self.records.get(topic).is_some_and(|it| it.is_relied_on));
+            if now < self.next_descent && !is_confirming {
+                return Vec::new();
+            }
+            let pause = PAUSE_PER_OBJECT.saturating_mul(self.records.len().try_into().unwrap_or(u32::MAX));
+            self.next_descent = now + pause.min(POLL);
         }
         let mut questions = Vec::new();
         for (topic, question) in std::mem::take(&mut self.questions) {
@@ -214,6 +176,7 @@ impl Evidence {
         for ((topic, state_number), answer) in std::mem::take(&mut self.asked).into_iter().zip(answers) {
             let Some(record) = self.records.get_mut(&topic) else { continue };
             record.take_in(answer, state_number, as_of, now);
+            record.took = self.took;
             if let Some(after) = self.plan.patience.fail_stuck_after {
                 stuck::wind_clocks(record, after);
             }
@@ -226,14 +189,5 @@ impl Evidence {
     pub fn as_view(&self) -> Option<ViewState> {
         let as_of = self.records.values().filter(|record| record.is_relied_on).map(|record| record.as_of).min()?;
         Some(ViewState::listed(as_of, self.took))
-    }
-}
-
-/// Trouble in an object that is not yet the manifest's is the last release's.
-fn may_yet_hold(verdict: &Verdict) -> bool {
-    match verdict.caveat {
-        Some(Caveat::Differs) => false,
-        Some(Caveat::Provisional) => true,
-        _ => verdict.state == State::Pending,
     }
 }

@@ -1,5 +1,6 @@
 //! What the evidence has shown of one object so far.
 
+use super::custom::History;
 use crate::model::evidence::{Answer, Stage, Suspect};
 use crate::model::fact::Unsettled;
 use std::{collections::BTreeMap, time::Duration};
@@ -14,10 +15,13 @@ pub struct Record {
     last: Option<(Answer, u64)>,
     pub answers: u32,
     pub as_of: Duration,
-    /// By its uid, each unsettled Pod's runs, and when it will have settled if they go on.
+    pub took: Duration,
+    /// By its uid, each unsettled Pod's or unproven workload's runs, and when it will have settled if they go on.
     settling: BTreeMap<Box<str>, (u64, Duration)>,
     /// By the suspect's id.
     pub clocks: BTreeMap<Box<str>, Clock>,
+    /// For a custom resource.
+    pub history: Option<Box<History>>,
     pub review_at: Option<Duration>,
     pub must_ask: bool,
     pub is_out: bool,
@@ -39,14 +43,18 @@ impl Record {
     }
 
     pub fn take_in(&mut self, answer: Answer, state_number: u64, as_of: Duration, now: Duration) {
-        if let Answer::Pods { pods, .. } = &answer {
+        if let Answer::Pods { pods, workloads, .. } = &answer {
             let mut earlier = std::mem::take(&mut self.settling);
-            for pod in pods {
-                let Stage::Ready { unsettled, .. } = &pod.stage else { continue };
+            let ready_pods = pods.iter().filter_map(|pod| match &pod.stage {
+                Stage::Ready { unsettled, .. } => Some((&pod.uid, unsettled)),
+                _ => None,
+            });
+            let ready_workloads = workloads.iter().filter(|it| it.verdict.is_ready()).map(|it| (&it.uid, &it.unproven));
+            for (uid, unsettled) in ready_pods.chain(ready_workloads) {
                 // Kept even if this answer finds it settled, or a watched Pod's timer would start again with each answer.
-                self.settling.extend(earlier.remove_entry(&pod.uid));
+                self.settling.extend(earlier.remove_entry(uid));
                 if let Some(unsettled) = unsettled {
-                    self.note_unsettled(&pod.uid, unsettled, now);
+                    self.note_unsettled(uid, unsettled, now);
                 }
             }
         }

@@ -1,16 +1,19 @@
 //! Whether the Pods bear out a status that says ready.
 
 use super::{LONGEST_POLL, POLL, record::Record};
-use crate::model::criteria::Criteria;
+use crate::model::criteria::MinReplicas;
 use crate::model::evidence::{Answer, PodState, Revision, Stage};
 use crate::model::fact::Fact;
 use crate::model::verdict::{Caveat, Verdict};
 use crate::text::{self, count};
 use std::time::Duration;
 
-fn awaited(why: &str, left: Duration) -> String {
-    let seconds = Duration::from_secs(left.as_millis().div_ceil(1000) as u64);
-    format!("{why}, and must stay up for {} more", text::duration(seconds))
+pub fn in_seconds(left: Duration) -> String {
+    text::duration(Duration::from_secs(left.as_millis().div_ceil(1000) as u64))
+}
+
+pub fn awaited(why: &str, left: Duration) -> String {
+    format!("{why}, and must stay up for {} more", in_seconds(left))
 }
 
 /// A Pod that is a target is watched, so it needs a timer and no question.
@@ -25,9 +28,9 @@ pub fn of_pod(record: &mut Record, fact: &Fact, own: &Verdict, now: Duration) ->
 /// Returns the verdict, and when to ask next.
 pub fn of_workload(
     record: &Record,
-    fact: &Fact,
+    desired: i64,
     own: &Verdict,
-    criteria: &Criteria,
+    min_replicas: Option<MinReplicas>,
     is_drain: bool,
 ) -> (Verdict, Option<Duration>) {
     let but = |obstacle: &str| format!("{}, but {obstacle}", own.reason);
@@ -46,11 +49,10 @@ pub fn of_workload(
         }
     };
 
-    let desired = fact.pods.as_ref().map_or(0, |pods| pods.desired);
-    let needed = criteria.min_replicas.map_or(desired, |minimum| minimum.of(desired));
+    let needed = min_replicas.map_or(desired, |minimum| minimum.of(desired));
     let tally = Tally::of(pods, record);
     // The status has counted the Pods. They only take from its count, so one that we cannot find is not missed.
-    if tally.settled < needed || criteria.min_replicas.is_none() && tally.next_to_settle.is_some() {
+    if tally.settled < needed || min_replicas.is_none() && tally.next_to_settle.is_some() {
         match (tally.unready, tally.next_to_settle) {
             (Some((pod, trouble)), None) => return (Verdict::pending(but(&format!("pod/{pod}: {trouble}"))), soon),
             (unready, Some((at, pod, why))) => {

@@ -30,8 +30,14 @@ pub fn wind_clocks(record: &mut Record, after: Duration) {
     record.clocks = clocks;
 }
 
-/// Returns the failure, if it is one, and when to look next.
-pub fn weigh(record: &Record, fact: &Fact, criteria: &Criteria, after: Duration) -> (Option<Verdict>, Duration) {
+/// Returns a failure or else the `pending` verdict, and when to look next.
+pub fn weigh(
+    record: &Record,
+    fact: &Fact,
+    criteria: &Criteria,
+    after: Duration,
+    pending: Verdict,
+) -> (Verdict, Duration) {
     let interval = (after / 4).clamp(POLL, LONGEST_INTERVAL);
     let dues = record.clocks.values().map(|clock| clock.due).filter(|due| *due > record.as_of);
     let is_overdue = record.clocks.values().any(|clock| clock.due <= record.as_of);
@@ -41,15 +47,15 @@ pub fn weigh(record: &Record, fact: &Fact, criteria: &Criteria, after: Duration)
         Some(_) if is_overdue => record.as_of + interval.min(2 * POLL),
         Some(_) => dues.fold(record.as_of + interval, Duration::min),
     };
-    let Some(Answer::Pods { suspects, .. }) = record.answer() else { return (None, look_at) };
+    let Some(Answer::Pods { suspects, .. }) = record.answer() else { return (pending, look_at) };
     let is_lost = |suspect: &&Suspect| record.clocks.get(&suspect.id).is_some_and(|clock| clock.has_run_out(suspect));
-    let Some(first) = suspects.iter().find(is_lost) else { return (None, look_at) };
+    let Some(first) = suspects.iter().find(is_lost) else { return (pending, look_at) };
     if let (Some(pods), Some(minimum)) = (&fact.pods, criteria.min_replicas) {
         let lost: i64 = suspects.iter().filter(is_lost).map(|suspect| suspect.replicas).sum();
         if pods.desired.max(pods.created) - lost >= minimum.of(pods.desired) {
-            return (None, look_at);
+            return (pending, look_at);
         }
     }
-    let who = first.pod.as_ref().map(|pod| format!("pod/{pod} has been ")).unwrap_or_default();
-    (Some(Verdict::failed(format!("{who}stuck for {}: {}", text::duration(after), first.trouble))), look_at)
+    let who = first.who.as_ref().map(|who| format!("{who} has been ")).unwrap_or_default();
+    (Verdict::failed(format!("{who}stuck for {}: {}", text::duration(after), first.trouble)), look_at)
 }

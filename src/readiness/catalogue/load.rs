@@ -21,6 +21,7 @@ struct Written {
     fail_on: Value,
     provisional_fail_on: Value,
     pending_on: Value,
+    stuck_on: Value,
     r#for: Value,
     for_any: Value,
     finished_on: Value,
@@ -30,7 +31,7 @@ struct Written {
 pub struct Operator {
     /// Its files' name.
     pub name: &'static str,
-    groups: &'static [&'static str],
+    pub groups: &'static [&'static str],
     yaml: &'static str,
     code: &'static [(&'static str, Code)],
     rules: OnceLock<Vec<Rule>>,
@@ -74,6 +75,7 @@ impl Operator {
             fail_on: clauses(&rule.fail_on)?,
             provisional_fail_on: clauses(&rule.provisional_fail_on)?,
             pending_on: clauses(&rule.pending_on)?,
+            stuck_on: clauses(&rule.stuck_on)?,
             all_of: clauses(&rule.r#for)?,
             any_of: clauses(&rule.for_any)?,
             replicas: rule.replicas.as_ref().map(replicas).transpose()?,

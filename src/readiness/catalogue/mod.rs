@@ -12,18 +12,19 @@ mod tests;
 
 use super::general;
 use crate::k8s::object::{Fields, join_present};
+use crate::k8s::resource::Resource;
 use crate::model::verdict::Verdict;
 use clause::first_held;
 use rule::Rule;
 use serde_json::Value;
 
 /// Judges an object that is neither being deleted nor [`stale`].
-pub fn ready(group: &str, kind: &str, object: &Value, has_status_subresource: bool) -> Verdict {
+pub fn ready(group: &str, kind: &str, object: &Value, kind_has_status: bool) -> Verdict {
     let general = || general::ready(group, kind, object);
     match rule_for(group, kind, object) {
         // Rules come first: Argo's kinds have no status subresource, and yet a status is on its way.
         Some(rule) => rule.ready(object, &general),
-        None if !has_status_subresource && !general::has_status(object) => general::exists(),
+        None if !kind_has_status && !general::has_status(object) => general::exists(),
         None => general(),
     }
 }
@@ -65,6 +66,48 @@ pub fn replicas(group: &str, kind: &str, object: &Value) -> Option<(i64, i64)> {
         Some(replicas) => Some(replicas.count(object)),
         None => general::replicas(object),
     }
+}
+
+/// Trouble that may heal, and is a failure if it lasts.
+pub fn stuck(group: &str, kind: &str, object: &Value) -> Option<String> {
+    first_held(&rule_for(group, kind, object)?.stuck_on, object)
+}
+
+pub fn has_rule(group: &str, kind: &str, object: &Value) -> bool {
+    rule_for(group, kind, object).is_some()
+}
+
+/// Whether every object of a kind has a rule. With no cluster to ask, `name` is the kind or its usual plural.
+pub fn covers(group: &str, name: &str) -> bool {
+    let (name, operators) = (name.to_lowercase(), operators::OPERATORS.iter().filter(|operator| operator.owns(group)));
+    let mut covered = operators.flat_map(spellings);
+    covered.any(|pattern| rule::names(&pattern, group, &name))
+}
+
+/// What [`covers`] goes by, for the Helm library: each is `name.group`, and either part may start with `*`.
+pub fn patterns() -> Vec<String> {
+    let mut patterns = Vec::new();
+    for operator in &operators::OPERATORS {
+        for spelling in spellings(operator) {
+            match spelling.contains('.') {
+                true => patterns.push(spelling),
+                false => patterns.extend(operator.groups.iter().map(|group| format!("{spelling}.{group}"))),
+            }
+        }
+    }
+    patterns
+}
+
+fn spellings(operator: &load::Operator) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for pattern in operator.rules().iter().filter(|rule| rule.when.is_empty()).flat_map(|rule| &rule.kinds) {
+        let (kind, group) = pattern.split_at(pattern.find('.').unwrap_or(pattern.len()));
+        spellings.push(pattern.to_lowercase());
+        if kind != "*" {
+            spellings.push(Resource::usual_plural(kind) + group);
+        }
+    }
+    spellings
 }
 
 fn rule_for(group: &str, kind: &str, object: &Value) -> Option<&'static Rule> {

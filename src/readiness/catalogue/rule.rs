@@ -17,6 +17,7 @@ pub struct Rule {
     pub fail_on: Vec<Clause>,
     pub provisional_fail_on: Vec<Clause>,
     pub pending_on: Vec<Clause>,
+    pub stuck_on: Vec<Clause>,
     /// The key `for`.
     pub all_of: Vec<Clause>,
     /// The key `forAny`.

@@ -59,6 +59,23 @@ pub fn objection(kind: &str, object: &Value) -> Option<String> {
         .map(Condition::describe)
 }
 
+/// As `objection`, for the conditions of one `part` of `object`. A part may be idle or stopped, so fewer count.
+pub fn objection_of_part(kind: &str, part: &Value, object: &Value) -> Option<String> {
+    let summary = SUMMARIES.iter().find_map(|kind| part.condition_at("conditions", kind));
+    let summary = summary.filter(|summary| summary.is_true()).map(|summary| Meaning::of(summary.kind()));
+    let objects = |condition: &Condition| match Meaning::of(condition.kind()) {
+        _ if condition.is_older_than(object) => false,
+        Meaning::Failure => condition.is_true(),
+        _ if Meaning::of(condition.reason()) != Meaning::Failure && !is_summary_of_part(condition.kind()) => false,
+        _ => !condition.is_true() && is_unmet(*condition, summary, kind),
+    };
+    newest_of_each_type(part).into_iter().find(objects).map(Condition::describe)
+}
+
+fn is_summary_of_part(name: &str) -> bool {
+    matches!(Meaning::of(name), Meaning::Working | Meaning::Applied | Meaning::Accepted)
+}
+
 pub fn is_bad_news(kind: &str, object: &Value, condition: Condition) -> bool {
     if condition.is_true() {
         return is_alarm(condition);

@@ -9,7 +9,7 @@ pub fn find(kind: &str, object: &Value) -> Option<String> {
     if let Some(summary) = conditions::summary(object) {
         return Some(format!("{} is True", summary.kind()));
     }
-    if let Some((flag, _)) = fields::flags(object).find(|(flag, _)| Meaning::of(flag) == Meaning::Working) {
+    if let Some((flag, _)) = fields::flags(&object["status"]).find(|(flag, _)| Meaning::of(flag) == Meaning::Working) {
         return Some(format!("status.{flag} is true"));
     }
     let phases = fields::phases(kind, object);
@@ -30,7 +30,7 @@ pub fn find(kind: &str, object: &Value) -> Option<String> {
     if let Some(condition) = current.find(|found| proves(found.kind(), kind, object)) {
         return Some(format!("{} is True", condition.kind()));
     }
-    if let Some((flag, _)) = fields::flags(object).find(|(flag, _)| proves(flag, kind, object)) {
+    if let Some((flag, _)) = fields::flags(&object["status"]).find(|(flag, _)| proves(flag, kind, object)) {
         return Some(format!("status.{flag} is true"));
     }
     replicas::complete(object).filter(|_| !shape::may_run_once(kind, object))

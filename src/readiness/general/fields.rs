@@ -8,7 +8,7 @@ use serde_json::Value;
 /// A field that sums up a state in a word or a few, such as `phase: Running`.
 pub struct Phase<'a> {
     /// The path below `status`.
-    pub field: &'a str,
+    pub field: String,
     pub value: &'a str,
 }
 
@@ -21,6 +21,17 @@ impl Phase<'_> {
         if meaning == Meaning::Unknown && is_participle() { Meaning::Changing } else { meaning }
     }
 
+    /// The field of the status that it is, or is in.
+    fn name(&self) -> &str {
+        self.field.split('.').next().unwrap_or_default()
+    }
+
+    /// Provisioning or updating is all that a controller does, so its state is no part's.
+    fn is_of_whole(&self, kind: &str) -> bool {
+        is_about_whole(self.name(), kind)
+            || matches!(&words(self.name())[..], [work, _] if is_in(work, "provisioning update"))
+    }
+
     pub fn describe(&self) -> String {
         format!("{} is {}", self.field, self.value)
     }
@@ -28,36 +39,42 @@ impl Phase<'_> {
 
 pub const PHASE_FIELDS: &str = "phase state status health";
 
-/// Every field that is named as a phase, `phase` itself first.
-fn all_phases(object: &Value) -> impl Iterator<Item = Phase<'_>> {
+/// Every field that is named as a phase, `phase` itself first. One that holds a mapping has its word inside.
+fn all_phases(object: &Value) -> Vec<Phase<'_>> {
     let status = &object["status"];
     let is_compound =
         |field: &&str| !is_in(field, PHASE_FIELDS) && words(field).last().is_some_and(|last| is_in(last, PHASE_FIELDS));
     let compounds = status.as_object().into_iter().flatten().map(|(field, _)| field.as_str()).filter(is_compound);
-    let fields = PHASE_FIELDS.split(' ').chain(["health.status"]).chain(compounds);
-    fields.map(|field| Phase { field, value: status.text(field) }).filter(|phase| !phase.value.is_empty())
+    let mut phases = Vec::new();
+    for field in PHASE_FIELDS.split(' ').chain(compounds) {
+        let inner = PHASE_FIELDS.split(' ').map(|inner| (format!("{field}.{inner}"), &status[field][inner]));
+        for (field, value) in inner.chain([(field.to_owned(), &status[field])]) {
+            phases.extend(value.as_str().filter(|value| !value.is_empty()).map(|value| Phase { field, value }));
+        }
+    }
+    phases
 }
 
 /// The phases of the whole object: also `currentState`, or a Widget's `widgetStatus`.
 pub fn phases<'a>(kind: &str, object: &'a Value) -> Vec<Phase<'a>> {
-    all_phases(object).filter(|phase| is_about_whole(phase.field, kind)).collect()
+    all_phases(object).into_iter().filter(|phase| phase.is_of_whole(kind)).collect()
 }
 
 /// Fields such as `ready: true`, which are conditions in all but form.
-pub fn flags(object: &Value) -> impl Iterator<Item = (&str, bool)> {
+pub fn flags(holder: &Value) -> impl Iterator<Item = (&str, bool)> {
     let names = ["ready", "available", "healthy", "synced", "applied", "valid"];
-    names.into_iter().filter_map(|name| Some((name, object["status"][name].as_bool()?)))
+    names.into_iter().filter_map(|name| Some((name, holder[name].as_bool()?)))
 }
 
 /// Why these fields show that the object is not ready, if they do.
 pub fn objection(kind: &str, object: &Value) -> Option<String> {
-    if let Some(phase) = all_phases(object).find(|phase| is_unsettled(phase, kind)) {
+    if let Some(phase) = all_phases(object).into_iter().find(|phase| is_unsettled(phase, kind)) {
         return Some(join_present(&phase.describe(), object.text("status.message")));
     }
-    if let Some(error) = error(object) {
-        return Some(error);
+    if let Some(error) = error(&object["status"]) {
+        return Some(format!("status.{error}"));
     }
-    let (flag, value) = flags(object).find(|(_, is_set)| !is_set).or_else(|| alarm(object))?;
+    let (flag, value) = flags(&object["status"]).find(|(_, is_set)| !is_set).or_else(|| alarm(object))?;
     Some(join_present(&format!("status.{flag} is {value}"), object.text("status.message")))
 }
 
@@ -68,20 +85,20 @@ fn alarm(object: &Value) -> Option<(&str, bool)> {
 }
 
 fn is_unsettled(phase: &Phase, kind: &str) -> bool {
-    if is_about_whole(phase.field, kind) {
+    if phase.is_of_whole(kind) {
         return phase.meaning().is_bad() || (phase.meaning() == Meaning::Running && runs_once(kind));
     }
     // A part, as in `proxyStatus`, may well be absent or stopped. And `desiredState` is not the present.
-    let is_present = !has_any(&words(phase.field), "previous prev desired target next");
+    let is_present = !has_any(&words(phase.name()), "previous prev desired target next");
     is_present && matches!(Meaning::of(phase.value), Meaning::Failure | Meaning::Changing)
 }
 
 /// `lastError` and the like are left out, since they outlive the trouble.
-fn error(object: &Value) -> Option<String> {
+pub fn error(holder: &Value) -> Option<String> {
     ["error", "errorMessage", "failureMessage", "failureReason", "errors", "problems"].iter().find_map(|field| {
-        let value = &object["status"][field];
+        let value = &holder[field];
         let first = value.get(0).unwrap_or(value);
         let text = first.as_str().unwrap_or(first.text("message"));
-        (!text.is_empty()).then(|| format!("status.{field}: {text}"))
+        (!text.is_empty()).then(|| format!("{field}: {text}"))
     })
 }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod conditions;
+mod edit;
 mod evidence;
 mod fields;
 mod generation;
@@ -17,6 +18,7 @@ mod tests;
 mod words;
 
 pub use conditions::is_bad_news;
+pub use edit::{is_dated, time_in_doubt};
 pub use generation::{behind, stale};
 pub use replicas::{replicas, shortfall};
 pub use run::run_state;
@@ -33,19 +35,26 @@ pub fn ready(group: &str, kind: &str, object: &Value) -> Verdict {
     if let Some(stalled) = conditions::raised(object, "Stalled") {
         return Verdict::failed(stalled.describe());
     }
-    let objection = suspension(object)
-        .or_else(|| conditions::objection(kind, object))
-        .or_else(|| fields::objection(kind, object))
-        .or_else(|| shortfall(object))
-        .or_else(|| replicas::shortfall_of_part(object))
-        .or_else(|| parts::objection(object));
-    if let Some(why) = objection {
+    if let Some(why) = objection(kind, object) {
         return Verdict::pending(why);
     }
     match evidence::find(kind, object) {
         Some(why) => Verdict::ready(why),
         None => advice::cannot_tell(group, kind, object),
     }
+}
+
+/// Whether the status says nothing either way.
+pub fn is_unreadable(kind: &str, object: &Value) -> bool {
+    objection(kind, object).is_none() && evidence::find(kind, object).is_none()
+}
+
+fn objection(kind: &str, object: &Value) -> Option<String> {
+    suspension(object)
+        .or_else(|| conditions::objection(kind, object))
+        .or_else(|| fields::objection(kind, object))
+        .or_else(|| shortfall(object))
+        .or_else(|| parts::objection(kind, object))
 }
 
 pub fn exists() -> Verdict {

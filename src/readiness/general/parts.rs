@@ -1,37 +1,124 @@
-//! What a status says of its parts. The API conventions keep them in lists of named entries, such as `status.members`.
+//! Trouble in any part of a status, however deep. A summary often says only that the controller has run.
 //!
-//! A history is a list of entries with phases too, and a healthy object's is full of Pending and Failed.
+//! A status also holds histories and copies of the spec, and a healthy object's are full of Pending and Failed.
 
-use super::fields::PHASE_FIELDS;
-use super::words::{Meaning, has_any, words};
-use crate::k8s::object::Fields;
+use super::words::{Meaning, has_any, is_in, words};
+use super::{conditions, fields, replicas};
+use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
-/// A list with one of these in its name is about the past, or about runs that come and go.
-const RECORDS: &str = "conditions history histories transitions timestamps events log logs previous last past recent \
-    attempts revisions results runs jobs steps builds backups snapshots restores operations";
+/// A field with one of these in its name is about the past, or about runs that come and go.
+const RECORDS: &str = "history histories transitions timestamps events log logs previous prev last past recent old \
+    attempt attempts revisions results runs jobs steps builds backup backups snapshots restores operations";
+/// And one with these is about what is wanted, or holds somebody's data. `atProvider` mirrors a cloud's own words.
+const NOT_THE_PRESENT: &str = "desired target next spec template config configuration settings parameters values \
+    labels annotations metadata data outputs provider";
+/// Unlike `failed` or `errors`, these never name a total since the beginning.
+const AILING: &str = "unavailable unhealthy unready degraded";
+const DEEPEST: usize = 6;
 
-/// The first part whose own phase names a failure or a change. A summary often says only that the controller has run.
-pub fn objection(object: &Value) -> Option<String> {
-    let mut lists = object["status"].as_object()?.iter().filter(|(field, _)| !has_any(&words(field), RECORDS));
-    lists.find_map(|(field, list)| {
-        let (index, phase) =
-            list.as_array()?.iter().enumerate().find_map(|(index, entry)| Some((index, unsettled_phase(entry)?)))?;
-        Some(format!("status.{field}[{index}] is {phase}"))
+/// Why some part shows that the object is not ready, if one does.
+pub fn objection(kind: &str, object: &Value) -> Option<String> {
+    Walk { kind, object }.below(&object["status"], "status", 0)
+}
+
+struct Walk<'a> {
+    kind: &'a str,
+    object: &'a Value,
+}
+
+impl Walk<'_> {
+    fn below(&self, holder: &Value, path: &str, depth: usize) -> Option<String> {
+        for (field, value) in holder.as_object().filter(|_| depth < DEEPEST)? {
+            let name = words(field);
+            if field == "conditions" || has_any(&name, RECORDS) || has_any(&name, NOT_THE_PRESENT) {
+                continue;
+            }
+            let path = format!("{path}.{field}");
+            let trouble = match value {
+                _ if is_ailing(&name, value) => Some(format!("{path} is {value}")),
+                Value::Object(_) => self.part(value, &path, depth + 1),
+                Value::Array(entries) => {
+                    let mut parts = entries.iter().enumerate().filter(|(_, entry)| is_known_by_something(entry));
+                    parts.find_map(|(index, entry)| self.part(entry, &format!("{path}[{index}]"), depth + 1))
+                }
+                // As in `components: {api: Ready, worker: Failed}`. Other text may be a name, or a sentence.
+                Value::String(text)
+                    if is_one_word_of_failure(text)
+                        && !has_any(&name, "name id reason type kind policy level mode action") =>
+                {
+                    Some(format!("{path} is {text}"))
+                }
+                _ => None,
+            };
+            if trouble.is_some() {
+                return trouble;
+            }
+        }
+        None
+    }
+
+    fn part(&self, part: &Value, path: &str, depth: usize) -> Option<String> {
+        if has_ended(part) {
+            return None;
+        }
+        if let Some(phase) = unsettled_phase(part) {
+            return Some(join_present(&format!("{path} is {phase}"), part.text("message")));
+        }
+        let unmet = fields::flags(part).find(|(_, is_set)| !is_set).filter(|_| part["enabled"] != false);
+        let trouble = conditions::objection_of_part(self.kind, part, self.object)
+            .or_else(|| fields::error(part))
+            .or_else(|| unmet.map(|(flag, _)| format!("{flag} is false")))
+            .or_else(|| replicas::shortfall_of_part(part));
+        match trouble {
+            Some(trouble) => Some(format!("in {path}, {trouble}")),
+            None => self.below(part, path, depth),
+        }
+    }
+}
+
+/// A part may well be stopped or absent, so only a failure or a change counts.
+fn unsettled_phase(part: &Value) -> Option<&str> {
+    let is_phase = |field: &str| {
+        let name = words(field);
+        name.last().is_some_and(|last| is_in(last, fields::PHASE_FIELDS))
+            && !has_any(&name, RECORDS)
+            && !has_any(&name, NOT_THE_PRESENT)
+    };
+    let mut phases = part.as_object()?.iter().filter(|(field, _)| is_phase(field)).filter_map(|(_, it)| it.as_str());
+    phases.find(|phase| {
+        matches!(Meaning::of(phase), Meaning::Failure | Meaning::Changing)
+            || is_in(&words(phase).concat(), "unhealthy notready")
     })
 }
 
-fn unsettled_phase(entry: &Value) -> Option<&str> {
-    let is_unsettled = |phase: &&str| matches!(Meaning::of(phase), Meaning::Failure | Meaning::Changing);
-    PHASE_FIELDS.split(' ').map(|field| entry.text(field)).find(is_unsettled).filter(|_| is_part(entry))
+fn is_ailing(name: &[String], value: &Value) -> bool {
+    let is_set = match value {
+        Value::Bool(flag) => *flag,
+        Value::Number(count) => count.as_i64() > Some(0),
+        Value::Array(items) => !items.is_empty(),
+        _ => false,
+    };
+    is_set && has_any(name, AILING) && !has_any(name, "max allowed threshold seconds")
 }
 
-/// A part has something to be known by, besides what became of it and when, and it has not ended.
-fn is_part(entry: &Value) -> bool {
-    let texts = entry.as_object().into_iter().flatten().filter(|(_, value)| value.is_string());
-    let fields: Vec<Vec<String>> = texts.map(|(field, _)| words(field)).collect();
-    let is_outcome =
-        |field: &Vec<String>| has_any(field, PHASE_FIELDS) || has_any(field, "reason message time timestamp at");
-    let is_an_end = |field: &Vec<String>| has_any(field, "end ended finish finished completion completed");
-    !fields.iter().all(is_outcome) && !fields.iter().any(is_an_end)
+fn is_one_word_of_failure(text: &str) -> bool {
+    is_in(text, "failed failing error errored degraded unhealthy notready crashloopbackoff")
+}
+
+/// An entry that has only what became of it, and when, is a record.
+fn is_known_by_something(entry: &Value) -> bool {
+    let is_outcome = |field: &str| {
+        let name = words(field);
+        has_any(&name, fields::PHASE_FIELDS) || has_any(&name, "reason message time timestamp at")
+    };
+    let mut fields = entry.as_object().into_iter().flatten();
+    fields.any(|(field, value)| {
+        value.is_object() || has_any(&words(field), "replicas") || value.is_string() && !is_outcome(field)
+    })
+}
+
+fn has_ended(part: &Value) -> bool {
+    let mut texts = part.as_object().into_iter().flatten().filter(|(_, value)| value.is_string());
+    texts.any(|(field, _)| has_any(&words(field), "end ended finish finished completion completed"))
 }

@@ -35,7 +35,8 @@ pub fn replicas(object: &Value) -> Option<(i64, i64)> {
 
 /// The first of the object's counters that shows missing replicas or an unfinished rollout.
 pub fn shortfall(object: &Value) -> Option<String> {
-    shortfall_in(&object["status"], desired(object)?)
+    let status = &object["status"];
+    desired(object).and_then(|desired| shortfall_in(status, desired)).or_else(|| other_shortfall(status))
 }
 
 fn shortfall_in(status: &Value, desired: i64) -> Option<String> {
@@ -51,13 +52,32 @@ fn shortfall_in(status: &Value, desired: i64) -> Option<String> {
 }
 
 /// An operator with several workloads often copies each one's counters into a field, or a list, of its status.
-pub fn shortfall_of_part(object: &Value) -> Option<String> {
-    object["status"].as_object()?.iter().find_map(|(field, value)| {
-        let parts = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        let why =
-            parts.iter().find_map(|part| shortfall_in(part, first_integer(part, &["desiredReplicas", "replicas"])?))?;
-        Some(format!("{why} in status.{field}"))
-    })
+pub fn shortfall_of_part(part: &Value) -> Option<String> {
+    match first_integer(part, &["desiredReplicas", "replicas"]) {
+        Some(desired) => shortfall_in(part, desired),
+        None => other_shortfall(part),
+    }
+}
+
+/// Counters of anything else that are named in pairs, such as `readyInstances` beside `desiredInstances` or `instances`.
+fn other_shortfall(holder: &Value) -> Option<String> {
+    for (field, count) in holder.as_object()? {
+        let Some((word, noun)) =
+            ["ready", "available", "healthy"].iter().find_map(|it| Some((it, field.strip_prefix(it)?)))
+        else {
+            continue;
+        };
+        let totals = [format!("desired{noun}"), format!("expected{noun}"), noun.to_lowercase()];
+        let (have, want) = (count.as_i64(), totals.iter().find_map(|total| holder[total].as_i64()));
+        if let (Some(have), Some(want)) = (have, want)
+            && have < want
+            && noun != "Replicas"
+        {
+            let noun = if noun.is_empty() { String::new() } else { format!("{} ", noun.to_lowercase()) };
+            return Some(format!("{have} of {want} {noun}{word}"));
+        }
+    }
+    None
 }
 
 /// "3 of 3 replicas available", if the counters are full and show that they are about the current spec.

@@ -5,6 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::eventually;
+use super::namespace::Namespace;
 use super::process::{Finished, start};
 use super::repository::{Repository, SOURCE};
 
@@ -31,6 +32,24 @@ impl Application {
     pub fn from_manifest(name: &str, manifest: &str) -> Self {
         run("kubectl", &["apply", "--filename=-"], manifest).expect_success();
         Self::existing(name)
+    }
+
+    /// Registers the node's own API server as a further cluster, which deploys to `namespace`. Returns its address.
+    pub fn add_cluster(name: &str, namespace: &Namespace) -> String {
+        let server =
+            namespace.kubectl(&["config", "view", "--minify", "--output=jsonpath={.clusters[0].cluster.server}"]);
+        let account = format!("--serviceaccount={}:default", namespace.name);
+        namespace.kubectl(&["create", "rolebinding", "argocd", "--clusterrole=cluster-admin", &account]);
+        let token = namespace.kubectl(&["create", "token", "default"]);
+        let config = json!({"bearerToken": token.trim(), "tlsClientConfig": {"insecure": true}}).to_string();
+        let secret = json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": name, "labels": {"argocd.argoproj.io/secret-type": "cluster"}},
+            "stringData": {"name": name, "server": server, "namespaces": namespace.name, "config": config},
+        });
+        run("kubectl", &["apply", "--filename=-"], &secret.to_string()).expect_success();
+        server
     }
 
     pub fn existing(name: &str) -> Self {

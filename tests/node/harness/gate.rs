@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::helm::{HELM_4, Release};
 use super::namespace::Namespace;
 use super::objects::{container, name_of, object, with};
-use super::process::start;
+use super::process::{Running, start};
 use super::{GATE_IMAGE, assert_mentions};
 
 pub const TEST_CHART: &str = "tests/node/chart";
@@ -68,10 +68,18 @@ pub fn failing_hook_with(namespace: &Namespace, gate: Value) -> Failure {
     Failure::of_pod(namespace, "gate=ready")
 }
 
+fn binary() -> Command {
+    Command::new(std::env::var("READYGATE_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_readygate").to_owned()))
+}
+
+/// A gate outside the cluster, as in a pipeline.
+pub fn start_gate(arguments: &[&str]) -> Running {
+    start(binary().args(arguments), "")
+}
+
 /// Creates the account `gate` with what `readygate rbac` prints for this environment, and nothing more.
 pub fn grant(namespace: &Namespace, environment: &[(&str, &str)]) {
-    let binary = std::env::var("READYGATE_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_readygate").to_owned());
-    let mut command = Command::new(binary);
+    let mut command = binary();
     command.env_clear().envs(environment.iter().copied()).env("WAIT_NAMESPACE", &namespace.name);
     let roles = start(command.args(["rbac", "--service-account", "gate"]), "").finish().expect_success();
     namespace.apply(&[object("v1", "ServiceAccount", "gate", json!({}))]);

@@ -53,6 +53,10 @@ impl Repository {
         self.git(&["rev-parse", "HEAD"]).trim().to_owned()
     }
 
+    pub fn tag(&self, name: &str) {
+        self.git(&["tag", name]);
+    }
+
     #[track_caller]
     fn git(&self, arguments: &[&str]) -> String {
         // Neither the user's settings nor the GIT_DIR of a hook that runs the tests may reach this repository.

@@ -80,6 +80,16 @@ pub fn error_condition(object: &Value) -> Option<String> {
     Some(join_present(error.kind(), error.message()))
 }
 
+/// The failure of an earlier commit's sync says nothing against a commit that has yet to be synced.
+pub fn failed_sync(object: &Value) -> Option<String> {
+    let (operation, sync) = (object.at("status.operationState"), object.at("status.sync"));
+    let is_last_word = sync.text("status") == "Synced"
+        || ["revision", "revisions"].iter().all(|field| same(&operation["syncResult"][field], &sync[field]));
+    let phase = operation.text("phase");
+    (matches!(phase, "Failed" | "Error") && is_last_word && object["operation"].is_null())
+        .then(|| join_present(&format!("the last sync is {phase}"), operation.text("message")))
+}
+
 pub fn sync_requested(object: &Value) -> Option<String> {
     (!object["operation"].is_null()).then(|| "a sync is requested".to_owned())
 }

@@ -2,7 +2,7 @@ operator: Argo CD
 repository: argoproj/argo-cd
 groups: [argoproj.io]
 rules:
-  # It never fails: Argo CD retries a sync, and a Degraded application often heals.
+  # It fails only when it is stuck: Argo CD retries a sync, and a Degraded application often heals.
   - kind: Application
     source: [controller/appcontroller.go, controller/state.go, controller/hydrator/hydrator.go]
     doc: Synced and Healthy, compared with its present sources, destination and (since 2.8) ignored differences. No refresh,
@@ -17,6 +17,10 @@ rules:
       - code=sync_requested
       - code=unhydrated
       - code=namespace_unsynced
+    stuckOn:
+      - code=error_condition
+      - code=failed_sync
+      - jsonpath={.status.health.status}=Degraded: "health is Degraded: {.status.health.message}"
     for:
       - jsonpath={.status.sync.status}=Synced: sync status is {.status.sync.status}
       - jsonpath={.status.health.status}=Healthy: "health is {.status.health.status}: {.status.health.message}"

@@ -20,3 +20,11 @@ pub fn unhandled_request(object: &Value) -> Option<String> {
     (requested != handled && !may_never_answer)
         .then(|| format!("the request to reconcile ({requested}) is not handled yet"))
 }
+
+/// Flux tries again after most failures. To wait for something else is none.
+pub fn failed_run(object: &Value) -> Option<String> {
+    let ready = object.condition("Ready").filter(|ready| ready.is_false() && !ready.is_older_than(object))?;
+    let is_waiting =
+        matches!(ready.reason(), "DependencyNotReady" | "ArtifactFailed" | "SourceNotReady" | "Progressing");
+    (!is_waiting).then(|| ready.describe())
+}

@@ -35,5 +35,6 @@ rules:
       - internal/controller/imageupdateautomation_controller.go
     doc: Ready, not suspended or reconciling, and any `reconcile.fluxcd.io/requestedAt` is handled. Fails on Stalled.
     staleOn: code=unhandled_request
+    stuckOn: code=failed_run
     # The general rule knows Stalled, Reconciling and spec.suspend, but would take other evidence than Ready.
     for: [condition=Ready, ready]

@@ -65,6 +65,7 @@ fn every_kind_and_every_objection_has_a_case() {
             ("failOn", &rule.fail_on),
             ("provisionalFailOn", &rule.provisional_fail_on),
             ("pendingOn", &rule.pending_on),
+            ("stuckOn", &rule.stuck_on),
         ];
         for (key, clauses) in objections {
             for (index, clause) in clauses.iter().enumerate() {
@@ -82,7 +83,8 @@ fn every_kind_and_every_objection_has_a_case() {
 fn every_path_that_can_be_reported_is_put_in_words() {
     for operator in &OPERATORS {
         for rule in operator.rules() {
-            let objections = [&rule.stale_on, &rule.fail_on, &rule.provisional_fail_on, &rule.pending_on];
+            let objections =
+                [&rule.stale_on, &rule.fail_on, &rule.provisional_fail_on, &rule.pending_on, &rule.stuck_on];
             for clause in objections.into_iter().chain([&rule.all_of, &rule.any_of, &rule.finished_on]).flatten() {
                 let Clause::Checks { alternatives, wording } = clause else { continue };
                 let words_itself = matches!(alternatives[0], Check::Ready | Check::Exists | Check::Condition { .. });

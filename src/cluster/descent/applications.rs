@@ -1,0 +1,121 @@
+//! From Applications, Kustomizations and HelmReleases to their inventories, and through any others that those name.
+
+use super::claims::{Claim, Claims, reference_to};
+use super::{Descendant, Descent};
+use crate::cluster::{api::Api, error::Error, reader::Selection};
+use crate::k8s::object::Fields;
+use crate::model::custom::{Custom, Deployed, Reference};
+use crate::model::evidence::Root;
+use crate::model::fact::{Entry, Fact, Judgement};
+use crate::model::{update::Seen, verdict::Verdict};
+use crate::plan::permission::Permission;
+use crate::readiness::gitops::{self, revision};
+use crate::readiness::{Case, reduce};
+use crate::text::abridge;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// With more of a kind in a namespace than this, one list takes the place of a list for each.
+const LISTED_ONE_BY_ONE: usize = 4;
+
+type Read = BTreeMap<Reference, Result<Entry, Permission>>;
+
+impl<A: Api> Descent<'_, A> {
+    pub(super) async fn follow_applications(&self, claims: &mut Claims<'_>) -> Result<(), Error> {
+        let (mut wave, mut followed) = (Vec::new(), BTreeSet::new());
+        for (index, root) in claims.roots.iter().enumerate() {
+            let (reference, claim) = (reference_to(&root.resource, &root.fact), Claim { root: index, counts: true });
+            wave.extend(self.open(&reference, &root.fact, claim, claims));
+            // Its watch may have died in silence, so trouble is read again before a clock runs on it.
+            if root.fact.custom().is_some_and(|custom| custom.stuck.is_some()) {
+                wave.push((reference, Claim { counts: false, ..claim }));
+            }
+        }
+        // Flux's first Kustomization deploys itself, so circles are the rule.
+        while !wave.is_empty() {
+            wave.retain(|(reference, claim)| followed.insert((claim.root, reference.clone())));
+            let read = self.read_applications(wave.iter().map(|(reference, _)| reference).collect()).await?;
+            for (reference, claim) in std::mem::take(&mut wave) {
+                let root = &claims.roots[claim.root];
+                let mut entry = match read.get(&reference).cloned() {
+                    Some(Ok(entry)) => entry,
+                    Some(Err(rule)) => {
+                        claims.findings[claim.root].missing_rules.insert(rule);
+                        continue;
+                    }
+                    None => continue,
+                };
+                let is_root = entry.fact.uid == root.fact.uid;
+                if let Some(lag) = lag(&entry.fact, root) {
+                    // Its trouble and its workloads are still another commit's.
+                    entry.fact =
+                        Rc::new(Fact { key: reference.key, ..reduce::identify(&entry.resource, &Default::default()) });
+                    entry.verdict = Verdict::pending(lag);
+                } else if !is_root {
+                    wave.extend(self.open(&reference, &entry.fact, claim, claims));
+                }
+                let counts = claim.counts && !is_root;
+                claims.findings[claim.root].found.push(Descendant { entry, counts, settles: false, unproven: None });
+            }
+        }
+        Ok(())
+    }
+
+    /// Lays claim to what an application has deployed, and returns the applications among that.
+    fn open(&self, reference: &Reference, fact: &Fact, claim: Claim, claims: &mut Claims) -> Vec<(Reference, Claim)> {
+        let Some(Deployed::Here(inventory)) = fact.custom().map(Custom::deployed) else { return Vec::new() };
+        claims.add_inventory(reference, inventory, claim);
+        let has_revision = claims.roots[claim.root].revision.is_some();
+        let mut children = Vec::new();
+        for (child, is_needed) in inventory.objects.iter().filter(|_| has_revision || self.seeks_trouble) {
+            if gitops::deploys(&child.group, &child.kind) && child != reference {
+                children.push((child.clone(), Claim { counts: claim.counts && has_revision && *is_needed, ..claim }));
+            }
+        }
+        children
+    }
+
+    /// Leaves out those that are gone, and those that are suspended and so follow no commit.
+    async fn read_applications(&self, references: BTreeSet<&Reference>) -> Result<Read, Error> {
+        let mut lists: BTreeMap<(&str, &str, &str), Vec<&Reference>> = BTreeMap::new();
+        for reference @ Reference { group, kind, key } in references {
+            lists.entry((group, kind, key.namespace())).or_default().push(reference);
+        }
+        let (criteria, mut read) = (self.criteria(), Read::new());
+        for ((group, kind, namespace), wanted) in lists {
+            let Some(resource) = self.discovery.resource(self.reader, group, kind).await? else { continue };
+            for part in wanted.chunks(if wanted.len() > LISTED_ONE_BY_ONE { wanted.len() } else { 1 }) {
+                let mut each = |seen: Seen| {
+                    let object = &seen.object;
+                    let Some(reference) = part.iter().find(|it| it.key.name() == object.name()) else { return };
+                    if let Judgement::Verdict(mut verdict) = Case::new(&resource, object, &criteria).judge()
+                        && !object.is_terminating()
+                        && !object.is_true("spec.suspend")
+                    {
+                        verdict.reason = abridge(&verdict.reason, reduce::MAX_REASON_BYTES).into();
+                        let details = reduce::custom_details(&resource, &seen, self.plan.patience);
+                        let fact = Rc::new(Fact { details, ..reduce::identify(&resource, object) });
+                        read.insert((*reference).clone(), Ok(Entry { resource: resource.clone(), fact, verdict }));
+                    }
+                };
+                let name = if let [only] = part { Some(only.key.name()) } else { None };
+                let selection = Selection { name, ..Selection::of(&resource, Some(namespace)) };
+                if let Some(rule) = self.list(selection, &mut each).await? {
+                    read.extend(part.iter().map(|reference| ((*reference).clone(), Err(rule.clone()))));
+                }
+            }
+        }
+        Ok(read)
+    }
+}
+
+/// A child that follows the root's branch stays healthy at the last commit until it next polls. This says so, if it is.
+fn lag(child: &Fact, root: &Root) -> Option<String> {
+    let (wanted, child) = (root.revision.as_ref()?, child.custom()?.release.as_ref()?);
+    let parents = root.fact.custom()?.release.as_ref()?.sources.iter();
+    let mut parents = parents.filter(|source| !source.origin.is_empty() && revision::source_is_at(source, wanted));
+    let lags = parents.any(|parent| {
+        child.sources.iter().any(|own| own.origin == parent.origin && own.revisions.first() != parent.revisions.first())
+    });
+    lags.then(|| format!("it is at {}, not {}", revision::describe(child), revision::abbreviate(wanted)))
+}

@@ -1,0 +1,131 @@
+//! Which root lays claim to what, and where to look for it.
+
+use super::candidates::{Candidate, Link};
+use super::{Below, Descendant, OTHERS, WORKLOADS, is_counted_kind};
+use crate::k8s::resource::Resource;
+use crate::model::custom::{Deployed, Inventory, Reference};
+use crate::model::evidence::Root;
+use crate::model::fact::{Entry, Fact, Key};
+use crate::model::verdict::Verdict;
+use crate::readiness::{gitops, reduce};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// A kind, and its namespace unless that is every one.
+pub type Place = (&'static str, Option<Box<str>>);
+
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub root: usize,
+    pub counts: bool,
+}
+
+pub struct Claims<'a> {
+    pub roots: &'a [Root],
+    pub findings: Vec<Below>,
+    /// With the roots that look there.
+    pub places: BTreeMap<Place, BTreeSet<usize>>,
+    seeks_trouble: bool,
+    /// The roots that own, as against those that deploy.
+    by_uid: BTreeMap<&'a str, Vec<usize>>,
+    by_name: BTreeMap<Reference, Vec<Claim>>,
+    /// By the namespace and the name of a HelmRelease.
+    by_release: BTreeMap<Key, Vec<Claim>>,
+    /// What a Kustomization lists and we have yet to come across. Nothing else would notice that it is gone.
+    pub awaited: BTreeMap<Reference, Vec<usize>>,
+}
+
+pub fn reference_to(resource: &Resource, fact: &Fact) -> Reference {
+    Reference::new(&resource.group, &resource.kind, fact.key.namespace(), fact.key.name())
+}
+
+impl<'a> Claims<'a> {
+    pub fn new(roots: &'a [Root], seeks_trouble: bool) -> Self {
+        let (places, by_uid, by_name, by_release, awaited) = Default::default();
+        let findings = roots.iter().map(|_| Below::default()).collect();
+        let mut claims = Claims { roots, findings, places, seeks_trouble, by_uid, by_name, by_release, awaited };
+        for (root, Root { resource, fact, .. }) in roots.iter().enumerate() {
+            if fact.custom().is_none_or(|custom| *custom.deployed() == Deployed::Nothing) {
+                claims.by_uid.entry(&fact.uid).or_default().push(root);
+                // An Argo Rollout's Pods know it by its name.
+                claims.by_name.entry(reference_to(resource, fact)).or_default().push(Claim { root, counts: false });
+                claims.look_in(resource.namespaced.then(|| fact.key.namespace()), root);
+            }
+        }
+        claims
+    }
+
+    fn look_in(&mut self, namespace: Option<&str>, root: usize) {
+        let others = if self.seeks_trouble { &OTHERS[..] } else { &[] };
+        for kind in WORKLOADS.iter().chain(others) {
+            self.places.entry((kind, namespace.map(Into::into))).or_default().insert(root);
+        }
+    }
+
+    /// For the root, or for an `application` below it.
+    pub fn add_inventory(&mut self, application: &Reference, inventory: &Inventory, claim: Claim) {
+        if let Some(namespace) = &inventory.release_namespace {
+            self.by_release.entry(application.key.clone()).or_default().push(claim);
+            self.look_in(Some(namespace), claim.root);
+        }
+        for (object, is_needed) in inventory.objects.iter().filter(|(it, _)| !gitops::deploys(&it.group, &it.kind)) {
+            let (counts, namespace) = (claim.counts && *is_needed, object.key.namespace());
+            self.by_name.entry(object.clone()).or_default().push(Claim { counts, ..claim });
+            match WORKLOADS.into_iter().chain(OTHERS).find(|kind| *kind == &*object.kind && !object.group.contains('.'))
+            {
+                Some("Job") | None if !self.seeks_trouble => {}
+                Some(kind) => _ = self.places.entry((kind, Some(namespace.into()))).or_default().insert(claim.root),
+                None => self.look_in(Some(namespace), claim.root),
+            }
+            if counts && &*object.group == "apps" && gitops::is_kustomization(&application.group, &application.kind) {
+                self.awaited.entry(object.clone()).or_default().push(claim.root);
+            }
+        }
+    }
+
+    pub fn names(&self, object: &Reference) -> bool {
+        self.by_name.contains_key(object)
+    }
+
+    pub fn is_owner(&self, root: usize) -> bool {
+        self.by_uid.contains_key(&*self.roots[root].fact.uid)
+    }
+
+    pub fn follows_owners(&self) -> bool {
+        self.seeks_trouble || !self.by_uid.is_empty()
+    }
+
+    /// Gives `candidate` to each root that has a claim to it or to one of its `ancestors`. Returns whether any has.
+    pub fn award(&mut self, candidate: &Candidate, ancestors: &[&Link]) -> bool {
+        let mut claims: Vec<Claim> = self.by_name.get(&candidate.reference).cloned().unwrap_or_default();
+        claims.extend(candidate.release.iter().filter_map(|release| self.by_release.get(release)).flatten());
+        for Link { uid, reference } in ancestors {
+            claims
+                .extend(self.by_uid.get(&**uid).into_iter().flatten().map(|root| Claim { root: *root, counts: true }));
+            // An owner is matched by its uid wherever there is one, since its name may have been used before.
+            let by_name = self.by_name.get(reference).into_iter().flatten();
+            let by_name = by_name.filter(|claim| uid.is_empty() || !self.is_owner(claim.root));
+            claims.extend(by_name.map(|claim| Claim { counts: false, ..*claim }));
+        }
+        let can_count = is_counted_kind(&candidate.descendant.entry.resource);
+        for root in BTreeSet::from_iter(claims.iter().map(|claim| claim.root)) {
+            let is_heeded = !candidate.is_ignored || self.is_owner(root);
+            let counts = can_count && claims.iter().any(|claim| claim.root == root && claim.counts);
+            if is_heeded {
+                self.findings[root].found.push(Descendant { counts, ..candidate.descendant.clone() });
+            }
+        }
+        !claims.is_empty()
+    }
+
+    pub fn into_findings(mut self) -> Vec<Below> {
+        for (Reference { kind, key, .. }, roots) in self.awaited {
+            let resource = Rc::new(Resource::builtin(&kind));
+            let fact = Rc::new(Fact { key, ..reduce::identify(&resource, &Default::default()) });
+            let entry = Entry { resource, fact, verdict: Verdict::pending("not found") };
+            let missing = Descendant { entry, counts: true, settles: false, unproven: None };
+            roots.into_iter().for_each(|root| self.findings[root].found.push(missing.clone()));
+        }
+        self.findings
+    }
+}

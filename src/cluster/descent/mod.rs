@@ -1,0 +1,98 @@
+//! Finds the workloads below custom resources: those that they own, at any depth, and those that they have deployed.
+//!
+//! Nothing can be listed by its owner. So each kind of workload is listed once for all the roots in a namespace, and the
+//! way is found from there up. The gate's evidence and the search for causes both come here.
+
+mod ancestry;
+mod applications;
+mod candidates;
+mod claims;
+
+use super::reader::{PAGE_SIZE, Reader, Selection};
+use super::{api::Api, discovery::Discovery, error::Error};
+use crate::k8s::resource::Resource;
+use crate::model::criteria::Criteria;
+use crate::model::evidence::Root;
+use crate::model::fact::{Entry, Unsettled};
+use crate::model::update::Seen;
+use crate::plan::{Plan, permission::Permission};
+use crate::readiness::own_pod::PodName;
+use claims::Claims;
+use std::collections::BTreeSet;
+
+/// The kinds that can hold a custom resource back.
+pub const WORKLOADS: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
+/// These can only be in trouble. The Pods are those of none of the other kinds.
+pub const OTHERS: [&str; 2] = ["Job", "Pod"];
+const AT_ONCE: usize = 8;
+
+pub struct Descent<'a, A> {
+    pub reader: &'a Reader<'a, A>,
+    pub discovery: &'a Discovery,
+    pub plan: &'a Plan,
+    pub own_pod: Option<&'a PodName>,
+    /// Then it also finds what does not count: Jobs, Pods, and all that is below what a root has deployed.
+    pub seeks_trouble: bool,
+}
+
+/// What was found for one root.
+#[derive(Default)]
+pub struct Below {
+    pub found: Vec<Descendant>,
+    /// What it would take to see the rest.
+    pub missing_rules: BTreeSet<Permission>,
+}
+
+#[derive(Clone)]
+pub struct Descendant {
+    pub entry: Entry,
+    /// The root is not ready unless this is.
+    pub counts: bool,
+    /// It is ready by our own rule, so its Pods must have settled too.
+    pub settles: bool,
+    pub unproven: Option<Unsettled>,
+}
+
+impl<A: Api> Descent<'_, A> {
+    /// One for each of `roots`.
+    pub async fn below(&self, roots: &[Root]) -> Result<Vec<Below>, Error> {
+        let mut claims = Claims::new(roots, self.seeks_trouble);
+        self.follow_applications(&mut claims).await?;
+        let candidates = self.candidates(&mut claims).await?;
+        let ancestry = self.ancestry(&candidates, &claims).await;
+        for candidate in &candidates {
+            if !claims.award(candidate, &ancestry.of(candidate)) {
+                ancestry.note_gaps(candidate, &mut claims)?;
+            }
+        }
+        Ok(claims.into_findings())
+    }
+
+    /// What `ready` means for a descendant, by the user's rule if there is one.
+    fn criteria(&self) -> Criteria {
+        Criteria { rules: self.plan.rules(), ..Criteria::ready() }
+    }
+
+    /// Gives the rule that is missing, if one is.
+    async fn list(&self, selection: Selection<'_>, each: &mut dyn FnMut(Seen)) -> Result<Option<Permission>, Error> {
+        match self.reader.list(selection, Some(PAGE_SIZE), each).await {
+            Ok(_) => Ok(None),
+            Err(error) if error.is_forbidden() => {
+                Ok(Some(Permission::new(selection.resource, selection.namespace, &["list"])))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// `deployment/web`, and its namespace where that is not the root's.
+pub fn label(Entry { resource, fact, .. }: &Entry, root: &Root) -> String {
+    match fact.key.namespace() {
+        namespace if namespace == root.fact.key.namespace() => resource.label(fact.key.name()),
+        namespace => format!("{} in namespace {namespace}", resource.label(fact.key.name())),
+    }
+}
+
+fn is_counted_kind(resource: &Resource) -> bool {
+    WORKLOADS.iter().any(|kind| resource.is(kind))
+}

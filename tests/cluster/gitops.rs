@@ -1,0 +1,243 @@
+//! `revision`, and what an application has deployed. The tests play Flux's controllers, after their source, and Argo CD,
+//! which tests/node runs for real.
+
+use crate::support::*;
+
+const MINE: &str = "0a1b2c3d4e5f60718293a4b5c6d7e8f901234567";
+const EARLIER: &str = "1111111ddddddddddddddddddddddddddddddddd";
+const LATER: &str = "2222222eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee";
+
+fn kustomizations() -> Crd {
+    Crd::new("Kustomization", "kustomize.toolkit.fluxcd.io").shared()
+}
+
+fn applications() -> Crd {
+    Crd { status_subresource: false, ..Crd::new("Application", "argoproj.io") }.shared()
+}
+
+fn ready() -> Value {
+    conditions(&[("Ready", "True")]).with(json!({"observedGeneration": CURRENT}))
+}
+
+fn applied(commit: &str, objects: &[&Object]) -> Value {
+    let id = |it: &&Object| {
+        let group = it.json["apiVersion"].as_str().unwrap().split_once('/').unwrap().0;
+        let (namespace, kind) = (it.json["metadata"]["namespace"].as_str().unwrap(), it.json["kind"].as_str().unwrap());
+        json!({"id": format!("{namespace}_{}_{group}_{kind}", it.name()), "v": "v1"})
+    };
+    let mut entries = Vec::from_iter(objects.iter().map(id));
+    entries.push(json!({"id": "_system__shop_rbac.authorization.k8s.io_ClusterRole", "v": "v1"}));
+    let revision = format!("main@sha1:{commit}");
+    ready().with(
+        json!({"lastAppliedRevision": revision, "lastAttemptedRevision": revision, "inventory": {"entries": entries}}),
+    )
+}
+
+fn kustomization(ns: &Namespace, name: &str) -> Object {
+    ns.create(kustomizations().object(name).with_spec(json!({"sourceRef": {"kind": "GitRepository", "name": "shop"}})))
+}
+
+fn broken(ns: &Namespace, labels: &str) -> Object {
+    ns.create_with_status(pod("web-1").labelled("app=web"), pod_waiting("ImagePullBackOff", "no such tag"));
+    ns.create_with_status(deployment("web", 1).labelled(labels), deployment_status(1, 1, 0))
+}
+
+fn gate(ns: &Namespace, object: &Object, flags: &str) -> Gate {
+    let group = object.json["apiVersion"].as_str().unwrap().split_once('/').unwrap().0;
+    ns.gate(&format!("{}.{group}/{} {flags}", plural_of(object.json["kind"].as_str().unwrap()), object.name()))
+}
+
+#[test]
+fn a_kustomization_is_not_ready_until_its_workloads_are() {
+    let (ns, shop) = (Namespace::new(), Namespace::new());
+    let (apps, web) = (kustomization(&ns, "apps"), broken(&shop, "a=b"));
+    shop.create(deployment("neighbour", 1));
+    apps.set_status(applied(MINE, &[&web, &apps, &shop.create(deployment("idle", 0)), &shop.create(job("once"))]));
+
+    let outcome = gate(&ns, &apps, "").look().assert_pending();
+    assert_contains(&outcome.reasons(), &[&format!("deployment/web in namespace {}: 0 of 1", shop.name)]);
+    assert_contains(&outcome.causes(), &["pod/web-1", "no such tag"]);
+    assert_contains(
+        &gate(&ns, &apps, "").env("WAIT_FAIL_STUCK_AFTER", "1s").run().assert_failed().reasons(),
+        &["pod/web-1"],
+    );
+    gate(&ns, &apps, "--for=condition=Ready").look().assert_ready();
+    let here_only = ns.account(&[read_everything()]).gate(&format!("{}/apps", kustomizations().full_name()));
+    assert_contains(&here_only.run().assert_ready().warnings(), &["deployments", &shop.name]);
+
+    web.set_status(deployment_status(1, 1, 1));
+    gate(&ns, &apps, "").env("WAIT_SETTLE", "0").look().assert_ready();
+    web.delete();
+    assert_contains(&gate(&ns, &apps, "").look().assert_pending().reasons(), &["deployment/web", "not found"]);
+    apps.patch(json!({"spec": {"kubeConfig": {"secretRef": {"name": "edge"}}}})).set_status(ready());
+    assert_contains(&gate(&ns, &apps, "").look().assert_ready().reasons(), &["another cluster"]);
+}
+
+#[test]
+fn a_gate_does_not_wait_for_the_workload_that_it_runs_in() {
+    let ns = Namespace::new();
+    let (apps, store) = (kustomization(&ns, "apps"), ns.create(stateful_set("store", 1)));
+    apps.set_status(applied(MINE, &[&store]));
+    let mut account = ns.account(&[read_everything()]);
+    let own = ns.create(pod("store-0").owned_by(&store).with_spec(json!({"serviceAccountName": account.name})));
+    let target = format!("{}/apps", kustomizations().full_name());
+    account.gate(&target).look().assert_pending();
+    account.token = account.token_bound_to(&own);
+    let (_root, inside) = in_a_pod(&ns, &account, &target);
+    inside.timeout("10s").run().assert_code(0);
+}
+
+#[test]
+fn a_revision_is_awaited_whatever_ails_the_last_one_and_fails_once_it_is_overtaken() {
+    let ns = Namespace::new();
+    let (apps, web) = (kustomization(&ns, "apps"), broken(&ns, "a=b"));
+    apps.set_status(applied(EARLIER, &[&web]).with(conditions(&[("Ready", "False"), ("Stalled", "True")])));
+    let mine = || gate(&ns, &apps, "--revision=0a1b2c3");
+    let outcome = mine().env("WAIT_FAIL_STUCK_AFTER", "1s").timeout("3s").run().assert_pending();
+    assert_contains(&outcome.reasons(), &["it is at main@sha1:1111111ddddd, not 0a1b2c3"]);
+
+    let mut waiting = mine().start();
+    waiting.assert_waits("/apps");
+    apps.set_status(applied(EARLIER, &[&web]).with(json!({"lastAttemptedRevision": format!("main@sha1:{MINE}")})));
+    waiting.wait_for_reason("/apps", "pending", "1111111ddddd is applied, not 0a1b2c3");
+    apps.set_status(applied(MINE, &[&web]));
+    waiting.wait_for_reason("/apps", "pending", "deployment/web");
+    apps.set_status(applied(LATER, &[]));
+    assert_contains(
+        &waiting.finish().assert_failed().reasons(),
+        &["2222222eeeee has taken the place of 0a1b2c3", "-f"],
+    );
+
+    apps.set_status(applied(MINE, &[]));
+    mine().look().assert_ready();
+    gate(&ns, &apps, "--revision=0a1b2c3 --for=exists").look().assert_ready();
+    apps.set_status(json!({"conditions": [condition("Ready", "False", "BuildFailed")]}));
+    gate(&ns, &apps, "--revision=0a1b2c3 --for=exists").look().assert_pending();
+    assert_contains(
+        &mine().env("WAIT_FAIL_STUCK_AFTER", "1s").run().assert_failed().reasons(),
+        &["stuck for 1s", "BuildFailed"],
+    );
+}
+
+#[test]
+fn with_a_revision_the_children_on_its_branch_must_reach_it_too() {
+    let ns = Namespace::new();
+    let (parent, child, paused) = (kustomization(&ns, "all"), kustomization(&ns, "apps"), kustomization(&ns, "paused"));
+    let web = broken(&ns, "a=b");
+    paused.patch(json!({"spec": {"suspend": true}}));
+    parent.set_status(applied(MINE, &[&parent, &child, &paused]));
+    child.set_status(applied(EARLIER, &[&parent]));
+    gate(&ns, &parent, "").look().assert_ready();
+
+    let mut waiting = gate(&ns, &parent, &format!("--revision={MINE}")).env("WAIT_SETTLE", "0").start();
+    waiting.wait_for_reason("/all", "pending", "kustomization/apps: it is at main@sha1:1111111ddddd");
+    child.set_status(applied(MINE, &[&parent, &web]));
+    waiting.wait_for_reason("/all", "pending", "deployment/web");
+    web.set_status(deployment_status(1, 1, 1));
+    waiting.assert_passes();
+}
+
+#[test]
+fn a_helm_release_leads_to_what_has_its_labels() {
+    let (ns, shop) = (Namespace::new(), Namespace::new());
+    let releases = Crd::new("HelmRelease", "helm.toolkit.fluxcd.io").shared();
+    let snapshot = |version: u8, chart: &str| json!({"version": version, "chartVersion": chart, "status": "deployed"});
+    let history = json!({"lastAttemptedRevision": "2.0.0+0a1b2c3d4e5f", "history": [snapshot(2, "2.0.0+0a1b2c3d4e5f"), snapshot(1, "1.0.0")]});
+    let release = ns.create_with_status(
+        releases.object("shop").with_spec(json!({"targetNamespace": shop.name})),
+        ready().with(history),
+    );
+    let web = broken(&shop, &format!("helm.toolkit.fluxcd.io/name=shop,helm.toolkit.fluxcd.io/namespace={}", ns.name));
+    shop.create(
+        deployment("namesake", 1).labelled("helm.toolkit.fluxcd.io/name=shop,helm.toolkit.fluxcd.io/namespace=other"),
+    );
+
+    gate(&ns, &release, "").look().assert_ready();
+    let outcome = gate(&ns, &release, "--revision=2.0.0").look().assert_pending();
+    assert_contains(&outcome.causes(), &["pod/web-1"]);
+    assert_contains(
+        &gate(&ns, &release, "--revision=1.0.0").look().assert_pending().reasons(),
+        &["has had before", "-f"],
+    );
+    release.set_status(conditions(&[("Ready", "Unknown")]));
+    assert_contains(
+        &gate(&ns, &release, "").env("WAIT_FAIL_STUCK_AFTER", "1s").run().assert_failed().reasons(),
+        &["pod/web-1"],
+    );
+    release.set_status(ready());
+    web.set_status(deployment_status(1, 1, 1));
+    gate(&ns, &release, &format!("--revision={MINE}")).env("WAIT_SETTLE", "0").look().assert_ready();
+}
+
+#[test]
+fn a_source_is_at_its_artifacts_tag_its_digest_and_the_commit_that_it_was_built_from() {
+    let ns = Namespace::new();
+    let sources = Crd::new("OCIRepository", "source.toolkit.fluxcd.io").shared();
+    let built_from = json!({"org.opencontainers.image.revision": format!("main@sha1:{MINE}")});
+    let artifact = json!({"artifact": {"revision": format!("v3@sha256:{}", "9f".repeat(32)), "metadata": built_from}});
+    let source = ns.create_with_status(sources.object("shop"), ready().with(artifact));
+    for (revision, state) in
+        [("v3", "ready"), ("sha256:9f9f9f9f", "ready"), (MINE, "ready"), ("v30", "pending"), (LATER, "pending")]
+    {
+        assert_eq!(gate(&ns, &source, &format!("--revision={revision}")).look().states(), [state], "{revision}");
+    }
+}
+
+#[test]
+fn an_application_that_stays_degraded_fails_early_and_leads_to_a_rollouts_pods() {
+    let ns = Namespace::new();
+    let spec = json!({"source": {"repoURL": "r", "targetRevision": "main"}, "destination": {"name": "in-cluster"}});
+    let sync = json!({"status": "Synced", "revision": MINE, "comparedTo": spec});
+    let rollout = json!({"group": "argoproj.io", "kind": "Rollout", "namespace": ns.name, "name": "web"});
+    let status = json!({"sync": sync, "health": {"status": "Degraded"}, "resources": [rollout]});
+    let shop = ns.create(applications().object("shop").with(json!({"spec": spec, "status": status})));
+    let gate = || gate(&ns, &shop, "--revision=0a1b2c3").env("WAIT_FAIL_STUCK_AFTER", "1s").run().assert_failed();
+    assert_contains(&gate().reasons(), &["stuck for 1s: health is Degraded"]);
+
+    let owner =
+        json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "name": "web", "uid": "1", "controller": true});
+    let metadata = json!({"ownerReferences": [owner], "annotations": {"rollout.argoproj.io/revision": "2"}});
+    let canary = ns.create(replica_set("web-abc", 1).with(json!({"metadata": metadata})));
+    let stuck = pod("web-abc-1").owned_by(&canary).labelled("rollouts-pod-template-hash=abc");
+    ns.create_with_status(stuck, pod_waiting("ImagePullBackOff", "no such tag"));
+    assert_contains(&gate().reasons(), &["pod/web-abc-1", "no such tag"]);
+}
+
+#[test]
+fn rollout_status_takes_a_revision_as_kubectl_does() {
+    let ns = Namespace::new();
+    let at_3 =
+        deployment("web", 1).with(json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": "3"}}}));
+    ns.create_with_status(at_3.clone(), deployment_status(1, 1, 1));
+    let bare = Gate::command(&[]).kubeconfig(&ns.kubeconfig()).file("web.json", at_3.to_string());
+    for (revision, code, words) in
+        [("3", 0, ""), ("0", 0, ""), ("2", 1, "revision 3 has taken"), ("4", 1, "at revision 3, not 4")]
+    {
+        for target in ["deploy/web", "--filename=web.json"] {
+            let arguments = ["rollout", "status", target, "--revision", revision, "--timeout=3s"];
+            bare.kubectl(&arguments).run().assert_code(code);
+            assert_contains(&bare.clone().args(&arguments).run().assert_code(code).stderr, &[words]);
+        }
+    }
+}
+
+#[test]
+fn a_revision_that_could_never_hold_is_refused() {
+    let ns = Namespace::new();
+    let widgets = Crd::unique().installed(&ns.cluster);
+    for (target, words) in [
+        ("applications.argoproj.io/shop --revision=0a1b2c".to_owned(), "7 digits or more"),
+        ("applications.argoproj.io/shop --revision=".into(), "revision"),
+        ("applications.argoproj.io/shop --revision=$SHA".into(), "not a commit"),
+        ("applications.argoproj.io/shop --revision=v1 --for=delete".into(), "deleted cannot be combined"),
+        ("deploy/web --revision=0a1b2c3".into(), "is a number"),
+        ("sts/db --revision=3".into(), "not statefulset"),
+        ("tcp://localhost:1 --revision=3".into(), "a url takes no"),
+        (format!("{}/a --revision=v1", widgets.full_name()), "is for Deployments"),
+        (format!("{}/a --revision=v1", widgets.plural()), "is for Deployments"),
+        ("-f m.json --revision=v1".into(), "nothing in the manifest"),
+    ] {
+        let gate = Gate::command(&Vec::from_iter(target.split(' '))).kubeconfig(&ns.kubeconfig());
+        assert_contains(&gate.file("m.json", deployment("web", 1).to_string()).run().assert_code(1).stderr, &[words]);
+    }
+}
