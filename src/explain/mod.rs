@@ -110,7 +110,12 @@ impl Explainer {
         let (mut roots, mut targets) = (Vec::new(), Vec::new());
         for Blocked { target, blockers, .. } in blocked {
             for Entry { resource, fact, .. } in blockers.iter().filter(|it| !it.resource.is_builtin()).cloned() {
-                roots.push(Root { resource, fact, revision: self.plan.targets[*target].revision.clone() });
+                roots.push(Root {
+                    resource,
+                    fact,
+                    revision: self.plan.targets[*target].revision.clone(),
+                    says_ready: false,
+                });
                 targets.push(*target);
             }
         }

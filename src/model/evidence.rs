@@ -23,6 +23,8 @@ pub struct Root {
     pub fact: Rc<Fact>,
     /// The one that is asked for. Then the applications that it has deployed count too.
     pub revision: Option<String>,
+    /// Whether its own status says that it is ready.
+    pub says_ready: bool,
 }
 
 #[derive(Clone)]
@@ -46,7 +48,7 @@ pub struct WorkloadState {
     pub uid: Box<str>,
     pub verdict: Verdict,
     pub desired: i64,
-    /// For one that is ready: how much longer it must stay so before it is evidence.
+    /// For one that is ready: how much longer it must stay so, with no other added.
     pub unproven: Option<Unsettled>,
 }
 

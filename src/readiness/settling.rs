@@ -31,10 +31,18 @@ pub fn unsettled(pod: &Value, settle: Duration, server_time: Option<i64>) -> Opt
 }
 
 /// How much longer a workload must stay ready, to have been so for `settle`. Its status has not changed since it was written.
-pub fn unproven(workload: &Value, settle: Duration, server_time: Option<i64>) -> Option<Unsettled> {
-    let written = clock::status_written(workload);
-    let left = settle.saturating_sub(between(written, server_time, 1));
-    (!left.is_zero()).then(|| Unsettled { why: Box::default(), left, runs: written.unwrap_or(0).unsigned_abs() })
+pub fn since_ready(workload: &Value, settle: Duration, server_time: Option<i64>) -> Option<Unsettled> {
+    since(clock::status_written(workload), settle, server_time)
+}
+
+/// How much longer until a workload is as old as `settle`.
+pub fn since_created(workload: &Value, settle: Duration, server_time: Option<i64>) -> Option<Unsettled> {
+    since(seconds(workload, "metadata.creationTimestamp"), settle, server_time)
+}
+
+fn since(moment: Option<i64>, settle: Duration, server_time: Option<i64>) -> Option<Unsettled> {
+    let left = settle.saturating_sub(between(moment, server_time, 1));
+    (!left.is_zero()).then(|| Unsettled { why: Box::default(), left, runs: moment.unwrap_or(0).unsigned_abs() })
 }
 
 fn time_needed(container: &Value, status: &Value, settle: Duration) -> Option<(Duration, String)> {

@@ -125,6 +125,23 @@ fn the_pods_of_its_workloads_must_settle() {
 }
 
 #[test]
+fn an_operator_that_records_no_generation_gets_time_to_add_a_second_workload() {
+    let operator = Operator::new();
+    let db = operator.cluster("db", json!({"phase": "Running"}));
+    operator.worker("first", &db, 1);
+    let container = json!({"name": "main", "image": "app", "readinessProbe": {"tcpSocket": {"port": 80}}});
+    operator.ns.create_with_status(
+        pod("first-1").labelled("app=first").with_spec(json!({"containers": [container]})),
+        pod_ready(),
+    );
+    let gate = |settle: &str| operator.gate("/db").env("WAIT_SETTLE", settle);
+    assert_contains(&gate("1h").look().assert_pending().reasons(), &["deployment/first is ready, and must stay up"]);
+    gate("2s").run().assert_ready();
+    db.set_status(running());
+    gate("1h").look().assert_ready();
+}
+
+#[test]
 fn workloads_that_last_are_evidence_where_the_status_says_nothing() {
     side_by_side([unreadable(), json!({})], |status| {
         let operator = Operator::new();

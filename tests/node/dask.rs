@@ -23,6 +23,18 @@ fn probed(script: &str) -> Value {
     json!({"readinessProbe": {"exec": {"command": shell(script)}, "periodSeconds": 1, "timeoutSeconds": 30}})
 }
 
+/// The operator writes `Pending` once it has made its objects, and `Running` when it sees its Service. If those come in
+/// the wrong order, it has to be shown the Service again.
+fn await_running(namespace: &Namespace) {
+    eventually("the operator to call it Running", || {
+        if namespace.get(TARGET)["status"]["phase"] == "Pending" {
+            namespace.kubectl(&["annotate", "service/calc-scheduler", "kopf.zalando.org/last-handled-configuration-"]);
+        }
+        let has_workers = !namespace.list("deployments", "dask.org/component=worker").is_empty();
+        (has_workers && namespace.get(TARGET)["status"]["phase"] == "Running").then_some(())
+    });
+}
+
 fn ready_workers(namespace: &Namespace) -> usize {
     let workers = namespace.list("deployments", "dask.org/component=worker");
     workers.iter().filter(|worker| worker["status"]["availableReplicas"] == 1).count()
@@ -33,8 +45,11 @@ fn a_healthy_cluster_passes_with_its_workers_up_and_a_scale_up_is_awaited() {
     let namespace = Namespace::restricted("dask-healthy");
     namespace.apply(&[cluster(probed("true"))]);
     let gate = |target: &str| start_gate(&[target, "-n", &namespace.name]).finish().expect_success();
-    gate(TARGET);
-    assert_eq!(ready_workers(&namespace), 2);
+    std::thread::scope(|scope| {
+        scope.spawn(|| await_running(&namespace));
+        gate(TARGET);
+        assert_eq!(ready_workers(&namespace), 2);
+    });
 
     namespace.kubectl(&["scale", TARGET, "--replicas=3"]);
     gate(TARGET);
@@ -55,9 +70,7 @@ fn a_cluster_whose_workers_cannot_be_pulled_never_passes_and_names_them() {
 
     let output = gate("--fail-stuck-after=3s").finish().expect_failure();
     assert_mentions(&output, &["failed after", "pod/calc-default-worker-", "stuck for 3s", UNPULLABLE_IMAGE]);
-    eventually("the operator to call it Running", || {
-        (namespace.get(TARGET)["status"]["phase"] == "Running").then_some(())
-    });
+    await_running(&namespace);
     namespace.await_condition("deployment/calc-scheduler", "Available");
     let output = gate("--timeout=10s").finish().expect_failure();
     namespace.keep("log", &output);

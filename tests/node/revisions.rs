@@ -95,7 +95,7 @@ fn a_crash_loop_that_argo_cd_calls_healthy_does_not_pass() {
 #[test]
 fn a_commit_that_cannot_be_rendered_fails_early() {
     let (_namespace, repository) = (Namespace::restricted("unrendered"), Repository::empty());
-    repository.write("app/object.yaml", "kind: [");
+    repository.write("app/object.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: [");
     let commit = repository.commit();
     let _shop = create("unrendered", json!({"source": source(&repository, "app")}));
     let output = wait("unrendered", &commit, &["--fail-stuck-after=3s"]).finish().expect_failure();

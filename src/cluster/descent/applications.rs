@@ -55,7 +55,7 @@ impl<A: Api> Descent<'_, A> {
                     wave.extend(self.open(&reference, &entry.fact, claim, claims));
                 }
                 let counts = claim.counts && !is_root;
-                claims.findings[claim.root].found.push(Descendant { entry, counts, settles: false, unproven: None });
+                claims.findings[claim.root].found.push(Descendant::with_no_pods(entry, counts));
             }
         }
         Ok(())

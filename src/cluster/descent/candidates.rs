@@ -127,7 +127,8 @@ impl<A: Api> Descent<'_, A> {
             descendant: Descendant {
                 counts: false,
                 settles: verdict.is_ready() && !settle.is_zero() && case.rests_on_own_rule(),
-                unproven: settling::unproven(object, settle, seen.server_time),
+                since_ready: settling::since_ready(object, settle, seen.server_time),
+                since_created: settling::since_created(object, settle, seen.server_time),
                 entry: Entry { resource: resource.clone(), fact: Rc::new(fact), verdict },
             },
         })

@@ -123,7 +123,7 @@ impl<'a> Claims<'a> {
             let resource = Rc::new(Resource::builtin(&kind));
             let fact = Rc::new(Fact { key, ..reduce::identify(&resource, &Default::default()) });
             let entry = Entry { resource, fact, verdict: Verdict::pending("not found") };
-            let missing = Descendant { entry, counts: true, settles: false, unproven: None };
+            let missing = Descendant::with_no_pods(entry, true);
             roots.into_iter().for_each(|root| self.findings[root].found.push(missing.clone()));
         }
         self.findings

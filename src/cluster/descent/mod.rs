@@ -50,7 +50,15 @@ pub struct Descendant {
     pub counts: bool,
     /// It is ready by our own rule, so its Pods must have settled too.
     pub settles: bool,
-    pub unproven: Option<Unsettled>,
+    /// What is left of the settle time since it turned ready, and since it was created.
+    pub since_ready: Option<Unsettled>,
+    pub since_created: Option<Unsettled>,
+}
+
+impl Descendant {
+    fn with_no_pods(entry: Entry, counts: bool) -> Self {
+        Descendant { entry, counts, settles: false, since_ready: None, since_created: None }
+    }
 }
 
 impl<A: Api> Descent<'_, A> {

@@ -62,7 +62,8 @@ impl<A: Api> Inquiry<'_, A> {
 
 fn answer(root: &Root, below: &Below, pods_by_uid: &BTreeMap<&str, Answer>) -> Answer {
     let (mut pods, mut suspects, mut workloads) = (Vec::new(), Vec::new(), Vec::new());
-    for Descendant { entry, counts, settles, unproven } in &below.found {
+    for Descendant { entry, counts, settles, since_ready, since_created } in &below.found {
+        let pods_before = pods.len();
         let (uid, label) = (&entry.fact.uid, descent::label(entry, root));
         if let Some(trouble) = entry.fact.custom().and_then(|custom| custom.stuck.as_ref()) {
             let (who, trouble) = ((*uid != root.fact.uid).then(|| label.as_str().into()), trouble.to_string());
@@ -84,7 +85,15 @@ fn answer(root: &Root, below: &Below, pods_by_uid: &BTreeMap<&str, Answer>) -> A
         }
         if *counts {
             let desired = entry.fact.pods.as_ref().map_or(0, |pods| pods.desired);
-            let (verdict, unproven) = (entry.verdict.clone(), unproven.clone());
+            // An operator that records no generation may say ready before it has made all its workloads. So there,
+            // settling also takes in the age of the workload.
+            let may_be_the_first =
+                pods.len() > pods_before && root.fact.custom().is_some_and(|it| it.undated.is_some());
+            let unproven = match root.says_ready {
+                true => since_created.clone().filter(|_| may_be_the_first),
+                false => since_ready.clone(),
+            };
+            let verdict = entry.verdict.clone();
             workloads.push(WorkloadState { label: label.into(), uid: uid.clone(), verdict, desired, unproven });
         }
     }

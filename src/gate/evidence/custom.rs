@@ -114,7 +114,7 @@ pub fn with_workloads(record: &Record, custom: &Custom, own: &Verdict) -> (Verdi
     // Only a list that was asked for after that moment shows that they lasted, and that no other was added.
     let proven_at =
         workloads.iter().filter(|it| it.unproven.is_some()).filter_map(|it| record.settles_at(&it.uid)).max();
-    if let Some(at) = proven_at.filter(|at| !own.is_ready() && *at > record.as_of) {
+    if let Some(at) = proven_at.filter(|at| *at > record.as_of) {
         let reason = settling::awaited(&all_ready, at - record.as_of);
         return (Verdict::pending(reason), Some(at.min(record.as_of + LONGEST_POLL)));
     }

@@ -113,7 +113,7 @@ impl Evidence {
 
     /// Fails an object that has been stuck for too long, and sets the next look.
     fn conclude(&mut self, case: Case, mut verdict: Verdict, mut ask_at: Option<Duration>, now: Duration) -> Verdict {
-        let Case { topic, resource, fact, asks, .. } = case;
+        let Case { topic, resource, fact, own, asks } = case;
         let target = &self.plan.targets[topic.target];
         let Some(record) = self.records.get_mut(&topic) else { return verdict };
         if let Some(after) = self.plan.patience.fail_stuck_after.filter(|_| may_yet_hold(&verdict)) {
@@ -125,7 +125,12 @@ impl Evidence {
         record.is_awaited = asks && !verdict.is_ready();
         let (resource, fact) = (resource.clone(), fact.clone());
         let question = match fact.custom() {
-            Some(_) => Question::Workloads(Root { resource, fact, revision: target.revision.clone() }),
+            Some(_) => Question::Workloads(Root {
+                resource,
+                fact,
+                revision: target.revision.clone(),
+                says_ready: own.is_ready(),
+            }),
             None => Question::Pods { resource, fact },
         };
         self.schedule(topic, ask_at, question, now);
