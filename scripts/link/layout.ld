@@ -18,7 +18,8 @@ SECTIONS {
     /* Causes. */
     *(.text.*9readygate7explain* .text.*_4jiff[0-9]* .text.*_9jiff_core[0-9]* .text.*4sort6stable*)
     /* Evidence beyond a workload's Pods. */
-    *(.text.*7inquiry6events* .text.*7inquiry8revision* .text.*8evidence5stuck* .text.*9readiness7compare*)
+    *(.text.*7inquiry6events* .text.*7inquiry8revision* .text.*7inquiry9workloads* .text.*7descent* .text.*6gitops*)
+    *(.text.*8evidence5stuck* .text.*8evidence6custom* .text.*8webhooks* .text.*9readiness7compare*)
     /* Custom kinds, manifests and rarer ways to a cluster. */
     *(.text.*9catalogue* .text.*7general* .text.*9discovery* .text.*8manifest* .text.*11other_kinds* .text.*9endpoints*)
     *(.text.*5tls12* .text.*5proxy* .text.*6plugin* .text.*14VariantDecoder* .text.*_11miniz_oxide[0-9]*)

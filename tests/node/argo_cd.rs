@@ -1,4 +1,4 @@
-//! The library, the plain manifest, the example chart and the recipe of docs/argocd.md, synced by a real Argo CD.
+//! The library, the plain manifest, the example chart and the recipe of docs/gitops.md, synced by a real Argo CD.
 
 use serde_json::{Value, json};
 
@@ -141,7 +141,7 @@ fn the_example_starts_new_code_only_after_its_own_migration() {
 
 /// Writes each YAML block under that heading to the file that its first line names, and returns the parent.
 fn copy_app_of_apps_recipe(repository: &Repository) -> String {
-    let page = std::fs::read_to_string(project_path("docs/argocd.md")).unwrap();
+    let page = std::fs::read_to_string(project_path("docs/gitops.md")).unwrap();
     let page = page.replace("https://git.example/platform.git", &repository.url());
     let page = page.replace(concat!("registry.example/readygate:", env!("CARGO_PKG_VERSION")), GATE_IMAGE);
     let section = page.split("\n## ").find(|section| section.starts_with("An app of apps")).unwrap();
@@ -174,7 +174,7 @@ fn the_app_of_apps_recipe_waits_for_the_child_to_reach_the_parents_commit() {
     child.pause();
     let second = commit("new");
     parent.start_sync(&second);
-    platform.await_log("job-name=platform-db", &["pending", ".status.sync.revision"]);
+    platform.await_log("job-name=platform-db", &["pending", "it is at"]);
     // All that a gate with no check of the revision would ask.
     child.await_synced_and_healthy(&first);
     parent.assert_still_syncing();
