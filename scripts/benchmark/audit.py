@@ -29,8 +29,8 @@ class Requests:
                 self._verbs[json.loads(line)["verb"]] += 1
         return self._verbs
 
-    def count(self) -> int:
-        return sum(self._catch_up().values())
+    def count(self, verb: str | None = None) -> int:
+        return self._catch_up()[verb] if verb else sum(self._catch_up().values())
 
     def await_watches(self, count: int) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS

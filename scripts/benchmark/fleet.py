@@ -35,7 +35,28 @@ class Fleet:
         self.by_selector = [kind.plural, "-l", objects.SELECTOR, "-n", self.namespace]
         """Arguments that both programs read alike."""
         admin.create("/api/v1/namespaces", {"metadata": {"name": self.namespace}})
-        admin.for_each(self.names, lambda api, name: api.create(self._collection, kind.manifest(name)))
+        self._uids: dict[str, str] = {}
+        self._has_pods = False
+        admin.for_each(self.names, self._create)
+
+    def _create(self, api: Api, name: str) -> None:
+        self._uids[name] = api.create(self._collection, self._kind.manifest(name))["metadata"]["uid"]
+
+    def give_pods(self, kind: str) -> None:
+        """One ready Pod for each of these workloads."""
+        pods = f"/api/v1/namespaces/{self.namespace}/pods"
+
+        def create(api: Api, name: str) -> None:
+            pod = objects.pod(f"{name}-0")
+            pod["metadata"]["labels"] |= {"component": name, "controller-revision-hash": "web-1"}
+            owner = {"kind": kind, "name": name, "uid": self._uids[name]}
+            pod["metadata"]["ownerReferences"][0] |= {"name": f"{name}-6c9f7d58b4"} if kind == "Deployment" else owner
+            api.create(pods, pod)
+            api.set_status(f"{pods}/{name}-0", objects.pod_status(name, True))
+
+        if not self._has_pods:
+            self._admin.for_each(self.names, create)
+        self._has_pods = True
 
     def add_blocked_owner(self) -> list[str]:
         """Makes a Deployment that is not ready and has one Pod, in a crash loop. Returns the arguments that name it."""

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from .api import Json
+from .api import Api, Json
 
 SELECTOR = "app=shop"
 IMAGE = "registry.example/shop/web:4.18.2"
@@ -93,6 +93,20 @@ def claim(name: str) -> Json:
 
 def config_map(name: str) -> Json:
     return {"metadata": {"name": name}, "data": {"checksum": _digest(name)}}
+
+
+def service(namespace: str) -> Json:
+    spec = {"clusterIP": "None", "selector": {"app": "shop"}, "ports": [{"port": 80}]}
+    metadata = {"name": "web", "namespace": namespace, "annotations": {"readygate/for": "ready"}}
+    return {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
+
+
+def create_served_service(api: Api, namespace: str) -> None:
+    api.create("/api/v1/namespaces", {"metadata": {"name": namespace}})
+    api.create(f"/api/v1/namespaces/{namespace}/services", service(namespace))
+    metadata = {"name": "web", "labels": {"kubernetes.io/service-name": "web"}}
+    fields = {"addressType": "IPv4", "ports": [{"port": 80}], "endpoints": [{"addresses": ["192.0.2.1"]}]}
+    api.create(f"/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices", {"metadata": metadata} | fields)
 
 
 def _digest(text: str) -> str:

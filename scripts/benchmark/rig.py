@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 import time
 from contextlib import closing
@@ -25,7 +26,7 @@ class Rig:
         """Removed with the control plane."""
         self.readygate_path = readygate
         self.kubectl_path = Path(shutil.which("kubectl") or "kubectl")
-        self._admin = Api(cluster, (cluster / "admin.token").read_text())
+        self.admin = Api(cluster, (cluster / "admin.token").read_text())
         self.server = (cluster / "server").read_text()
         self._numbers = itertools.count()
         self._fleets: dict[tuple[Kind, int], Fleet] = {}
@@ -43,6 +44,9 @@ class Rig:
         options = [f"--for={check}", "--timeout=270s", f"--cache-dir={cache}"]
         return Command([str(self.kubectl_path), "wait", *arguments, *options], self._env)
 
+    def kubectl(self, arguments: list[str]) -> Command:
+        return Command([str(self.kubectl_path), *arguments, f"--cache-dir={self.folder / 'kubectl-cache'}"], self._env)
+
     def server_cpu_seconds(self) -> float:
         """What kube-apiserver has used so far."""
         fields = Path(f"/proc/{(self.folder / 'kube-apiserver.pid').read_text().strip()}/stat").read_text().split()
@@ -54,7 +58,7 @@ class Rig:
     def fleet(self, kind: Kind, count: int, ready: bool) -> Fleet:
         """Measures share their fleets, since making one takes longer than measuring it."""
         if (kind, count) not in self._fleets:
-            self._fleets[kind, count] = Fleet(self._admin, kind, count)
+            self._fleets[kind, count] = Fleet(self.admin, kind, count)
         fleet = self._fleets[kind, count]
         fleet.set_all(ready)
         return fleet
@@ -68,9 +72,25 @@ class Rig:
             "KUBECONFIG": str(self._kubeconfig(token, f"https://127.0.0.1:{port}" if port else self.server, compresses))
         }
 
+    def least_env(self, arguments: list[str]) -> dict[str, str]:
+        """Variables for a gate whose account has what `rbac` prints for these arguments."""
+        name, admin = f"{ACCOUNT}-{next(self._numbers)}", f"--kubeconfig={self.folder / 'kubeconfig'}"
+        rbac = self.readygate(["rbac", f"--service-account=default/{name}", *arguments])
+        roles = subprocess.check_output(rbac.argv, env=rbac.env)
+        subprocess.run([self.kubectl_path, admin, "create", "-f-"], input=roles, stdout=subprocess.DEVNULL, check=True)
+        # Bindings take effect in order, so these have once a later one has.
+        self._create_account([])
+        return {"KUBECONFIG": str(self._kubeconfig(self._create_token(name), self.server, True))}
+
+    def _create_token(self, account: str) -> str:
+        accounts = "/api/v1/namespaces/default/serviceaccounts"
+        self.admin.create(accounts, {"metadata": {"name": account}})
+        answer = self.admin.create(f"{accounts}/{account}/token", {"spec": {"expirationSeconds": 86400}})
+        return str(answer["status"]["token"])
+
     def _create_account(self, only_names: list[str]) -> str:
         name = f"{ACCOUNT}-{next(self._numbers)}"
-        accounts, metadata = "/api/v1/namespaces/default/serviceaccounts", {"name": name}
+        metadata = {"name": name}
         rule = {
             "apiGroups": ["*"],
             "resources": ["*"],
@@ -82,11 +102,9 @@ class Rig:
             "roleRef": {"kind": "ClusterRole", "name": name},
             "subjects": [{"kind": "ServiceAccount", "namespace": "default", "name": name}],
         }
-        self._admin.create(accounts, {"metadata": metadata})
-        self._admin.create(f"{RBAC}/clusterroles", {"metadata": metadata, "rules": [rule]})
-        self._admin.create(f"{RBAC}/clusterrolebindings", binding)
-        answer = self._admin.create(f"{accounts}/{name}/token", {"spec": {"expirationSeconds": 86400}})
-        token = str(answer["status"]["token"])
+        self.admin.create(f"{RBAC}/clusterroles", {"metadata": metadata, "rules": [rule]})
+        self.admin.create(f"{RBAC}/clusterrolebindings", binding)
+        token = self._create_token(name)
         self._await_permission(token, only_names[0] if only_names else "any")
         return token
 

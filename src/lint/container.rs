@@ -1,8 +1,8 @@
 //! Finds the containers that are gates, and reads their configuration with the gate's own code.
 
-use super::object::Object;
 use super::recognise::{has_our_image, is_gate, program, runs_us};
 use super::variables::{ConfigMaps, Variables};
+use super::{index::Index, object::Object};
 use crate::config::command_line::{self, Command};
 use crate::config::{self, Files, NoTargets, settings::Settings, warnings};
 use crate::model::probe::Reference;
@@ -17,17 +17,19 @@ const MAX_STRING_BYTES: usize = 128 << 10;
 
 pub struct Gate<'a> {
     pub object: &'a Object,
+    pod_spec: &'a Value,
     container: &'a Value,
     pub is_init_container: bool,
     /// An earlier container may delete what this one waits to see gone.
     pub follows_another: bool,
 }
 
-pub fn gates(object: &Object) -> impl Iterator<Item = Gate<'_>> {
-    let init_containers = object.pod_spec.items("initContainers");
-    let all = init_containers.iter().chain(object.pod_spec.items("containers")).enumerate();
+pub fn gates<'a>(object: &'a Object, pod_spec: &'a Value) -> impl Iterator<Item = Gate<'a>> {
+    let init_containers = pod_spec.items("initContainers");
+    let all = init_containers.iter().chain(pod_spec.items("containers")).enumerate();
     all.filter(|(_, container)| is_gate(container)).map(move |(at, container)| Gate {
         object,
+        pod_spec,
         container,
         is_init_container: at < init_containers.len(),
         follows_another: init_containers.iter().take(at).any(|earlier| !is_gate(earlier)),
@@ -36,7 +38,7 @@ pub fn gates(object: &Object) -> impl Iterator<Item = Gate<'_>> {
 
 impl Gate<'_> {
     /// The targets that it waits for, and its mistakes.
-    pub fn read(&self, objects: &[Object]) -> (Vec<Target>, Vec<String>) {
+    pub fn read(&self, objects: &Index) -> (Vec<Target>, Vec<String>) {
         let config_maps = ConfigMaps { objects, namespace: &self.object.namespace };
         let mut variables = Variables::of(self.container, config_maps);
         variables
@@ -86,7 +88,7 @@ impl Gate<'_> {
             _ => return Ok(Vec::new()),
         };
         let mounted = |path: &str| {
-            let text = config_maps.file(&self.object.pod_spec, self.container, path);
+            let text = config_maps.file(self.pod_spec, self.container, path);
             if text.is_none() {
                 self.warn(format!("{path} is not in the manifest, so it is not checked"));
             }
@@ -140,7 +142,7 @@ impl Gate<'_> {
     fn lacks_token(&self, variables: &Variables) -> bool {
         let is_mounted =
             |mount: &Value| service_account::FOLDER.starts_with(mount.text("mountPath").trim_end_matches('/'));
-        self.object.pod_spec["automountServiceAccountToken"] == false
+        self.pod_spec["automountServiceAccountToken"] == false
             && !variables.may_have_more
             && !variables.values.contains_key("KUBECONFIG")
             && !self

@@ -1,18 +1,18 @@
 //! Targets that can never hold, because of the order in which Helm or Argo CD applies and deletes things.
 
 use super::container::Gate;
-use super::object::Object;
+use super::{index::Index, object::Object};
 use crate::k8s::kind::{Kind, KindRef};
 use crate::k8s::{builtins, resource::Resource};
 use crate::manifest::hook::Phase;
 use crate::model::check::Check;
 use crate::model::target::{Namespace, Query, Target};
 
-pub fn find(gate: &Gate, target: &Target, objects: &[Object]) -> Option<String> {
+pub fn find(gate: &Gate, target: &Target, objects: &Index) -> Option<String> {
     let query = target.query()?;
     // Each entry in a list of kinds needs a match of its own.
     let why = query.kinds.iter().find_map(|kinds| {
-        let matched = objects.iter().filter(|object| matches(query, kinds, object, gate.object));
+        let matched = objects.candidates(query).into_iter().filter(|object| matches(query, kinds, object, gate.object));
         if target.criteria.is_deletion() {
             // An object can cease to match a field selector without being deleted.
             let stays = |it: &&Object| !it.hook.is_hook() && query.field_selector.is_none();
@@ -31,13 +31,14 @@ fn outlives(gate: &Gate, object: &Object) -> Option<String> {
         .then(|| format!("{object} is deleted only after this hook; wait in post-delete, or in the pipeline"))
 }
 
-fn why_never(gate: &Gate, target: &Target, object: &Object, objects: &[Object]) -> Option<String> {
+fn why_never(gate: &Gate, target: &Target, object: &Object, objects: &Index) -> Option<String> {
     if gate.is_init_container
         && target.is_named()
         && target.criteria.checks.iter().any(|it| matches!(it, Check::Ready | Check::Drained))
     {
         let own = gate.object;
-        let is_only_ours = || objects.iter().filter(|it| selects(object, it)).all(|it| std::ptr::eq(it, own));
+        let selected = || object.selector.iter().flat_map(|selector| objects.labelled(selector));
+        let is_only_ours = || selected().filter(|it| selects(object, it)).all(|it| std::ptr::eq(it, own));
         if std::ptr::eq(object, own) || selects(object, own) && is_only_ours() {
             return Some(format!("{object} is not ready until this very Pod has started"));
         }
@@ -86,8 +87,11 @@ fn is_removed(gate: &Gate, job: &Object) -> Option<String> {
 }
 
 fn selects(service: &Object, workload: &Object) -> bool {
-    let selector = service.detail.as_object().filter(|selector| service.is("Service") && !selector.is_empty());
-    selector.is_some_and(|selector| selector.iter().all(|(key, value)| workload.pod_labels[key] == *value))
+    service
+        .selector
+        .as_ref()
+        .zip(workload.pod_labels.as_ref())
+        .is_some_and(|(selector, labels)| selector.matches_pairs(labels))
 }
 
 /// A workload stands for its Pods too.
@@ -102,9 +106,9 @@ fn matches(query: &Query, kinds: &KindRef, object: &Object, home: &Object) -> bo
     };
     let is_match = |kind: &Kind| {
         let is_named = query.name.as_ref().is_none_or(|name| *name == object.name);
-        let has_its_pods = kind.is("Pod") && query.name.is_none() && object.pod_labels.is_object();
-        is_of(kind, object) && is_named && query.selector.matches(&object.labels)
-            || has_its_pods && query.selector.matches(&object.pod_labels)
+        let pod_labels = object.pod_labels.as_ref().filter(|_| kind.is("Pod") && query.name.is_none());
+        is_of(kind, object) && is_named && query.selector.matches_pairs(&object.labels)
+            || pod_labels.is_some_and(|labels| query.selector.matches_pairs(labels))
     };
     (is_in_scope || !is_namespaced) && kinds.expand().iter().any(is_match)
 }

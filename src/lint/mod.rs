@@ -2,6 +2,7 @@
 
 mod container;
 mod deadlocks;
+mod index;
 mod object;
 mod recognise;
 mod variables;
@@ -10,6 +11,7 @@ use crate::config::command_line::Lint;
 use crate::manifest::Reader;
 use crate::text::count;
 use anyhow::{Result, ensure};
+use index::Index;
 use object::Object;
 
 /// A line for each mistake. What is only doubtful is logged.
@@ -23,11 +25,14 @@ pub fn mistakes(Lint { manifest, namespace, .. }: &Lint) -> Result<Vec<String>> 
         })?;
     }
     let (mut gates, mut mistakes) = (0, Vec::new());
-    for gate in objects.iter().flat_map(container::gates) {
-        let (targets, mut found) = gate.read(&objects);
-        found.extend(targets.iter().filter_map(|target| deadlocks::find(&gate, target, &objects)));
-        mistakes.extend(found.iter().map(|mistake| format!("{gate}: {mistake}")));
-        gates += 1;
+    let index = Index::of(&objects);
+    for object in &objects {
+        for gate in container::gates(object, &object.pod_spec()) {
+            let (targets, mut found) = gate.read(&index);
+            found.extend(targets.iter().filter_map(|target| deadlocks::find(&gate, target, &index)));
+            mistakes.extend(found.iter().map(|mistake| format!("{gate}: {mistake}")));
+            gates += 1;
+        }
     }
     ensure!(gates > 0, "the manifest has no gate: no container has readygate's image or command, or sets WAIT_FOR");
     tracing::info!("{} in {}", count(mistakes.len(), "mistake"), count::<usize>(gates, "gate"));

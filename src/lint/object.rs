@@ -2,10 +2,12 @@
 
 use super::recognise::is_gate;
 use crate::k8s::builtins::{self, split_api_version};
-use crate::k8s::object::Fields;
+use crate::k8s::{object::Fields, selector::Selector};
 use crate::manifest::{hook::Hook, pod_template};
 use serde_json::Value;
 use std::fmt;
+
+type Labels = Vec<(String, String)>;
 
 pub struct Object {
     pub group: String,
@@ -13,13 +15,15 @@ pub struct Object {
     pub name: String,
     /// `None` is the release's, whatever that will be.
     pub namespace: Option<String>,
-    pub labels: Value,
-    /// Null unless it runs Pods.
-    pub pod_labels: Value,
-    /// Null unless it has a gate.
-    pub pod_spec: Value,
-    /// A Service's selector, or a ConfigMap's data.
-    pub detail: Value,
+    pub labels: Labels,
+    /// `None` unless it runs Pods.
+    pub pod_labels: Option<Labels>,
+    /// As JSON text, which is far smaller than a map, and only if it has a gate.
+    pod_spec: Option<Box<str>>,
+    /// A Service's.
+    pub selector: Option<Selector>,
+    /// A ConfigMap's.
+    pub data: Value,
     pub has_ttl: bool,
     pub hook: Hook,
 }
@@ -37,22 +41,31 @@ impl Object {
                 .unwrap_or(object.text("metadata.generateName"))
                 .into(),
             namespace: Some(object.namespace()).filter(|it| !it.is_empty()).or(default_namespace).map(str::to_owned),
-            labels: object.at("metadata.labels").clone(),
-            pod_labels: pod.at("metadata.labels").clone(),
-            pod_spec: if has_gate { pod["spec"].clone() } else { Value::Null },
-            detail: match (group, kind) {
-                ("", "Service") => object.at("spec.selector").clone(),
-                ("", "ConfigMap") => object["data"].clone(),
-                _ => Value::Null,
-            },
+            labels: labels_of(object).unwrap_or_default(),
+            pod_labels: labels_of(pod),
+            pod_spec: has_gate.then(|| pod["spec"].to_string().into()),
+            selector: Selector::from_mapping(object.at("spec.selector"))
+                .ok()
+                .filter(|_| (group, kind) == ("", "Service")),
+            data: if (group, kind) == ("", "ConfigMap") { object["data"].clone() } else { Value::Null },
             has_ttl: !object.at("spec.ttlSecondsAfterFinished").is_null(),
             hook: Hook::of(object),
         }
     }
 
+    /// Null unless it has a gate.
+    pub fn pod_spec(&self) -> Value {
+        self.pod_spec.as_deref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    }
+
     pub fn is(&self, kind: &str) -> bool {
         self.kind == kind && builtins::is_builtin_group(&self.group)
     }
+}
+
+fn labels_of(object: &Value) -> Option<Labels> {
+    let labels = object.at("metadata.labels").as_object()?.iter();
+    Some(labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect())
 }
 
 impl fmt::Display for Object {

@@ -1,6 +1,6 @@
 //! A container's variables and mounted files, as far as the manifest shows them.
 
-use super::object::Object;
+use super::{index::Index, object::Object};
 use crate::k8s::object::Fields;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -21,7 +21,7 @@ pub struct Variables {
 /// The ConfigMaps that a Pod in `namespace` can see.
 #[derive(Clone, Copy)]
 pub struct ConfigMaps<'a> {
-    pub objects: &'a [Object],
+    pub objects: &'a Index<'a>,
     pub namespace: &'a Option<String>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> ConfigMaps<'a> {
         let is_beside = |other: &Object| {
             other.namespace.is_none() || self.namespace.is_none() || other.namespace == *self.namespace
         };
-        self.objects.iter().find(|it| it.is("ConfigMap") && it.name == name && is_beside(it)).map(|it| &it.detail)
+        self.objects.named(name).into_iter().find(|it| it.is("ConfigMap") && is_beside(it)).map(|it| &it.data)
     }
 
     /// The text at `path` in a container of this Pod.

@@ -1,6 +1,6 @@
 //! What the gate keeps of a custom resource whose status may not be the last word.
 
-use super::fact::Key;
+use super::key::Key;
 use std::time::Duration;
 
 #[derive(Debug, PartialEq)]

@@ -6,6 +6,7 @@ pub mod criteria;
 pub mod custom;
 pub mod evidence;
 pub mod fact;
+mod key;
 pub mod probe;
 pub mod target;
 pub mod update;

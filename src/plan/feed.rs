@@ -2,14 +2,15 @@
 //! and so do questions.
 
 use crate::model::evidence::{Answer, Question};
-use crate::model::update::{Change, Update};
+use crate::model::update::{Change, FRESH, Update};
 use std::cell::{Cell, RefCell};
-use std::{collections::BTreeSet, rc::Rc};
+use std::{collections::BTreeSet, rc::Rc, time::Duration};
 use tokio::sync::{Notify, mpsc};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 /// Small, so that a busy view waits for the gate and nothing piles up.
 const QUEUE_LENGTH: usize = 64;
+const LONGEST_STALL: Duration = FRESH;
 
 /// One task's end of the channel. It speaks for the views that one list reads.
 pub struct Feed {
@@ -36,6 +37,8 @@ struct Requests {
     feed_of: RefCell<Vec<usize>>,
     /// The feeds that owe the gate a list. A new one does.
     lists_due: RefCell<BTreeSet<usize>>,
+    /// When one of them last delivered.
+    delivered_at: Cell<Instant>,
     list_wanted: Vec<Notify>,
     watches_wanted: Notify,
     all_hold: Cell<bool>,
@@ -48,6 +51,7 @@ pub fn channel(views: usize) -> (Feed, Desk, Inbox) {
     let requests = Rc::new(Requests {
         feed_of: RefCell::new((0..views).collect()),
         lists_due: RefCell::default(),
+        delivered_at: Instant::now().into(),
         list_wanted: (0..views).map(|_| Notify::new()).collect(),
         watches_wanted: Notify::new(),
         all_hold: Cell::new(false),
@@ -86,8 +90,10 @@ impl Feed {
     }
 
     pub async fn send(&self, changes: Vec<(usize, Change)>, as_of: Instant) {
-        if changes.iter().any(|(_, change)| change.ends_a_list()) {
-            self.requests.lists_due.borrow_mut().remove(&self.number());
+        if changes.iter().any(|(_, change)| change.ends_a_list())
+            && self.requests.lists_due.borrow_mut().remove(&self.number())
+        {
+            self.requests.delivered_at.set(Instant::now());
         }
         // The gate hangs up only when the run is over.
         let _ = self.updates.send(Update { changes, answers: Vec::new(), as_of }).await;
@@ -112,9 +118,15 @@ impl Feed {
         }
     }
 
-    /// Returns the next time that the gate has judged every list, and must wait for a change.
+    /// Returns the next time that the gate has judged every list, and must wait for a change; or once the lists that it
+    /// still awaits have stalled.
     pub async fn watch_requested(&self) {
-        self.requests.watches_wanted.notified().await;
+        let mut since = Instant::now();
+        while timeout_at(since + LONGEST_STALL, self.requests.watches_wanted.notified()).await.is_err()
+            && self.requests.delivered_at.get() > since
+        {
+            since = self.requests.delivered_at.get();
+        }
     }
 }
 

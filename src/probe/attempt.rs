@@ -4,6 +4,7 @@ use super::url::{Mode, Request, Secrets, Security};
 use super::{CONNECT_TIMEOUT, Network, wire::Wire};
 use crate::input::files;
 use crate::model::probe::{Options, TlsOptions};
+use crate::model::verdict::Verdict;
 use crate::net::tls::{self, Certificate, Identity, Objection, Trust};
 use crate::net::{dial, url::Url};
 use anyhow::{Context, Result, ensure};
@@ -36,6 +37,14 @@ impl Attempt<'_> {
             _ => Trust::Database,
         };
         connect(self.url, Some(self.tls_with(&files, trust, None).await?)).await
+    }
+
+    /// Connects, lets a protocol `talk`, and hangs up in good order.
+    pub async fn converse(&self, talk: impl AsyncFnOnce(&mut Wire, &Attempt) -> Result<Verdict>) -> Result<Verdict> {
+        let mut wire = self.connect().await?;
+        let verdict = talk(&mut wire, self).await;
+        wire.close().await;
+        verdict
     }
 
     pub fn security(&self) -> Security {

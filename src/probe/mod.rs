@@ -1,6 +1,6 @@
 //! URL targets: one bounded try at a time, for the whole run.
 //!
-//! Each protocol is one file with a function `probe`, which is given an `Attempt`. That does the dialling and the TLS,
+//! Each protocol is one file with a function that is given an `Attempt`. That does the dialling and the TLS,
 //! and `wire` bounds what is read.
 
 mod amqp;

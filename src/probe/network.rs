@@ -127,8 +127,8 @@ async fn verdicts(attempt: &Attempt<'_>, criteria: &[&Criteria]) -> Result<Vec<V
         Protocol::File => return Ok(vec![local::file(attempt).await?; criteria.len()]),
         Protocol::Unix => local::socket(attempt).boxed_local(),
         Protocol::Dns => dns::probe(attempt).boxed_local(),
-        Protocol::Redis => redis::probe(attempt).boxed_local(),
-        Protocol::MongoDb => mongodb::probe(attempt).boxed_local(),
+        Protocol::Redis => attempt.converse(redis::converse).boxed_local(),
+        Protocol::MongoDb => attempt.converse(mongodb::converse).boxed_local(),
         Protocol::Amqp => amqp::probe(attempt).boxed_local(),
         Protocol::Grpc => grpc::probe(attempt).boxed_local(),
     };

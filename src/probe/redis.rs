@@ -13,14 +13,7 @@ const NOT_SERVING: [&str; 4] = ["LOADING", "MASTERDOWN", "CLUSTERDOWN", "BUSY"];
 /// The strings and numbers of a reply, in order, or its error.
 pub type Reply = Result<Vec<String>, String>;
 
-pub async fn probe(attempt: &Attempt<'_>) -> Result<Verdict> {
-    let mut wire = attempt.connect().await?;
-    let verdict = converse(&mut wire, attempt).await;
-    wire.close().await;
-    verdict
-}
-
-async fn converse(wire: &mut Wire, attempt: &Attempt<'_>) -> Result<Verdict> {
+pub async fn converse(wire: &mut Wire, attempt: &Attempt<'_>) -> Result<Verdict> {
     let given = &attempt.request.connection;
     let auth = match (given.user.as_deref(), given.password.as_deref()) {
         (_, None) | (None | Some("default"), Some("")) => Vec::new(),

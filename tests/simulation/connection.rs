@@ -104,6 +104,9 @@ impl Connection {
         let traffic = &mut record.connections[self.number];
         match request {
             Request::List { page: Some(_), .. } | Request::Discover(Document::Version | Document::GroupNames, _) => {}
+            // One look below a custom resource lists each kind of workload at once.
+            Request::List { query, .. }
+                if traffic.requests.last() == Some(&now) && traffic.query.is_some_and(|it| it.kind != query.kind) => {}
             _ => traffic.requests.push(now),
         }
         if let Request::List { query, .. } | Request::Get(query @ Query { kind: Kind::Url, .. }) = request {
@@ -182,8 +185,8 @@ impl Api for Client {
             let status = serde_json::from_value(serde_json::json!({"code": 404, "details": {"name": name}})).unwrap();
             return Err(Error::Status { status, retry_after: None });
         }
-        // Nor does any Job leave Events.
-        if path.contains("/events?") {
+        // Nor may Events or all definitions be listed.
+        if path.contains("/events?") || path.contains("/customresourcedefinitions?") {
             return Err(Error::Status { status: serde_json::from_str(r#"{"code": 403}"#).unwrap(), retry_after: None });
         }
         let mut answer = self.ask(Request::parse(&path, request.headers()["accept"].to_str().unwrap()), &path);

@@ -63,7 +63,7 @@ group, plural, namespaced, builtin (the kind's name, if the table has it) and cu
     {{- $kind = dict "group" $group "plural" $name "namespaced" (not $clusterScoped) "builtin" "" "custom" (not $builtinGroup) -}}
     {{- /* In clients.v1.shop.example.com, v1 may be the start of the group. Only a cluster could say, so grant both. */ -}}
     {{- if not (or (eq $whole $group) $target.written.apiVersion $builtinGroup) -}}
-      {{- $_ := set $target "kinds" (append $target.kinds (set (deepCopy $kind) "group" $whole)) -}}
+      {{- $_ := set $target "kinds" (append $target.kinds (mergeOverwrite (deepCopy $kind) (dict "group" $whole "custom" false))) -}}
     {{- end -}}
   {{- end -}}
   {{- $_ := set $target "kinds" (append $target.kinds $kind | uniq) -}}

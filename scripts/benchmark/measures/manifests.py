@@ -9,7 +9,7 @@ from ..api import Json
 from ..fleet import CLAIMS, CONFIG_MAPS, DEPLOYMENTS, PODS, STATEFUL_SETS, Kind
 from ..process import Command, Run, timed, weighed
 from ..rig import Rig
-from ..table import Row, at_most, figure, mebibytes, number, ratio_at_most, seconds
+from ..table import Row, at_most, figure, mebibytes, number, seconds
 from .scaling import MEMORY, TIME, growth
 
 RUNS = 3
@@ -39,13 +39,13 @@ KINDS = {
 def manifest(rig: Rig) -> Iterator[Row]:
     """-f on 300, 500 and 5,000 ready objects of ten kinds, and on 64 MiB"""
     yield from _far_away(rig)
-    commands = {count: rig.readygate(_manifest(rig, count)) for count in (500, MOST_OBJECTS)}
+    commands = {count: rig.readygate(of_ten_kinds(rig, count)) for count in (500, MOST_OBJECTS)}
     runs: dict[int, list[Run]] = {count: [] for count in commands}
     for count in [*commands] * RUNS:
         runs[count].append(weighed(commands[count]))
     yield from growth(f"A manifest of {MOST_OBJECTS:,} ready objects of ten kinds", runs, TIME, MEMORY)
 
-    largest = rig.readygate(_manifest(rig, MOST_OBJECTS, MOST_BYTES // MOST_OBJECTS - 10))
+    largest = rig.readygate(of_ten_kinds(rig, MOST_OBJECTS, MOST_BYTES // MOST_OBJECTS - 10))
     at_limits = [weighed(largest) for _ in range(RUNS)]
     title = "The same, padded to one List of 64 MiB"
     yield Row(f"{title}: time ({RUNS})", figure(seconds, (run.seconds for run in at_limits)), None, None)
@@ -55,8 +55,8 @@ def manifest(rig: Rig) -> Iterator[Row]:
 
 def _far_away(rig: Rig) -> Iterator[Row]:
     arguments, title = (
-        _manifest(rig, 300),
-        f"A manifest of 300 ready objects of ten kinds, {ROUND_TRIP * 1000:.0f} ms away",
+        of_ten_kinds(rig, 300),
+        f"A manifest of 300 ready objects of ten kinds, with their Pods, {ROUND_TRIP * 1000:.0f} ms away",
     )
     with distance.relay(rig.server, ROUND_TRIP) as relay:
         env, ours, requests = rig.readygate_env(relay.port), [], []
@@ -69,15 +69,17 @@ def _far_away(rig: Rig) -> Iterator[Row]:
         kubectl = rig.kubectl_wait(arguments, "create")
         theirs = timed(Command(kubectl.argv, kubectl.env | env)).seconds
     beside = figure(seconds, [theirs], "kubectl wait --for=create, once: {}")
-    yield Row(f"{title}: time ({RUNS})", figure(seconds, ours), beside, ratio_at_most(1 / 20))
+    yield Row(f"{title}: time ({RUNS})", figure(seconds, ours), beside, at_most(seconds, 1))
     yield Row(f"{title}: requests ({RUNS})", figure(number, requests), None, at_most(number, 25))
 
 
-def _manifest(rig: Rig, count: int, bytes_each: int = 0) -> list[str]:
+def of_ten_kinds(rig: Rig, count: int, bytes_each: int = 0) -> list[str]:
     """Returns the arguments that name it."""
     items = []
     for name, kind in KINDS.items():
         fleet = rig.fleet(kind, count // len(KINDS), ready=True)
+        if kind in (DEPLOYMENTS, STATEFUL_SETS):
+            fleet.give_pods(name)
         head = {"apiVersion": kind.api_path.removeprefix("/apis/").removeprefix("/api/"), "kind": name}
         for each in fleet.names:
             item: Json = head | kind.manifest(each)

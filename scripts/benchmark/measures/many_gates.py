@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from ..fleet import DEPLOYMENTS
 from ..process import Process
 from ..rig import Rig
-from ..table import Row, at_most, figure, number, seconds
+from ..table import Row, at_most, figure, number, ratio_at_most, seconds
 
 GATES = 300
 RUNS = 3
@@ -17,21 +17,23 @@ IDLE_SECONDS = 2
 
 def gates(rig: Rig) -> Iterator[Row]:
     """300 gates that wait for one Deployment"""
-    last_exits, failures, requests = zip(*(_release_all(rig) for _ in range(RUNS)))
+    settling, plain = zip(*((_release_all(rig, "10s"), _release_all(rig, "0")) for _ in range(RUNS)))
+    last_exits, failures, requests = zip(*settling)
     title = f"{GATES} gates on one Deployment"
     yield Row(
         f"{title}: from sending the write to the last exit ({RUNS})",
         figure(seconds, last_exits),
-        None,
-        at_most(seconds, 2),
+        figure(seconds, (last_exit for last_exit, _, _ in plain), "WAIT_SETTLE=0: {}"),
+        ratio_at_most(1.5),
     )
     yield Row(f"{title}: failures in all {RUNS} runs", figure(number, [sum(failures)]), None, at_most(number, 0))
     yield Row(f"{title}: requests ({RUNS})", figure(number, requests))
 
 
-def _release_all(rig: Rig) -> tuple[float, int, int]:
+def _release_all(rig: Rig, settle: str) -> tuple[float, int, int]:
     fleet = rig.fleet(DEPLOYMENTS, 1, ready=False)
-    command, seen = rig.readygate(fleet.by_name(0)), rig.requests()
+    fleet.give_pods("Deployment")
+    command, seen = rig.readygate(fleet.by_name(0), WAIT_SETTLE=settle), rig.requests()
     with ExitStack() as stack:
         processes = [stack.enter_context(Process(command)) for _ in range(GATES)]
         seen.await_watches(GATES)

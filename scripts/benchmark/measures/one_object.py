@@ -18,35 +18,29 @@ def size(rig: Rig) -> Iterator[Row]:
     """The binary's size"""
     ours = figure(megabytes, [rig.readygate_path.stat().st_size])
     yield Row(
-        "Binary", ours, figure(megabytes, [rig.kubectl_path.stat().st_size], "kubectl: {}"), at_most(megabytes, 6e6)
+        "Binary", ours, figure(megabytes, [rig.kubectl_path.stat().st_size], "kubectl: {}"), at_most(megabytes, 4.5e6)
     )
 
 
 def start(rig: Rig) -> Iterator[Row]:
-    """Start to exit and peak memory, for one ready Pod"""
-    target = rig.fleet(PODS, 1, ready=True).by_selector
-    gate, kubectl = rig.readygate(target), rig.kubectl_wait(target)
+    """Start to exit and peak memory, for one Deployment that has long been ready"""
+    fleet = rig.fleet(DEPLOYMENTS, 1, ready=True)
+    fleet.give_pods("Deployment")
+    arguments = ["rollout", "status", *fleet.by_name(0)]
+    gate, kubectl = rig.readygate(arguments), rig.kubectl(arguments)
     # Once unmeasured, to fill the page cache and kubectl's own.
     timed(gate)
     timed(kubectl)
-    # In turns, so that a drift in the machine's speed falls on all alike.
-    rounds = [(gate, kubectl, rig.kubectl_wait(target, cached=False)) for _ in range(RUNS)]
-    ours, cached, uncached = zip(*([timed(command).seconds for command in commands] for commands in rounds))
+    # In turns, so that a drift in the machine's speed falls on both alike.
+    ours, theirs = zip(*((timed(gate).seconds, timed(kubectl).seconds) for _ in range(RUNS)))
+    title, beside = "One ready Deployment", "kubectl rollout status: {}"
     yield Row(
-        f"One ready Pod by selector: start to exit ({RUNS})",
-        figure(seconds, ours),
-        figure(seconds, cached, "kubectl: {}"),
-        ratio_at_most(1 / 12),
+        f"{title}: start to exit ({RUNS})", figure(seconds, ours), figure(seconds, theirs, beside), ratio_at_most(1 / 10)
     )
     yield Row(
-        f"The same, with no discovery cache, as in a new container ({RUNS})",
-        figure(seconds, ours),
-        figure(seconds, uncached, "kubectl: {}"),
-    )
-    yield Row(
-        f"One ready Pod by selector: memory ({WEIGHINGS})",
+        f"{title}: memory ({WEIGHINGS})",
         figure(mebibytes, (weighed(gate).peak_bytes for _ in range(WEIGHINGS))),
-        figure(mebibytes, (weighed(kubectl).peak_bytes for _ in range(WEIGHINGS)), "kubectl: {}"),
+        figure(mebibytes, (weighed(kubectl).peak_bytes for _ in range(WEIGHINGS)), beside),
         ratio_at_most(1 / 12),
     )
 

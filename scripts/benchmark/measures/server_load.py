@@ -17,7 +17,7 @@ IDLE_SECONDS = 20
 
 
 def load(rig: Rig) -> Iterator[Row]:
-    """The server's CPU time for 300 gates that wait, with and without explaining"""
+    """The server's CPU time for 300 gates that wait, with and without explaining and settling"""
     target = rig.fleet(PODS, PODS_IN_NAMESPACE - 1, ready=True).add_blocked_owner()
     time.sleep(5)
     before = rig.server_cpu_seconds()
@@ -26,19 +26,19 @@ def load(rig: Rig) -> Iterator[Row]:
     (quiet_start, quiet, quiet_requests), (start, total, requests) = (_wait(rig, target, it) for it in ("off", "pods"))
 
     def beside_off(what: str, ours: float, theirs: float) -> Row:
-        return Row(f"{title}: {what} (1)", figure(seconds, [ours]), figure(seconds, [theirs], "explain=off: {}"))
+        return Row(f"{title}: {what} (1)", figure(seconds, [ours]), figure(seconds, [theirs], "both off: {}"))
 
     title = f"{GATES} gates that wait {WAIT_SECONDS} s among {PODS_IN_NAMESPACE} Pods"
     whole = beside_off("the server's CPU time", total, quiet)
-    yield Row(whole.measure, whole.ours, whole.beside, ratio_at_most(1.5))
+    yield Row(whole.measure, whole.ours, whole.beside, ratio_at_most(1.3))
     yield beside_off(f"the same, less the {seconds(idle)} of an idle server", total - idle, quiet - idle)
     yield beside_off("of that, until all are watching", start, quiet_start)
-    yield Row(f"{title}: requests (1)", figure(number, [requests]), figure(number, [quiet_requests], "explain=off: {}"))
+    yield Row(f"{title}: requests (1)", figure(number, [requests]), figure(number, [quiet_requests], "both off: {}"))
 
 
 def _wait(rig: Rig, target: list[str], level: str) -> tuple[float, float, int]:
     """Returns the server's CPU time for the start and for the whole wait, and the requests."""
-    command, seen = rig.readygate(target, WAIT_EXPLAIN=level), rig.requests()
+    command, seen = rig.readygate(target, WAIT_EXPLAIN=level, WAIT_SETTLE="0" if level == "off" else ""), rig.requests()
     before, ends_at = rig.server_cpu_seconds(), time.monotonic() + WAIT_SECONDS
     with ExitStack() as stack:
         processes = [stack.enter_context(Process(command)) for _ in range(GATES)]

@@ -1,6 +1,6 @@
 //! The owners of the candidates' owners, and theirs, with one list for each kind.
 
-use super::candidates::{Candidate, Link};
+use super::candidate::{Candidate, Link};
 use super::{AT_ONCE, Descent, claims::Claims};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
 use crate::k8s::{object::Fields, owners};

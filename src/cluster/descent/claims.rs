@@ -1,6 +1,6 @@
 //! Which root lays claim to what, and where to look for it.
 
-use super::candidates::{Candidate, Link};
+use super::candidate::{Candidate, Link};
 use super::{Below, Descendant, OTHERS, WORKLOADS, is_counted_kind};
 use crate::k8s::resource::Resource;
 use crate::model::custom::{Deployed, Inventory, Reference};

@@ -5,8 +5,9 @@
 
 mod ancestry;
 mod applications;
-mod candidates;
+mod candidate;
 mod claims;
+mod listing;
 
 use super::reader::{PAGE_SIZE, Reader, Selection};
 use super::{api::Api, discovery::Discovery, error::Error};

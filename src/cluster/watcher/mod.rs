@@ -15,7 +15,7 @@ mod webhooks;
 
 use super::{api::Api, discovery::Discovery, error::Error, reader::Reader};
 use crate::k8s::resource::Resource;
-use crate::model::update::{Change, Continuity, FRESH};
+use crate::model::update::{Change, Continuity};
 use crate::net::connections::Connections;
 use crate::plan::{Plan, Read, feed::Feed, scope::Scope};
 use crate::readiness::own_pod::PodName;
@@ -23,9 +23,6 @@ use futures_util::future::join_all;
 use sorter::Sorter;
 use std::{cell::Cell, rc::Rc, time::Duration};
 use tokio::time::{Instant, sleep};
-
-/// How long other views' lists may hold up a watch.
-const LONGEST_WATCH_DELAY: Duration = FRESH;
 
 pub struct Options {
     pub watch_timeout: Duration,
@@ -160,7 +157,6 @@ impl<'a, A: Api> Watcher<'a, A> {
                         biased;
                         () = self.feed.list_requested() => {}
                         () = self.feed.watch_requested() => {}
-                        () = sleep(LONGEST_WATCH_DELAY) => {}
                     }
                     State::Watch { sorter, version }
                 }

@@ -6,6 +6,7 @@
 //! answers that a pass rests on are one more view.
 
 mod custom;
+mod history;
 mod record;
 mod settling;
 mod stuck;

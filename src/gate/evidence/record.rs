@@ -1,6 +1,6 @@
 //! What the evidence has shown of one object so far.
 
-use super::custom::History;
+use super::history::History;
 use crate::model::evidence::{Answer, Stage, Suspect};
 use crate::model::fact::Unsettled;
 use std::{collections::BTreeMap, time::Duration};

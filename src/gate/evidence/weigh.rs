@@ -1,7 +1,7 @@
 //! What the evidence makes of one object's own verdict, and when it must be asked for next.
 
-use super::custom::{self, History, Standing};
-use super::{Evidence, LONGEST_POLL, Topic, settling, stuck};
+use super::history::{History, Standing};
+use super::{Evidence, LONGEST_POLL, Topic, custom, settling, stuck};
 use crate::k8s::resource::Resource;
 use crate::model::custom::Custom;
 use crate::model::evidence::{Answer, Question, Root};

@@ -49,6 +49,12 @@ impl Selector {
     pub fn matches(&self, labels: &Value) -> bool {
         self.0.iter().all(|requirement| requirement.matches(labels))
     }
+
+    /// For labels that are kept as pairs of a key and a value.
+    pub fn matches_pairs(&self, labels: &[(String, String)]) -> bool {
+        let value_of = |key: &str| labels.iter().find(|(own, _)| own == key).map(|(_, value)| value.as_str());
+        self.0.iter().all(|requirement| requirement.admits(value_of(&requirement.key)))
+    }
 }
 
 /// Refuses, before it is built, a selector with more terms than could be spelt within the limit.
@@ -89,7 +95,10 @@ impl Requirement {
     }
 
     pub fn matches(&self, labels: &Value) -> bool {
-        let value = labels[&self.key].as_str();
+        self.admits(labels[&self.key].as_str())
+    }
+
+    fn admits(&self, value: Option<&str>) -> bool {
         let number = || value?.parse::<i64>().ok();
         match &self.test {
             Test::In(values) => value.is_some_and(|value| values.contains(value)),

@@ -12,14 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bson::rawdoc;
 use message::Reply;
 
-pub async fn probe(attempt: &Attempt<'_>) -> Result<Verdict> {
-    let mut wire = attempt.connect().await?;
-    let verdict = converse(&mut wire, attempt).await;
-    wire.close().await;
-    verdict
-}
-
-async fn converse(wire: &mut Wire, attempt: &Attempt<'_>) -> Result<Verdict> {
+pub async fn converse(wire: &mut Wire, attempt: &Attempt<'_>) -> Result<Verdict> {
     let given = &attempt.request.connection;
     let (login, database) =
         (given.user.as_ref().zip(given.password.as_ref()), given.database.as_deref().unwrap_or("admin"));

@@ -196,6 +196,12 @@ metadata:
   name: shop.rel-up
 rules:
 - apiGroups:
+  - ''
+  resources:
+  - services
+  verbs:
+  - get
+- apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
   - policy
@@ -328,17 +334,40 @@ rules:
   - watch
 - apiGroups:
   - apps
+  resources:
+  - daemonsets
+  verbs:
+  - list
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - list
+- apiGroups:
+  - apps
   resourceNames:
   - web
   resources:
   - deployments
   verbs:
-  - list
   - watch
 - apiGroups:
   - apps
   resources:
   - replicasets
+  verbs:
+  - list
+- apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - list
+- apiGroups:
+  - batch
+  resources:
+  - jobs
   verbs:
   - list
 - apiGroups:

@@ -88,7 +88,7 @@ pub const CASES: Table = &[
         (Pending, "Retrying", "status: {conditions: [Installed=True, Progressing=True/Retrying]}"),
         (Pending, "upgradeStatus is InProgress", "status: {conditions: [Ready=True], upgradeStatus: InProgress}"),
         (Pending, "status.errors: no disk", "status: {conditions: [Ready=True], errors: [{message: no disk}]}"),
-        (Pending, "1 of 2 replicas available in status.pools",
+        (Pending, "in status.pools[1], 1 of 2 replicas available",
             "status: {conditions: [Ready=True], pools: [{replicas: 1, readyReplicas: 1}, {replicas: 2, readyReplicas: 1}]}"),
         // Phases and flags.
         (Ready, "widgetStatus is ClusterRunning", "status: {widgetStatus: ClusterRunning}"),

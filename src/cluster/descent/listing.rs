@@ -1,5 +1,6 @@
 //! Lists and judges the workloads that may be below a root.
 
+use super::candidate::{Candidate, Link};
 use super::claims::{Claims, Place};
 use super::{AT_ONCE, Descendant, Descent};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
@@ -16,28 +17,6 @@ use crate::{input::too_large, text::abridge};
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use std::{collections::BTreeMap, rc::Rc};
-
-pub struct Candidate {
-    pub descendant: Descendant,
-    pub reference: Reference,
-    pub owners: Vec<Link>,
-    /// The HelmRelease whose labels it has.
-    pub release: Option<Key>,
-    /// Argo CD has been told to pass over its health.
-    pub is_ignored: bool,
-}
-
-/// An owner. One that a Pod only hints at has no uid.
-pub struct Link {
-    pub uid: Box<str>,
-    pub reference: Reference,
-}
-
-impl Link {
-    pub fn to(owner: Owner, namespace: &str) -> Self {
-        Link { uid: owner.uid.into(), reference: Reference::new(owner.group, owner.kind, namespace, owner.name) }
-    }
-}
 
 /// What one list gave.
 #[derive(Default)]
