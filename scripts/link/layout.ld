@@ -15,6 +15,8 @@ SECTIONS {
     /* Backtraces, help and the other commands. */
     *(.text.*_5gimli[0-9]* .text.*_9addr2line[0-9]* .text.*_14rustc_demangle[0-9]* .text.*12backtrace_rs*)
     *(.text.*_4glob[0-9]* .text.*_13clap_complete[0-9]* .text.*13help_template* .text.*9readygate4lint* .text.*7command4rbac* .text.*3fmt5Debug*)
+    /* What only a pipeline asks for. */
+    *(.text.*7cluster4logs* .text.*8job_logs* .text.*6report6github* .text.*6report6values* .text.*8jsonpath8template*)
     /* Causes. */
     *(.text.*9readygate7explain* .text.*_4jiff[0-9]* .text.*_9jiff_core[0-9]* .text.*4sort6stable*)
     /* Evidence beyond a workload's Pods. */

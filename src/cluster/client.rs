@@ -163,8 +163,8 @@ impl Api for Client {
     async fn send(&self, mut request: Request) -> Result<Response<ResponseBody>, Error> {
         let credentials = self.authenticator.credentials().await?;
         let path = request.uri().to_string();
-        // A proxy that compressed a watch would hold its events back.
-        let is_watch = path.contains("watch=true");
+        // A proxy that compressed a watch, or a log that is followed, would hold its lines back.
+        let is_watch = path.contains("watch=true") || path.contains("follow=true");
         let headers = request.headers_mut();
         headers.insert(header::USER_AGENT, HeaderValue::from_static(net::http::USER_AGENT));
         headers.extend(credentials.authorization.map(|value| (header::AUTHORIZATION, value)));

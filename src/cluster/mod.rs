@@ -7,5 +7,6 @@ pub mod config;
 mod discovery;
 pub mod error;
 pub mod inquiry;
+pub mod logs;
 pub mod reader;
 pub mod watcher;

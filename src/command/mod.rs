@@ -4,6 +4,8 @@ mod access;
 mod completion;
 mod exec;
 mod in_time;
+mod install;
+mod job_logs;
 mod judge;
 mod rbac;
 mod reminders;
@@ -58,7 +60,7 @@ pub fn main() -> ExitCode {
     let connection = command.gate().map(|gate| gate.connection.clone()).unwrap_or_default();
     let environment = Environment::of(&variables, connection, &settings);
     report::log::start(settings.log_format, settings.log_level, &environment);
-    let outputs = Outputs::new(started, settings.report.as_deref(), command.is_wait());
+    let outputs = Outputs::new(started, &settings, &environment, command.is_wait());
     let is_diagnosis = matches!(command, Command::Diagnose(_));
 
     let ending = Invocation { variables, settings, environment, outputs }.block_on(command, mistake);
@@ -87,7 +89,7 @@ impl Invocation {
         };
         if matches!(command, Command::Wait(_)) {
             watchdog.expect_end(self.outputs.started, self.settings.timeout);
-            self.outputs.clear_report();
+            self.outputs.clear();
         }
         // Dropping the tasks ends a credential plugin that is still running.
         let ending = LocalSet::new().block_on(&runtime, self.run(command, mistake));
@@ -132,12 +134,13 @@ impl Invocation {
                 return self.start_wait(Configuration { exec: None, ..self.load(gate, mistake).await? }).await;
             }
             Command::Validate(gate) => (lines(self.load(gate, mistake).await?.targets), true),
-            Command::Rbac { service_account, gate } => {
-                let account = rbac::Account::parse(service_account.as_deref(), gate.form.named_namespace())?;
+            Command::Rbac { service_account, role_name, gate } => {
+                let account = rbac::Account::parse(service_account.as_deref(), role_name, gate.form.named_namespace())?;
                 let targets = self.load(gate, mistake).await?.targets;
                 let (settings, environment) = (self.settings.clone(), self.environment.clone());
                 (self.read(move || rbac::run(targets, account, &settings, &environment)).await?, true)
             }
+            Command::Install { path } => (spawn_blocking(move || install::run(path)).await??, true),
             Command::Judge(judge) => {
                 let settings = mistake.map(|()| self.settings.clone())?;
                 spawn_blocking(move || judge::run(&judge, &settings)).await??

@@ -1,6 +1,6 @@
 //! `readygate rbac`: the least Roles and bindings, printed from the plan that the watches follow.
 
-use crate::cluster::{config::Cluster, inquiry};
+use crate::cluster::{config::Cluster, inquiry, logs};
 use crate::config::{environment::Environment, settings::Settings};
 use crate::k8s::kind::{CustomKind, Kind};
 use crate::k8s::resource::Resource;
@@ -13,19 +13,27 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const NOTICE: &str =
     "# Applying this replaces what was printed for this account before: give it the targets of all its gates.\n";
+const NAMED_NOTICE: &str = "# Applying this replaces the Roles and bindings that have this name.\n";
+/// Kubernetes' own, which `kubectl apply` would replace.
+const TAKEN_NAMES: [&str; 4] = ["admin", "cluster-admin", "edit", "view"];
 
 pub struct Account {
     name: String,
     namespace: Option<String>,
     /// From any `-n`, a target's too.
     flag_namespace: Option<String>,
+    role_name: Option<String>,
 }
 
 /// Each is a group, a resource, a name and a verb.
 type Grants<'a> = BTreeSet<(&'a str, &'a str, Option<&'a str>, &'a str)>;
 
 impl Account {
-    pub fn parse(account: Option<&str>, flag_namespace: Option<&str>) -> Result<Self> {
+    pub fn parse(account: Option<&str>, role_name: Option<String>, flag_namespace: Option<&str>) -> Result<Self> {
+        if let Some(name) = &role_name {
+            ensure!(is_dns_subdomain(name), "--name: {} is not a name of a-z, 0-9, '-' and '.'", quote(name));
+            ensure!(!TAKEN_NAMES.contains(&name.as_str()), "--name: {name} is one of Kubernetes' own ClusterRoles");
+        }
         let account =
             account.context("rbac needs --service-account NAME")?.trim_start_matches("system:serviceaccount:");
         let (namespace, name) = account.split_once(['/', ':']).map_or((None, account), |(ns, name)| (Some(ns), name));
@@ -36,12 +44,13 @@ impl Account {
             name: name.into(),
             namespace: namespace.map(Into::into),
             flag_namespace: flag_namespace.map(Into::into),
+            role_name,
         })
     }
 }
 
 pub fn run(targets: Vec<Target>, account: Account, settings: &Settings, environment: &Environment) -> Result<String> {
-    let namespace = match settings.namespace.clone().or(account.namespace.clone()).or(account.flag_namespace) {
+    let namespace = match settings.namespace.clone().or(account.namespace.clone()).or(account.flag_namespace.clone()) {
         Some(namespace) => namespace,
         // No cluster is needed, but a context that was asked for must exist.
         None => match Cluster::find(environment) {
@@ -49,7 +58,7 @@ pub fn run(targets: Vec<Target>, account: Account, settings: &Settings, environm
             cluster => cluster?.config.default_namespace,
         },
     };
-    let home = account.namespace.unwrap_or(namespace.clone());
+    let home = account.namespace.clone().unwrap_or(namespace.clone());
     // Which node it will be makes no difference to the rules.
     let plan = Plan::new(targets, &Location { namespace, node: Some(String::new()) })?;
     warn_of_guesses(&plan);
@@ -65,12 +74,12 @@ pub fn run(targets: Vec<Target>, account: Account, settings: &Settings, environm
         .iter()
         .map(|(namespace, wanted)| (namespace, rules(wanted, if namespace.is_some() { cluster_wide } else { &none })))
         .filter(|(_, rules)| !rules.is_empty())
-        .map(|(namespace, rules)| role_and_binding(*namespace, &rules, &account.name, &home))
+        .map(|(namespace, rules)| role_and_binding(*namespace, &rules, &account, &home))
         .collect();
     Ok(if roles.is_empty() {
         "# These targets need no permissions.\n".into()
     } else {
-        format!("{NOTICE}{}", roles.join("---\n"))
+        format!("{}{}", if account.role_name.is_some() { NAMED_NOTICE } else { NOTICE }, roles.join("---\n"))
     })
 }
 
@@ -94,6 +103,9 @@ fn permissions(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permi
         }
         if plan.targets_of(view).any(|target| !target.criteria.is_deletion()) {
             permissions.extend(crate::explain::permissions(&resource, read.namespace.as_deref(), settings.explain));
+            if settings.follow_logs && resource.is("Job") {
+                permissions.extend(logs::permissions(read.namespace.as_deref()));
+            }
             let settles = |target: &Target| target.criteria.wants_own_rule(&read.kind) && !settings.settle.is_zero();
             let asks_pods = plan.targets_of(view).any(|target| settles(target) || plan.asks_drained(target, view));
             permissions.extend(inquiry::permissions(
@@ -192,9 +204,11 @@ fn rules(wanted: &Grants, cluster_wide: &Grants) -> Vec<String> {
     names_of.iter().map(|((group, resource, _, verbs), names)| rule_line(group, resource, names, verbs)).collect()
 }
 
-fn role_and_binding(namespace: Option<&str>, rules: &[String], account_name: &str, account_namespace: &str) -> String {
+fn role_and_binding(namespace: Option<&str>, rules: &[String], account: &Account, account_namespace: &str) -> String {
+    let account_name = &account.name;
     // Outside its own namespace, an account's name alone could be another's.
     let name = match namespace {
+        _ if let Some(name) = &account.role_name => format!("\"{name}\""),
         Some(namespace) if namespace == account_namespace => format!("readygate-{account_name}"),
         _ => format!("readygate-{account_namespace}.{account_name}"),
     };

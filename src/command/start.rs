@@ -1,6 +1,6 @@
 //! Sets a wait going: makes the plan and starts the watchers and probes.
 
-use super::{access::Access, searches::Searches, wait::Wait};
+use super::{access::Access, job_logs::JobLogs, searches::Searches, wait::Wait};
 use crate::cluster::{config::identity::Identity, inquiry, watcher};
 use crate::explain::Explainer;
 use crate::gate::{Gate, Policy, waiter::Waiter};
@@ -18,12 +18,13 @@ pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: 
     let is_inside = cluster.is_some_and(|cluster| cluster.is_service_account);
     let namespace = settings.namespace.clone().or(cluster.map(|cluster| cluster.config.default_namespace.clone()));
     let plan = Plan::new(targets, &Location { namespace: namespace.unwrap_or_default(), node })?;
-    let plan = Rc::new(Plan { patience: settings.patience(), ..plan });
+    let plan = Rc::new(Plan { patience: settings.patience(), output: settings.output.clone(), ..plan });
 
     let (client, prober) = (access.client.map(Rc::new), Rc::new(access.prober));
+    let lists_once = settings.timeout.is_some_and(|timeout| timeout.is_zero());
     let options = watcher::Options {
         watch_timeout: settings.watch_timeout,
-        lists_once: settings.timeout.is_some_and(|timeout| timeout.is_zero()),
+        lists_once,
         keep_labels: settings.report.is_some(),
         own_pod: pod.clone(),
         is_inside,
@@ -44,10 +45,18 @@ pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: 
     }
 
     let gate = Gate::new(plan.clone(), Policy { stable_for: settings.stable_for, fail_fast: settings.fail_fast });
-    let explainer = Explainer { client: client.clone(), prober, plan, level: settings.explain, own_pod: pod };
+    let explainer = Explainer {
+        client: client.clone(),
+        prober,
+        plan,
+        level: settings.explain,
+        follows_logs: settings.follow_logs,
+        own_pod: pod,
+    };
     Ok(Wait {
         waiter: Waiter::new(gate, inbox, started, settings.timeout),
         searches: Searches::new(explainer, started, settings.timeout, report::is_live()),
+        logs: client.clone().filter(|_| settings.follow_logs).map(|client| JobLogs::new(client, lists_once)),
         client,
         settings,
     })

@@ -1,6 +1,6 @@
 //! A wait as its user sees it: lines as things change, reminders, and the closing summary.
 
-use super::{searches::Searches, signals::Signals};
+use super::{job_logs::JobLogs, searches::Searches, signals::Signals};
 use crate::cluster::client::Client;
 use crate::config::settings::Settings;
 use crate::explain::Causes;
@@ -22,18 +22,21 @@ const SLOW_PLUGIN: Duration = Duration::from_secs(8);
 const EXPLAIN_FOR: Duration = Duration::from_millis(1500);
 const EXPLAIN_PAST_DEADLINE: Duration = Duration::from_millis(1600);
 const EXPLAIN_AFTER_SIGNAL: Duration = Duration::from_millis(500);
+/// Time to print what Jobs have logged and we have yet to read, if the deadline leaves it.
+const FINISH_LOGS_FOR: Duration = Duration::from_secs(10);
 
 pub struct Wait {
     pub waiter: Waiter,
     pub client: Option<Rc<Client>>,
     pub searches: Searches,
+    pub logs: Option<JobLogs>,
     pub settings: Settings,
 }
 
 impl Wait {
     pub async fn until_decided(mut self, signals: &mut Signals, outputs: &Outputs) -> Outcome {
         self.announce();
-        let (outcome, signal) = self.follow(signals, outputs.started).await;
+        let (mut outcome, signal) = self.follow(signals, outputs.started).await;
         let now = self.waiter.now();
         let held_for = self.waiter.gate.held_for(now);
         let causes = if outcome == Outcome::Ready {
@@ -46,6 +49,16 @@ impl Wait {
             let is_news = outcome == Outcome::Failed || now < SLOW_START;
             self.searches.last(&self.waiter.gate, is_news, until, signals).await
         };
+        if let Some(logs) = self.logs.take() {
+            let deadline = self.settings.timeout.filter(|timeout| !timeout.is_zero());
+            let until = deadline.map_or(Duration::MAX, |at| at + EXPLAIN_PAST_DEADLINE).min(now + FINISH_LOGS_FOR);
+            logs.finish(&self.waiter.gate, outputs.started + until).await;
+        }
+        if outcome == Outcome::Ready
+            && let Err(error) = outputs.print_values(&self.waiter.gate)
+        {
+            (outcome, self.waiter.error) = (Outcome::Error, Some(format!("{error:#}")));
+        }
         let headline = self.headline(outcome, signal, held_for);
         outputs.finish(&Ending { outcome, headline, gate: Some(&self.waiter.gate), causes });
         outcome
@@ -78,7 +91,7 @@ impl Wait {
         let mut slow_start = Some(started + SLOW_START);
         let ended = loop {
             let progressed_at = self.progressed_at(started);
-            let timers = [slow_start, progress.next_redraw()];
+            let timers = [slow_start, progress.next_redraw(), self.logs.as_ref().and_then(|logs| logs.next_due)];
             let tick = timers.into_iter().flatten().fold(self.searches.next_due(), Instant::min);
             tokio::select! {
                 biased;
@@ -87,6 +100,9 @@ impl Wait {
                     if slow_start.is_some_and(|at| at <= tick) {
                         slow_start = None;
                         self.warn_of_silence();
+                    }
+                    if let Some(logs) = &mut self.logs {
+                        logs.look_if_due(&self.waiter.gate);
                     }
                     if self.searches.start_if_due(&self.waiter.gate) {
                         progress.remind(&self.waiter.gate, Causes::default(), self.waiter.now());

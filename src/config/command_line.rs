@@ -1,15 +1,15 @@
 //! The one tree of commands and flags, from which clap makes the parser, the help and the completions.
 
 use super::arguments::{self, as_in_kubectl, flags, is_spelt, offer};
-use super::keys::{Checks, ManifestKeys};
+use super::keys::Checks;
 use super::scalar::{self, parse};
 use super::settings::{Flags, LogFlags, RulesFlag, WaitFlags, given};
-use super::{connection::Connection, short_form::ShortForm};
+use super::{connection::Connection, help, short_form::ShortForm};
 use crate::model::criteria::MinReplicas;
 use anyhow::{Result, bail, ensure};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use std::ffi::{OsStr, OsString};
-use std::{os::unix::ffi::OsStrExt, time::Duration};
+use std::{os::unix::ffi::OsStrExt, path::PathBuf, time::Duration};
 
 /// Wait until every target holds, then exit 0. Otherwise exit 1 and say why
 #[derive(Parser)]
@@ -28,8 +28,10 @@ pub struct CommandLine {
     #[command(flatten)]
     gate: Gate,
     /// Print help
-    #[arg(short, long, global = true, help_heading = "Options")]
+    #[arg(long, global = true, help_heading = "Options")]
     help: bool,
+    #[arg(short = 'h', global = true, hide = true)]
+    brief_help: bool,
     /// Print the version
     #[arg(short = 'V', long, global = true, help_heading = "Options")]
     version: bool,
@@ -41,26 +43,42 @@ pub enum Command {
     #[command(after_help = include_str!("help.txt"))]
     Wait(Gate),
     /// Look once and say what is not ready. It is no gate: it exits 0 whatever it finds
-    #[command(after_help = "Example:\n  readygate diagnose all -l app.kubernetes.io/instance=shop --explain=logs")]
+    #[command(
+        after_help = "It takes the targets and flags of a wait: see readygate --help\n\nExample:\n  readygate diagnose all -l app.kubernetes.io/instance=shop --explain=logs"
+    )]
     Diagnose(Gate),
     /// Find the gates in a rendered manifest, and print their mistakes and deadlocks
     #[command(after_help = "Example:\n  helm template . | readygate lint -f -")]
     Lint(Lint),
     /// Check the configuration with no cluster, and print each target
-    #[command(after_help = "Example:\n  readygate validate --for-file targets.yaml")]
+    #[command(
+        after_help = "It takes the targets and flags of a wait: see readygate --help\n\nExample:\n  readygate validate --for-file targets.yaml"
+    )]
     Validate(Gate),
     /// Print the least Roles and bindings that the configuration needs
-    #[command(after_help = "Example:\n  readygate rbac --service-account shop/gate deploy/db | kubectl apply -f -")]
+    #[command(
+        after_help = "Give it the targets and flags of the wait: see readygate --help\n\nExample:\n  readygate rbac --service-account shop/gate deploy/db | kubectl apply -f -"
+    )]
     Rbac {
         /// The account that the gate runs as
         #[arg(long, value_name = "[NAMESPACE/]NAME", overrides_with = "service_account")]
         service_account: Option<String>,
+        /// What to call the Roles and bindings, so that two gates can share an account
+        #[arg(long = "name", value_name = "NAME")]
+        role_name: Option<String>,
         #[command(flatten)]
         gate: Gate,
     },
     /// Judge the objects on standard input, with no cluster
     #[command(after_help = "Example:\n  kubectl get widgets -o yaml | readygate judge --rules rules.yaml")]
     Judge(Judge),
+    /// Copy this binary, so that an init container can hand it to another image
+    #[command(after_help = "Example:\n  readygate install /gate/readygate")]
+    Install {
+        /// The file to write, or its folder
+        #[arg(value_hint = ValueHint::AnyPath)]
+        path: Option<PathBuf>,
+    },
     /// Print the script with which a shell completes commands and flags
     #[command(after_help = "Examples:
   source <(readygate completion bash)    # in ~/.bashrc
@@ -102,8 +120,12 @@ pub struct Gate {
 
 #[derive(Args)]
 pub struct Lint {
-    #[command(flatten)]
-    pub manifest: ManifestKeys,
+    /// The rendered manifest: a file, a pattern, a folder, or - for standard input
+    #[arg(short = 'f', long = "filename", value_name = "PATH", value_hint = ValueHint::AnyPath, value_parser = parse::<String>)]
+    pub paths: Vec<String>,
+    /// Read the subfolders of -f too
+    #[arg(short = 'R', long)]
+    pub recursive: bool,
     /// The namespace of objects that name none
     #[arg(short, long, value_name = "NAME", value_parser = scalar::namespace)]
     pub namespace: Option<String>,
@@ -143,12 +165,12 @@ fn parse_arranged(tree: clap::Command, ours: &[OsString], exec: Option<Vec<OsStr
     let matches = arguments::parse(&mut parser, ours, advice)?;
     let line = CommandLine::from_arg_matches(&matches)?;
     let mut command = line.command.unwrap_or(Command::Wait(line.gate));
-    if line.help || line.version {
+    if line.help || line.brief_help || line.version {
         // Exit 0 would be taken for a pass: `-h db` means a host to other tools, and `app --version` is a command.
         let has_more = exec.is_some() || command.gate().is_some_and(|gate| !gate.form.is_blank());
         ensure!(!has_more, "-h, --help and --version stand alone: beside a target or a command, nothing is waited for");
-        let text = if line.help {
-            help(matches.subcommand_name())
+        let text = if line.help || line.brief_help {
+            help::text::<Gate>(CommandLine::command(), matches.subcommand_name(), !line.help)
         } else {
             format!("readygate {}\n", env!("CARGO_PKG_VERSION"))
         };
@@ -161,15 +183,6 @@ fn parse_arranged(tree: clap::Command, ours: &[OsString], exec: Option<Vec<OsStr
         _ => {}
     }
     Ok(command)
-}
-
-fn help(command: Option<&str>) -> String {
-    let mut tree = CommandLine::command();
-    tree.build();
-    match command.and_then(|name| tree.find_subcommand_mut(name)) {
-        Some(command) => command.render_help().to_string(),
-        None => tree.render_help().to_string(),
-    }
 }
 
 /// Returns our arguments with the command's name first, where clap needs it, and what follows `--` or `--exec`.
@@ -186,8 +199,10 @@ fn arrange(arguments: &[OsString], tree: &clap::Command) -> (Vec<OsString>, Opti
         match &*argument.to_string_lossy() {
             "--" | "--exec" => return (ours, Some(rest.skip_while(|word| *word == "--").cloned().collect())),
             // Otherwise `--fail-fast false` would wait for an object named false.
-            "--fail-fast" if let Some(value) = rest.next_if(|next| parse::<bool>(&next.to_string_lossy()).is_ok()) => {
-                ours.push(format!("--fail-fast={}", value.display()).into())
+            flag @ ("--fail-fast" | "--follow-logs")
+                if let Some(value) = rest.next_if(|next| parse::<bool>(&next.to_string_lossy()).is_ok()) =>
+            {
+                ours.push(format!("{flag}={}", value.display()).into())
             }
             flag if flag.starts_with('-') => {
                 ours.push(argument.clone());
@@ -218,8 +233,7 @@ fn takes_the_next_word(word: &str, tree: &clap::Command) -> bool {
 fn advice(flag: &str) -> Option<String> {
     let tree = CommandLine::command();
     let command = tree.get_subcommands().find(|command| command.get_arguments().any(|arg| is_spelt(arg, flag)))?;
-    let hint = if command.get_name() == "judge" { "; for a report, use --report" } else { "" };
-    Some(format!("is only for `readygate {}`{hint}", command.get_name()))
+    Some(format!("is only for `readygate {}`", command.get_name()))
 }
 
 impl Gate {

@@ -22,6 +22,8 @@ pub struct Environment {
     pub no_proxy: Option<String>,
     pub is_dumb_terminal: bool,
     pub no_color: bool,
+    pub is_on_github: bool,
+    pub step_summary: Option<PathBuf>,
 }
 
 impl Environment {
@@ -47,6 +49,8 @@ impl Environment {
             no_proxy: var("NO_PROXY").or_else(|| var("no_proxy")),
             is_dumb_terminal: var("TERM").as_deref() == Some("dumb"),
             no_color: var("NO_COLOR").is_some(),
+            is_on_github: var("GITHUB_ACTIONS").as_deref() == Some("true"),
+            step_summary: var("GITHUB_STEP_SUMMARY").map(PathBuf::from),
         }
     }
 }

@@ -26,6 +26,7 @@ impl Items {
         }
         ensure!(!keys.manifest.recursive, "recursive is for a folder of manifests, which -f or manifest names");
         ensure!(keys.manifest.compare.is_none(), "compare is for a manifest, which -f or manifest names");
+        ensure!(keys.manifest.skip.is_empty(), "skip is for a manifest, which -f or manifest names");
         self.add_target(keys.into_target()?)
     }
 

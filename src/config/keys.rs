@@ -1,7 +1,7 @@
 //! The keys of a target, each with its flag. A doc comment here is that flag's help.
 
-use super::arguments::offer;
 use super::scalar::{self, many, one, parse};
+use super::{arguments::offer, skip::Skip};
 use crate::input::mapping::{Mapping, keys_of};
 use crate::k8s::selector::Selector;
 use crate::model::probe::{Header, Probe};
@@ -58,6 +58,10 @@ pub struct ManifestKeys {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = parse::<bool>)]
     #[serde(deserialize_with = "one")]
     pub compare: Option<bool>,
+    /// Leave this object out of the manifest. It can be repeated
+    #[arg(long, value_name = "KIND/NAME", value_parser = parse::<Skip>)]
+    #[serde(deserialize_with = "many")]
+    pub skip: Vec<Skip>,
 }
 
 #[derive(Args, Clone, Default, Deserialize, PartialEq)]

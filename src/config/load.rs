@@ -4,9 +4,9 @@ use super::command_line::{CommandLine, Gate};
 use super::item::{Item, Items};
 use super::limits::{MAX_BYTES, refuse_too_long};
 use super::{document, entrypoint::Entrypoint, manifest, rules, settings::Settings, variables::Variables, warnings};
-use crate::model::{criteria::Rules, target::Target};
+use crate::model::{criteria::Rules, output::Output, target::Target};
 use crate::text::{nearest, secrets};
-use crate::{input::files, readiness};
+use crate::{input::files, k8s::kind::KindRef, readiness};
 use anyhow::{Context, Result, bail, ensure};
 use clap::CommandFactory;
 use std::ffi::OsString;
@@ -71,11 +71,23 @@ pub fn load(
         }
         warnings::about(target, settings.timeout).iter().for_each(|warning| warn(warning));
     }
+    if settings.output.as_ref().is_some_and(Output::may_print_secret_data)
+        && let Some(target) = targets.iter().find(|target| is_of_secrets(target))
+    {
+        bail!(
+            "{}: the template may lead into the data of {target:#}, which is never printed",
+            settings.source("output")
+        );
+    }
     let exec = match entrypoint {
         Some(entrypoint) if gate.exec.is_empty() => Exec { words: entrypoint.command()?, is_of_entrypoint: true },
         _ => Exec { words: gate.exec.clone(), is_of_entrypoint: false },
     };
     Ok(Configuration { targets, exec: Some(exec).filter(|exec| !exec.words.is_empty()) })
+}
+
+fn is_of_secrets(target: &Target) -> bool {
+    target.query().into_iter().flat_map(|query| &query.kinds).flat_map(KindRef::expand).any(|kind| kind.is("Secret"))
 }
 
 fn add_command_line(gate: &Gate, items: &mut Items) -> Result<()> {

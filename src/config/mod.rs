@@ -9,6 +9,7 @@ pub mod connection;
 mod document;
 mod entrypoint;
 pub mod environment;
+mod help;
 mod item;
 pub mod keys;
 mod kind;
@@ -21,6 +22,7 @@ mod rules;
 mod scalar;
 pub mod settings;
 mod short_form;
+mod skip;
 mod suitability;
 mod target;
 #[cfg(test)]

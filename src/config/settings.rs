@@ -3,8 +3,8 @@
 use super::scalar::{self, Scalar, choice, one};
 use super::{arguments::offer, variables::Variables};
 use crate::input::mapping::keys_of;
-use crate::plan::Patience;
 use crate::text::{nearest, quote};
+use crate::{k8s::jsonpath::Template, model::output::Output, plan::Patience};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, ValueHint};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
@@ -42,6 +42,12 @@ pub struct Settings {
     #[serde(deserialize_with = "one")]
     pub explain: Explain,
     #[serde(deserialize_with = "one")]
+    pub follow_logs: bool,
+    #[serde(deserialize_with = "output")]
+    pub output: Option<Output>,
+    #[serde(deserialize_with = "one")]
+    pub output_file: Option<String>,
+    #[serde(deserialize_with = "one")]
     pub report: Option<String>,
     #[serde(deserialize_with = "one")]
     pub log_format: LogFormat,
@@ -68,6 +74,9 @@ impl Default for Settings {
             fail_fast: true,
             fail_stuck_after: None,
             explain: Explain::Pods,
+            follow_logs: false,
+            output: None,
+            output_file: None,
             report: None,
             log_format: LogFormat::Text,
             log_level: Level::INFO,
@@ -98,6 +107,15 @@ pub struct WaitFlags {
     /// How far to look for causes [WAIT_EXPLAIN=pods]
     #[arg(long, value_name = "off|pods|logs", overrides_with = "explain", add = offer(&["off", "pods", "logs"]))]
     explain: Option<String>,
+    /// Print the logs of awaited Jobs as they run [WAIT_FOLLOW_LOGS=false]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", overrides_with = "follow_logs")]
+    follow_logs: Option<String>,
+    /// After a pass, print name or jsonpath=TEMPLATE for each object [WAIT_OUTPUT]
+    #[arg(short, long, value_name = "FORMAT", overrides_with = "output", add = offer(&["name", "jsonpath="]))]
+    output: Option<String>,
+    /// Write that to a file [WAIT_OUTPUT_FILE]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, overrides_with = "output_file")]
+    output_file: Option<String>,
     /// A file with more targets [WAIT_FOR_FILE]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     for_file: Option<String>,
@@ -177,6 +195,11 @@ impl Settings {
         Patience { settle: self.settle, fail_stuck_after: self.fail_stuck_after }
     }
 
+    /// Where `-o` writes, if it is given. `-` is standard output.
+    pub fn output_path(&self) -> Option<&str> {
+        self.output.as_ref().map(|_| self.output_file.as_deref().unwrap_or("-"))
+    }
+
     fn check(&self) -> Result<()> {
         if self.watch_timeout < Duration::from_secs(1) {
             bail!("{}: it must be at least 1s", self.source("watch_timeout"));
@@ -185,6 +208,10 @@ impl Settings {
         } else if !self.stable_for.is_zero() && self.timeout.is_some_and(|timeout| timeout <= self.stable_for) {
             let (stable_for, timeout) = (self.source("stable_for"), self.source("timeout"));
             bail!("{stable_for} must be shorter than {timeout}, or the gate could never pass");
+        } else if self.output_file.is_some() && self.output.is_none() {
+            bail!("{} needs -o name or -o jsonpath=TEMPLATE", self.source("output_file"));
+        } else if self.output_path().is_some() && self.output_path() == self.report.as_deref() {
+            bail!("{} and {} would write to the same place", self.source("output"), self.source("report"));
         }
         Ok(())
     }
@@ -206,6 +233,17 @@ fn timeout<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Duration>, D::
         None => Scalar::read(&text),
     };
     timeout.map_err(Error::custom)
+}
+
+/// A template's spaces and line ends are its own.
+fn output<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Output>, D::Error> {
+    let text = String::deserialize(source)?;
+    let output = match text.strip_prefix("jsonpath=") {
+        Some(template) => Template::parse(template).map(Output::JsonPath),
+        None if text.trim() == "name" => Ok(Output::Name),
+        None => Err(anyhow!("{} is not name or jsonpath=TEMPLATE; for a report in JSON, use --report", quote(&text))),
+    };
+    output.map(Some).map_err(|error| Error::custom(format!("{error:#}")))
 }
 
 fn namespace<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {

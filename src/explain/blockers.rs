@@ -15,6 +15,14 @@ impl Search<'_> {
     /// Says what the gate knows already, which takes no request. Returns whether there is more to find out.
     pub fn name_blockers(&mut self, blocked: &Blocked) -> bool {
         let is_deletion = self.target().criteria.is_deletion();
+        if let Some(client) = self.explainer.client.as_ref().filter(|_| blocked.is_all_absent)
+            && blocked.unmatched.iter().any(|(_, resource)| resource.namespaced)
+        {
+            let cluster = client.cluster().describe();
+            self.say_aside(format!(
+                "none of the manifest's objects is there: was it applied with the same -n, and to the cluster at {cluster}?"
+            ));
+        }
         if self.explainer.level == Explain::Off {
             blocked.blockers.iter().filter(|_| !is_deletion).for_each(|blocker| self.guess_at_own_workload(blocker));
             return false;
@@ -67,6 +75,13 @@ impl Search<'_> {
         {
             if let Source::Cluster(read) = &self.explainer.plan.views[*view].source {
                 self.look_for_near_misses(read, resource).await;
+            }
+            if resource.is("Job") && !blocked.is_all_absent {
+                self.say_aside(
+                    "a TTL may have removed the Job (see assumeDoneAfter), \
+                     or it is a post-install hook, which waits for this gate (make it a plain Job)"
+                        .into(),
+                );
             }
         }
     }

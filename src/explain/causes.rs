@@ -88,11 +88,44 @@ impl Causes {
         lines.iter().map(|(_, text)| text.clone()).chain(dropped).chain(unexplored).collect()
     }
 
-    /// Those that say more than the target's `reason` does.
-    pub fn beyond(&self, target: usize, reason: &str) -> Vec<String> {
-        let (mut causes, reason) = (self.of(target), printable(reason));
-        causes
-            .retain(|cause| !reason.ends_with(cause) && cause.split_once(": ").is_none_or(|(_, said)| said != reason));
-        causes
+    /// Those that say more than the target's `reason` does, and that have not been `said` of another target.
+    pub fn beyond(&self, target: usize, reason: &str, said: &mut Said) -> Vec<String> {
+        let (reason, mut news, mut is_repeat) = (printable(reason), Vec::new(), false);
+        for (index, cause) in self.of(target).into_iter().enumerate() {
+            // What a container has said goes with its Pod's line.
+            if !cause.starts_with("log of ") && !cause.starts_with("message of ") {
+                let is_aside =
+                    self.0.borrow().get(&target).and_then(|it| it.lines.get(index)).is_some_and(|it| it.0 == ASIDE);
+                let topic = match cause.split_once(": ") {
+                    _ if is_aside && !cause.starts_with("and ") => Some(&*cause),
+                    Some((subject, _)) if subject.contains("pod/") => Some(subject),
+                    _ => None,
+                };
+                is_repeat = topic.is_some_and(|topic| *said.0.entry(topic.into()).or_insert(target) != target);
+            }
+            news.extend(unless_in(&reason, cause).filter(|_| !is_repeat));
+        }
+        news
     }
+}
+
+/// The Pods and the remarks that a list has told of, each with its target.
+#[derive(Default)]
+pub struct Said(BTreeMap<String, usize>);
+
+/// `cause`, less the error that `reason` ends with too. `None` if nothing is left to say.
+fn unless_in(reason: &str, cause: String) -> Option<String> {
+    const WORTH_CUTTING: usize = 30;
+    if reason.ends_with(&cause) || cause.split_once(": ").is_some_and(|(_, said)| said == reason) {
+        return None;
+    }
+    for (at, _) in cause.match_indices(": ") {
+        let (head, rest) = (&cause[..at], &cause[at + 2..]);
+        let ends = rest.match_indices("; ").map(|(end, _)| end).chain([rest.len()]);
+        if let Some(end) = ends.filter(|end| *end >= WORTH_CUTTING && reason.ends_with(&rest[..*end])).last() {
+            let is_news = end < rest.len() || !reason.contains(head);
+            return is_news.then(|| format!("{head}: as above{}", &rest[end..]));
+        }
+    }
+    Some(cause)
 }

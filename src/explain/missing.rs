@@ -33,13 +33,6 @@ impl Search<'_> {
                 self.near_labels(resource, namespace, &read.selector).await.into_iter().for_each(|hint| self.say(hint))
             }
         }
-        if resource.is("Job") {
-            self.say(
-                "a TTL may have removed the Job (see assumeDoneAfter), \
-                 or it is a post-install hook, which waits for this gate (make it a plain Job)"
-                    .into(),
-            );
-        }
     }
 
     async fn look_for_near_names(&mut self, read: &Read, resource: &Resource, name: &str) {

@@ -13,7 +13,7 @@ mod pods;
 mod search;
 mod workloads;
 
-pub use causes::{ASIDE, Causes};
+pub use causes::{ASIDE, Causes, Said};
 
 use crate::cluster::{client::Client, reader::PAGE_SIZE};
 use crate::config::settings::Explain;
@@ -43,6 +43,7 @@ pub struct Explainer {
     pub prober: Rc<probe::Network>,
     pub plan: Rc<Plan>,
     pub level: Explain,
+    pub follows_logs: bool,
     pub own_pod: Option<PodName>,
 }
 

@@ -61,12 +61,12 @@ impl Search<'_> {
             return labelled("message", excerpt::first_lines(detail));
         }
         let message = if detail.trim().contains('\n') { excerpt::last_lines(detail) } else { Vec::new() };
-        let mut log = Vec::new();
+        let (mut log, is_followed) = (Vec::new(), self.explainer.follows_logs && self.read_of("Job").is_some());
         if self.explainer.level == Explain::Logs && (*sort <= Sort::Restarted || *sort == Sort::Running) {
             log = self.log_of(pod).await;
             // With FallbackToLogsOnError, the message is the end of the log.
             log.retain(|line| !message.contains(line) && line.trim() != detail.trim());
-        } else if detail.trim().is_empty() && (*sort <= Sort::Restarted || running_since.is_some()) {
+        } else if detail.trim().is_empty() && !is_followed && (*sort <= Sort::Restarted || running_since.is_some()) {
             self.say_aside("to see what it logged, use --explain=logs, or explain: logs in a chart".into());
         }
         [labelled("message", message), labelled("log", log)].concat()

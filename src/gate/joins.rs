@@ -6,10 +6,11 @@
 //! | A Service, under `all` or in a manifest | The workloads whose Pods it selects | Labels |
 //! | A Pod, under `all` | Its Job, if that is left out | The Job's uid |
 
-use super::{matched::Observation, view::ViewState};
+use super::matched::Observation;
+use super::view::{ViewState, ViewStatus};
 use crate::model::criteria::MinReplicas;
 use crate::model::fact::{Details, Fact, Judgement, Service, Slice, Workload};
-use crate::model::verdict::Verdict;
+use crate::model::verdict::{Caveat, State, Verdict};
 use crate::readiness::endpoints;
 use crate::readiness::shared;
 use std::rc::Rc;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Joins {
     pub slices: Option<usize>,
+    pub can_do_without_slices: bool,
     pub workloads: Vec<usize>,
     /// With the target's place among the uses of that view.
     pub jobs: Option<(usize, usize)>,
@@ -31,7 +33,12 @@ impl Joins {
         let asks_endpoints = **own == Judgement::AskEndpoints;
         let joined = match &fact.details {
             Details::Service(service) if asks_endpoints => {
-                Some(shared(Judgement::Verdict(self.service_verdict(fact, service, views))))
+                let mut verdict = self.service_verdict(fact, service, views);
+                if verdict.is_ready() && service.lacks_address {
+                    let reason = format!("{}, but its load balancer has no address yet", verdict.reason);
+                    verdict = Verdict::ready(reason).with(Caveat::Remark);
+                }
+                Some(shared(Judgement::Verdict(verdict)))
             }
             Details::PodOfJob { job } => self.jobs.and_then(|(view, slot)| {
                 let of_job = &views[view].index.under(job).next()?.judgements[slot];
@@ -43,6 +50,9 @@ impl Joins {
     }
 
     fn service_verdict(&self, fact: &Fact, service: &Service, views: &[ViewState]) -> Verdict {
+        if self.slices.is_some_and(|view| matches!(views[view].status, ViewStatus::Withheld)) {
+            return self.verdict_by_workloads(service, views);
+        }
         let filed = self.slices.into_iter().flat_map(|view| views[view].index.under(&fact.key));
         let slices = filed.filter_map(|slice| slice_of(slice)).filter(|slice| slice.serves(&fact.key, &fact.uid));
         let slices: Vec<_> = slices.map(|slice| &slice.endpoints).collect();
@@ -54,18 +64,33 @@ impl Joins {
         endpoints::verdict(&slices, &service.ports, self.min_replicas)
     }
 
+    fn verdict_by_workloads(&self, service: &Service, views: &[ViewState]) -> Verdict {
+        let by_workloads = |state, found| Verdict::new(state, format!("{found} (its endpoints may not be read)"));
+        if self.workloads.is_empty() {
+            by_workloads(State::Ready, "it selects a workload of the manifest")
+        } else if self.is_scaled_to_zero(service, views) {
+            by_workloads(State::Ready, "its workloads want no Pods")
+        } else if self.selected(service, views).iter().any(|workload| workload.has_ready_pod) {
+            by_workloads(State::Ready, "its workloads have a ready Pod")
+        } else {
+            by_workloads(State::Pending, "it selects no workload with a ready Pod")
+        }
+    }
+
     /// Whether `service` selects the Pods of some workload, and none of those wants any.
     fn is_scaled_to_zero(&self, service: &Service, views: &[ViewState]) -> bool {
+        let selected = self.selected(service, views);
+        !selected.is_empty() && selected.iter().all(|workload| !workload.wants_pods)
+    }
+
+    fn selected<'a>(&self, service: &Service, views: &'a [ViewState]) -> Vec<&'a Workload> {
         let candidates = self.workloads.iter().flat_map(|view| {
             let index = &views[*view].index;
             let rarest_label = service.selector.iter().min_by_key(|label| index.count_under(label));
             rarest_label.into_iter().flat_map(|label| index.under(label))
         });
-        let mut selected = candidates
-            .filter_map(|fact| workload_of(fact))
-            .filter(|workload| service.selector.iter().all(|label| workload.pod_labels.contains(label)))
-            .peekable();
-        selected.peek().is_some() && selected.all(|workload| !workload.wants_pods)
+        let workloads = candidates.filter_map(|fact| workload_of(fact));
+        workloads.filter(|workload| service.selector.iter().all(|label| workload.pod_labels.contains(label))).collect()
     }
 }
 

@@ -55,6 +55,8 @@ pub struct Gate {
     evidence: Evidence,
     trackers: Vec<Tracker>,
     verdicts: Vec<Verdict>,
+    /// When each target last changed its state.
+    since: Vec<Duration>,
     changed: BTreeSet<usize>,
     ready: usize,
     failed: usize,
@@ -77,6 +79,7 @@ impl Gate {
         Gate {
             views: plan.views.iter().map(|_| ViewState::default()).collect(),
             verdicts: vec![assess::UNANSWERED; plan.targets.len()],
+            since: vec![Duration::ZERO; plan.targets.len()],
             unheard_views: plan.views.len(),
             first_heard_at: None,
             evidence: Evidence::new(plan.clone()),
@@ -324,6 +327,9 @@ impl Gate {
         if verdict != self.verdicts[target] {
             let before = std::mem::replace(&mut self.verdicts[target], verdict).state;
             let after = self.verdicts[target].state;
+            if after != before {
+                self.since[target] = now;
+            }
             self.ready = self.ready + usize::from(after == State::Ready) - usize::from(before == State::Ready);
             self.failed = self.failed + usize::from(after == State::Failed) - usize::from(before == State::Failed);
             if self.verdicts[target].caveat == Some(Caveat::Unconfirmed) {

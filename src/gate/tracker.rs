@@ -45,6 +45,7 @@ pub struct Tracker {
 impl Tracker {
     pub fn follow(&mut self, target: &Target, index: usize, view: &View, slot: usize) {
         self.joins.min_replicas = target.criteria.min_replicas;
+        self.joins.can_do_without_slices = target.can_do_without_endpoints();
         let (entry, among_all) = match view.uses[slot].purpose {
             Purpose::Objects { entry, among_all } => (entry, among_all),
             Purpose::Endpoints => return self.joins.slices = Some(index),
@@ -91,7 +92,15 @@ impl Tracker {
         let touched = &views[view].index.touched;
         let mut differed = false;
         match (self.parts.iter_mut().find(|part| (part.view, part.slot) == (view, slot)), change) {
-            (None, _) if joins.slices == Some(view) => return self.follow_slices(touched, sight),
+            (None, _) if joins.slices == Some(view) => {
+                // A list may begin or end a time in which the slices are withheld, and touch none of them.
+                if joins.can_do_without_slices && change.ends_a_list() {
+                    let services = self.parts.iter().flat_map(|part| part.matched.members());
+                    let services = services.filter(|it| it.asks_endpoints).map(|it| it.fact.key.clone()).collect();
+                    self.follow_slices(&services, sight);
+                }
+                return self.follow_slices(touched, sight);
+            }
             (Some(part), Change::Listed { objects, continuity, .. }) => {
                 differed = part.replace(objects, *continuity, joins, sight)
             }

@@ -30,6 +30,8 @@ pub enum ViewStatus {
         reason: String,
         certain: bool,
     },
+    /// We may not read it, and can do without.
+    Withheld,
     /// Its last list or watch failed, for this reason.
     Broken(String),
 }
@@ -55,13 +57,14 @@ impl ViewState {
             Change::Unserved { reason, certain } => {
                 self.status = ViewStatus::Unserved { reason: reason.clone(), certain: *certain }
             }
+            Change::Withheld => self.status = ViewStatus::Withheld,
             Change::Broken(reason) | Change::Fatal(reason) => self.status = ViewStatus::Broken(reason.clone()),
             Change::Applied(_) | Change::Deleted(_) | Change::Bookmark => {}
         }
     }
 
     pub fn is_known(&self) -> bool {
-        matches!(self.status, ViewStatus::Synced | ViewStatus::Unserved { .. })
+        matches!(self.status, ViewStatus::Synced | ViewStatus::Unserved { .. } | ViewStatus::Withheld)
     }
 
     /// Whether what it shows may be from more than `age` before `moment`.

@@ -13,11 +13,11 @@ use anyhow::{Result, ensure};
 use object::Object;
 
 /// A line for each mistake. What is only doubtful is logged.
-pub fn mistakes(Lint { manifest, namespace, .. }: &Lint) -> Result<Vec<String>> {
-    ensure!(!manifest.paths.is_empty(), "lint takes a rendered manifest by -f: helm template . | readygate lint -f -");
+pub fn mistakes(Lint { paths, recursive, namespace, .. }: &Lint) -> Result<Vec<String>> {
+    ensure!(!paths.is_empty(), "lint takes a rendered manifest by -f: helm template . | readygate lint -f -");
     let (mut input, mut objects) = (Reader::default(), Vec::new());
-    for path in &manifest.paths {
-        input.read(path, manifest.recursive, &mut |object| {
+    for path in paths {
+        input.read(path, *recursive, &mut |object| {
             objects.push(Object::of(&object, namespace.as_deref()));
             Ok(())
         })?;

@@ -8,12 +8,16 @@ use crate::k8s::kind::KindRef;
 use crate::text;
 use std::fmt::{Display, Formatter, Result};
 
+/// With `{:#}`, only what it is about, and not what is asked of that.
 impl Display for Target {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let mut words = match &self.subject {
             Subject::Objects(query) => query_words(query, self.criteria.wants(&Check::ReadyOrFinished)),
             Subject::Url(probe) => probe_words(probe),
         };
+        if out.alternate() {
+            return out.write_str(&words.join(" "));
+        }
         let mut flag = |name: &str, value: String| words.push(format!("--{name}={}", shell_word(&value)));
         let mut kinds = self.query().into_iter().flat_map(|query| &query.kinds).flat_map(KindRef::expand);
         let hide_data = kinds.any(|kind| kind.holds_data());

@@ -28,6 +28,8 @@ pub struct Fact {
     pub version: Box<str>,
     /// As JSON text, which is far smaller than a map, and only if there is to be a report.
     pub labels: Option<Box<str>>,
+    /// What the template of `-o` needs of it, also as JSON text.
+    pub excerpt: Option<Box<str>>,
     pub terminating: bool,
     pub details: Details,
     /// For a workload or a Job.
@@ -125,6 +127,7 @@ impl Details {
 pub struct Workload {
     pub pod_labels: Box<[Key]>,
     pub wants_pods: bool,
+    pub has_ready_pod: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -132,6 +135,8 @@ pub struct Service {
     pub ports: Box<[ServicePort]>,
     /// Only where its workloads are read too.
     pub selector: Box<[Key]>,
+    /// It is a LoadBalancer that has been given none.
+    pub lacks_address: bool,
 }
 
 #[derive(Debug, PartialEq)]

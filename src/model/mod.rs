@@ -5,6 +5,7 @@ pub mod check;
 pub mod criteria;
 pub mod evidence;
 pub mod fact;
+pub mod output;
 pub mod probe;
 pub mod target;
 pub mod update;

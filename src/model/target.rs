@@ -27,6 +27,8 @@ pub struct FromManifest {
     pub version: Option<Version>,
     /// For a Service: the kinds and names of the manifest's workloads that it selects.
     pub backends: Vec<(Kind, String)>,
+    /// For a Service: it selects something that the manifest runs, whether or not we can follow that.
+    pub selects_a_workload: bool,
     /// For a claim: nothing that the manifest runs mounts it.
     pub lacks_consumer: bool,
     /// For a Job: it may have come and gone.
@@ -108,6 +110,11 @@ impl Target {
 
     pub fn backends(&self) -> &[(Kind, String)] {
         self.from_manifest.as_ref().map_or(&[], |object| &object.backends)
+    }
+
+    /// Whether it is a manifest's Service for which its workloads can speak, if EndpointSlices may not be read.
+    pub fn can_do_without_endpoints(&self) -> bool {
+        self.from_manifest.as_ref().is_some_and(|service| service.selects_a_workload)
     }
 
     pub fn is_named(&self) -> bool {

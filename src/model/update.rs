@@ -49,6 +49,8 @@ pub enum Change {
         reason: String,
         certain: bool,
     },
+    /// We may not list these EndpointSlices, and their Service's workloads are to speak for it.
+    Withheld,
     /// A list or a watch failed, so the view is out of date until the next list.
     Broken(String),
     /// No retry can help, so the run must end.

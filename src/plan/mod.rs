@@ -9,7 +9,7 @@ use crate::k8s::resource::Resource;
 use crate::k8s::selector::{Requirement, Selector, Test};
 use crate::model::criteria::Rules;
 use crate::model::target::{Namespace, Query, Subject, Target};
-use crate::model::{check::Check, probe::Probe};
+use crate::model::{check::Check, output::Output, probe::Probe};
 use anyhow::{Context, Result};
 use std::{collections::BTreeMap, time::Duration};
 
@@ -30,6 +30,9 @@ pub fn check_pairs(pairs: usize) -> Result<(), String> {
 
 pub struct Plan {
     pub targets: Vec<Target>,
+    /// The targets as lines for people name them.
+    pub names: Vec<String>,
+    pub output: Option<Output>,
     pub views: Vec<View>,
     pub patience: Patience,
 }
@@ -95,7 +98,7 @@ impl Plan {
             }
         }
         let views = uses.into_iter().map(|(source, uses)| View { source, uses }).collect();
-        Ok(Plan { targets, views, patience: Patience::default() })
+        Ok(Plan { names: names(&targets), output: None, targets, views, patience: Patience::default() })
     }
 
     /// Every target of objects has the same.
@@ -139,6 +142,12 @@ impl Plan {
         target.criteria.checks_on(&read.kind).any(|check| *check == Check::Drained)
     }
 
+    pub fn can_do_without(&self, view: &View) -> bool {
+        view.uses
+            .iter()
+            .all(|it| it.purpose == Purpose::Endpoints && self.targets[it.target].can_do_without_endpoints())
+    }
+
     /// Whether every check on `view` can do without specs, statuses and data.
     pub fn needs_only_metadata(&self, view: &View) -> bool {
         let Source::Cluster(Read { kind, name, .. }) = &view.source else { return false };
@@ -150,8 +159,21 @@ impl Plan {
         };
         view.uses.iter().all(|usage| matches!(usage.purpose, Purpose::Objects { .. }))
             && self.targets_of(view).all(|target| target.version().is_none())
+            && !self.output.as_ref().is_some_and(|output| output.needs_more_than_metadata(kind))
             && self.targets_of(view).flat_map(|target| target.criteria.checks_on(kind)).all(suffices)
     }
+}
+
+/// A reason repeats its check, so long checks are left out, unless only they tell two targets apart.
+fn names(targets: &[Target]) -> Vec<String> {
+    const SHORT_CHECKS: usize = 24;
+    let mut namesakes: BTreeMap<String, usize> = BTreeMap::new();
+    targets.iter().for_each(|target| *namesakes.entry(format!("{target:#}")).or_default() += 1);
+    let name = |target: &Target| {
+        let (whole, subject) = (target.to_string(), format!("{target:#}"));
+        if whole.len() > subject.len() + SHORT_CHECKS && namesakes.get(&subject) == Some(&1) { subject } else { whole }
+    };
+    targets.iter().map(name).collect()
 }
 
 fn sources(target: &Target, location: &Location) -> Result<Vec<(Source, Purpose)>> {

@@ -112,6 +112,7 @@ fn fact(verdicts: Vec<Verdict>) -> Fact {
         uid: Box::default(),
         version: Box::default(),
         labels: None,
+        excerpt: None,
         terminating: false,
         details: Details::None,
         pods: None,

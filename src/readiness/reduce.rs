@@ -4,7 +4,7 @@ use super::{builtin, compare, endpoints, own_pod::OwnPod, pod_set, settling};
 use super::{bystander::Bystander, criteria::Case, sharing::shared};
 use crate::input::too_large;
 use crate::k8s::owners::{self, controller_of_kind};
-use crate::k8s::{object::Fields, resource::Resource};
+use crate::k8s::{jsonpath::Template, object::Fields, resource::Resource};
 use crate::model::check::Check;
 use crate::model::fact::{Details, Fact, Judgement, Key, Service, Slice, Workload};
 use crate::model::update::Seen;
@@ -39,11 +39,16 @@ impl Reducer<'_> {
         let unsettled = if is_ready_pod { settling::unsettled(object, settle, seen.server_time) } else { None };
         Fact {
             labels: self.keep_labels.then(|| object.at("metadata.labels").to_string().into()),
+            excerpt: self.template().filter(|_| !seen.is_too_large).map(|it| it.excerpt(object).to_string().into()),
             details: self.details(object),
             judgements: uses.iter().map(|usage| shared(self.judge(*usage, seen, unsettled.is_some()))).collect(),
             unsettled: unsettled.map(Box::new),
             ..identify(self.resource, object)
         }
+    }
+
+    fn template(&self) -> Option<&Template> {
+        self.plan.targets_of(self.view).next().and(self.plan.output.as_ref()?.template())
     }
 
     fn judge(&self, usage: Use, seen: &Seen, is_unsettled: bool) -> Judgement {
@@ -121,7 +126,7 @@ impl Reducer<'_> {
             let mut paths = targets().flat_map(|target| target.criteria.checks_on(&read.kind)).flat_map(Check::paths);
             paths.any(|path| path.may_read(field) || holder_of(field).any(|holder| path.may_read(holder)))
         };
-        bulk.retain(|field| !is_read_by_a_join(field) && !is_read_by_a_check(field));
+        bulk.retain(|field| self.template().is_none() && !is_read_by_a_join(field) && !is_read_by_a_check(field));
         bulk
     }
 
@@ -160,6 +165,8 @@ impl Reducer<'_> {
             "Service" => Details::Service(Box::new(Service {
                 ports: endpoints::ports_of(object),
                 selector: if self.joins_by_labels() { labels_at(object, "spec.selector") } else { Box::default() },
+                lacks_address: object.text("spec.type") == "LoadBalancer"
+                    && object.items("status.loadBalancer.ingress").is_empty(),
             })),
             "EndpointSlice" => slice(object).map_or(Details::None, |slice| Details::Slice(Box::new(slice))),
             _ => Details::None,
@@ -186,6 +193,7 @@ pub fn identify(resource: &Resource, object: &Value) -> Fact {
         uid: object.uid().into(),
         version: object.text("metadata.resourceVersion").into(),
         labels: None,
+        excerpt: None,
         terminating: object.is_terminating(),
         details: Details::None,
         pods: pod_set::of(resource, object).map(Box::new),
@@ -205,7 +213,8 @@ fn workload(resource: &Resource, object: &Value) -> Option<Workload> {
     if !wants_pods && (is_revision || object.is_terminating()) {
         return None;
     }
-    Some(Workload { pod_labels: labels_at(object, "spec.template.metadata.labels"), wants_pods })
+    let has_ready_pod = object.integer("status.readyReplicas").or(object.integer("status.numberReady")) > Some(0);
+    Some(Workload { pod_labels: labels_at(object, "spec.template.metadata.labels"), wants_pods, has_ready_pod })
 }
 
 /// Labels select only within a namespace, so that is part of each key.

@@ -3,7 +3,7 @@
 use crate::k8s::object::Fields;
 use crate::model::criteria::MinReplicas;
 use crate::model::verdict::{Caveat, State, Verdict};
-use crate::text::count;
+use crate::text::{count, share};
 use k8s_openapi::api::apps::v1::{DaemonSetStatus, DeploymentStatus, ReplicaSetStatus, StatefulSetStatus};
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ pub fn ready(rollout: Option<Rollout>, min_replicas: Option<MinReplicas>) -> Ver
 /// `own` is the verdict on the whole rollout; only its failure counts here.
 pub fn at_least(minimum: MinReplicas, available: i64, desired: i64, own: Verdict) -> Verdict {
     let needed = minimum.of(desired);
-    let reason = format!("{available} of {} available, {needed} needed", count(desired, "replica"));
+    let reason = format!("{}, {needed} needed", share(available, desired, "replica", "available"));
     match own.state {
         _ if available >= needed => Verdict::ready(reason),
         State::Failed => own,
@@ -46,7 +46,7 @@ fn desired_replicas(object: &Value) -> Option<i64> {
 
 /// Ready with every replica `word`, unless there is a shortfall or another `obstacle`.
 fn rollout(available: i64, desired: i64, word: &str, obstacle: Option<String>) -> Rollout {
-    let progress = format!("{available} of {} {word}", count(desired, "replica"));
+    let progress = share(available, desired, "replica", word);
     let verdict = match obstacle {
         Some(obstacle) => Verdict::pending(format!("{progress}, {obstacle}")),
         None if available < desired => Verdict::pending(progress),

@@ -3,6 +3,7 @@
 use crate::explain::Causes;
 use crate::gate::Gate;
 use crate::model::verdict::{Caveat, State};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A manifest of up to this many objects is listed in full. Of a larger one, so many blockers are followed.
@@ -15,9 +16,11 @@ pub struct Listing {
     pub omitted: Vec<usize>,
 }
 
-/// Every blocker is listed, and so is a ready target of which there is something to say.
-pub fn summary(gate: &Gate, targets: Vec<usize>, causes: &Causes) -> Listing {
-    let mut quota = Quota::new(gate, usize::MAX);
+/// Every blocker is listed, and so is a ready target that was slow or of which there is something to say.
+pub fn summary(gate: &Gate, mut targets: Vec<usize>, causes: &Causes) -> Listing {
+    let mut quota = Quota { slow: MOST_OBJECTS, ..Quota::new(gate, usize::MAX) };
+    // Where there is no room for all the slow ones, the slowest get it.
+    targets.sort_by_key(|target| if gate.was_slow(*target) { gate.ready_since(*target) } else { None }.map(Reverse));
     let is_listed = |target: &usize| quota.admits(gate, *target) || !causes.of(*target).is_empty();
     let (targets, omitted) = targets.into_iter().partition(is_listed);
     Listing { targets, omitted }
@@ -29,14 +32,15 @@ pub fn reminder(gate: &Gate, targets: Vec<usize>) -> Listing {
     Listing { targets, omitted }
 }
 
-/// "and 2 more pending, 60 more ready".
-pub fn count(gate: &Gate, targets: &[usize]) -> String {
+/// "and 2 more pending, 60 more ready" or, where it `is_first` in its list, "60 ready".
+pub fn count(gate: &Gate, targets: &[usize], is_first: bool) -> String {
+    let (and, more) = if is_first { ("", "") } else { ("and ", "more ") };
     let in_state = |state: State| {
         let count = targets.iter().filter(|target| gate.verdicts()[**target].state == state).count();
-        (count > 0).then(|| format!("{count} more {}", state.as_str()))
+        (count > 0).then(|| format!("{count} {more}{}", state.as_str()))
     };
     let counts = [State::Failed, State::Unknown, State::Pending, State::Ready].into_iter().filter_map(in_state);
-    format!("and {}", counts.collect::<Vec<String>>().join(", "))
+    format!("{and}{}", counts.collect::<Vec<String>>().join(", "))
 }
 
 /// Chooses the changes that get a line as they happen. A target that has had one is followed to the end.
@@ -66,6 +70,7 @@ struct Quota {
     blockers: usize,
     warnings: usize,
     remarks: usize,
+    slow: usize,
     /// For each reason why an object cannot be seen.
     unknown: BTreeMap<String, usize>,
 }
@@ -78,6 +83,7 @@ impl Quota {
             blockers,
             warnings: MOST_ALIKE,
             remarks: MOST_OBJECTS,
+            slow: 0,
             unknown: BTreeMap::new(),
         }
     }
@@ -97,7 +103,7 @@ impl Quota {
             State::Ready => match verdict.caveat {
                 Some(Caveat::Warning) => take_one(&mut self.warnings),
                 Some(Caveat::Remark) => take_one(&mut self.remarks),
-                _ => false,
+                _ => gate.was_slow(target) && take_one(&mut self.slow),
             },
         }
     }

@@ -69,6 +69,12 @@ pub fn write(line: &str) {
     }
 }
 
+/// Whether the reader is close behind, so that lines which can wait need not.
+pub fn has_room() -> bool {
+    const CLOSE_BEHIND: usize = 64 << 10;
+    OUTLET.as_ref().is_none_or(|outlet| outlet.unwritten_bytes() < CLOSE_BEHIND)
+}
+
 /// How many lines were dropped since the last call, because nothing was reading.
 pub fn take_lost_lines() -> usize {
     LOST_LINES.swap(0, Ordering::Relaxed)

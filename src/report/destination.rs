@@ -1,4 +1,4 @@
-//! Where the report goes: a stream, or a file that never holds half a report, or an earlier run's.
+//! Where the report and `-o` go: a stream, or a file that never holds half of one, or an earlier run's.
 
 use super::console;
 use super::outlet::{Drain, Outlet};
@@ -31,7 +31,7 @@ pub fn clear(path: &str) -> io::Result<()> {
 }
 
 /// /dev/stdout must not be replaced, even where it leads to a file.
-fn is_stream(path: &str) -> bool {
+pub fn is_stream(path: &str) -> bool {
     path == "-" || ["/dev/fd/", "/dev/std", "/proc/"].iter().any(|start| path.starts_with(start))
 }
 

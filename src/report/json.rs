@@ -22,10 +22,13 @@ struct Report<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct TargetReport<'a> {
     target: String,
     state: &'a str,
     reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ready_seconds: Option<f64>,
     objects: Inventory<'a>,
     causes: Vec<String>,
 }
@@ -76,9 +79,26 @@ impl Serialize for Entry {
 
 pub fn write(path: &str, ending: &Ending, elapsed: Duration) -> io::Result<()> {
     let mut output = BufWriter::new(destination::open(path)?);
-    serde_json::to_writer(&mut output, &report(ending, elapsed))?;
+    report(ending, elapsed).serialize(&mut serde_json::Serializer::with_formatter(&mut output, WithoutCommands))?;
     output.write_all(b"\n")?;
     output.into_inner()?.close()
+}
+
+/// The same JSON, in which GitHub's runner finds no workflow command.
+pub fn without_commands(json: &str) -> String {
+    json.replace("##[", "#\\u0023[")
+}
+
+struct WithoutCommands;
+
+impl serde_json::ser::Formatter for WithoutCommands {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, output: &mut W, fragment: &str) -> io::Result<()> {
+        output.write_all(without_commands(fragment).as_bytes())
+    }
+}
+
+fn seconds(duration: Duration) -> f64 {
+    duration.as_millis() as f64 / 1000.0
 }
 
 fn report<'a>(ending: &'a Ending, elapsed: Duration) -> Report<'a> {
@@ -87,6 +107,7 @@ fn report<'a>(ending: &'a Ending, elapsed: Duration) -> Report<'a> {
             target: printable(&gate.plan().targets[index].to_string()),
             state: verdict.state.as_str(),
             reason: printable(&verdict.reason),
+            ready_seconds: gate.ready_since(index).map(seconds),
             objects: Inventory(gate, index),
             causes: ending.causes.of(index),
         })
@@ -94,7 +115,7 @@ fn report<'a>(ending: &'a Ending, elapsed: Duration) -> Report<'a> {
     Report {
         version: FORMAT_VERSION,
         outcome: ending.outcome.as_str(),
-        elapsed_seconds: elapsed.as_millis() as f64 / 1000.0,
+        elapsed_seconds: seconds(elapsed),
         error: (ending.outcome == Outcome::Error).then(|| printable(&ending.headline)),
         targets: targets.collect(),
     }

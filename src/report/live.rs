@@ -1,7 +1,7 @@
 //! Lays the state of a wait out on a terminal. It must fit, since a row that has scrolled off cannot be redrawn.
 
-use super::{brevity, by_urgency, console, what_is_awaited};
-use crate::explain::Causes;
+use super::{brevity, console, summary::by_urgency, what_is_awaited};
+use crate::explain::{Causes, Said};
 use crate::gate::Gate;
 use crate::text::{printable, shorten};
 use std::time::Duration;
@@ -19,8 +19,8 @@ pub fn rows(gate: &Gate, causes: &Causes, now: Duration, (width, height): (usize
     let room = height.saturating_sub(5);
     let mut blocks: Vec<Vec<String>> = Vec::new();
     for layout in LAYOUTS {
-        let mut left = Some(room);
-        let each = targets.iter().map(|target| block(gate, *target, causes, layout, text_width));
+        let (mut left, mut said) = (Some(room), Said::default());
+        let each = targets.iter().map(|target| block(gate, *target, (causes, &mut said), layout, text_width));
         let fits = |block: &Vec<String>| {
             left = left.and_then(|left| left.checked_sub(block.len()));
             left.is_some()
@@ -32,24 +32,24 @@ pub fn rows(gate: &Gate, causes: &Causes, now: Duration, (width, height): (usize
     }
     let headline = shorten(&format!("[{:5.1}s] {}", now.as_secs_f64(), what_is_awaited(gate, now)), width);
     let omitted = &targets[blocks.len()..];
-    let rest = (!omitted.is_empty()).then(|| shorten(&format!("  {}", brevity::count(gate, omitted)), width));
+    let rest = (!omitted.is_empty()).then(|| shorten(&format!("  {}", brevity::count(gate, omitted, false)), width));
     [headline].into_iter().chain(blocks.concat()).chain(rest).take(height.saturating_sub(1)).collect()
 }
 
 fn block(
     gate: &Gate,
     target: usize,
-    causes: &Causes,
+    (causes, said): (&Causes, &mut Said),
     (most_rows, most_causes): (usize, usize),
     width: usize,
 ) -> Vec<String> {
     let verdict = &gate.verdicts()[target];
-    let line = printable(&format!("{}: {}", gate.plan().targets[target], verdict.reason));
+    let line = printable(&format!("{}: {}", gate.plan().names[target], verdict.reason));
     let state = verdict.state.as_str();
     let mut margin = format!("  {}  ", console::paint(&format!("{state:7}"), state));
     let mut rows: Vec<String> =
         wrap(&line, width, most_rows).iter().map(|row| std::mem::replace(&mut margin, MARGIN.into()) + row).collect();
-    for cause in causes.beyond(target, &verdict.reason).iter().filter(|_| !verdict.is_ready()).take(most_causes) {
+    for cause in causes.beyond(target, &verdict.reason, said).iter().filter(|_| !verdict.is_ready()).take(most_causes) {
         let bullets = ["- "].into_iter().chain(std::iter::repeat("  "));
         rows.extend(
             bullets.zip(wrap(cause, width - 2, most_rows)).map(|(bullet, row)| format!("{MARGIN}{bullet}{row}")),

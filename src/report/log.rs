@@ -2,8 +2,7 @@
 
 use super::console::{self, paint};
 use crate::config::{environment::Environment, settings::LogFormat};
-use crate::gate::waiter::Outcome;
-use crate::model::verdict::Verdict;
+use crate::gate::{Gate, waiter::Outcome};
 use crate::text::printable;
 use serde::Serialize;
 use std::fmt::Debug;
@@ -33,17 +32,26 @@ pub fn headline(level: Level, message: &str, outcome: Outcome) {
     at_level!(level, outcome = outcome.as_str(), "{message}");
 }
 
-/// `is_listed` marks a line of a summary or a reminder, as against news of a change.
-pub fn verdict(level: Level, target: &str, verdict: &Verdict, is_listed: bool) {
-    let (state, reason) = (verdict.state.as_str(), &*verdict.reason);
-    at_level!(level, subject = target, state, reason, is_listed, "{target}: {reason}");
+pub fn change(level: Level, gate: &Gate, target: usize) {
+    verdict(level, gate, target, false, "");
+}
+
+/// A line of a summary or a reminder.
+pub fn listed(level: Level, gate: &Gate, target: usize, note: &str) {
+    verdict(level, gate, target, true, note);
+}
+
+fn verdict(level: Level, gate: &Gate, target: usize, is_listed: bool, note: &str) {
+    let (name, subject) = (&gate.plan().names[target], gate.plan().targets[target].to_string());
+    let (state, reason) = (gate.verdicts()[target].state.as_str(), &*gate.verdicts()[target].reason);
+    at_level!(level, subject, state, reason, is_listed, "{name}: {reason}{note}");
 }
 
 pub fn cause(level: Level, target: &str, cause: &str) {
     at_level!(level, subject = target, cause, "{cause}");
 }
 
-/// The last line of a list that leaves some targets out.
+/// The count of the targets that a list leaves out.
 pub fn remainder(level: Level, count: &str) {
     at_level!(level, is_listed = true, "{count}");
 }
@@ -69,6 +77,11 @@ struct Line {
     reason: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     cause: String,
+    /// For a line of a Job's log.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pod: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    container: String,
     #[serde(skip)]
     is_listed: bool,
 }
@@ -89,6 +102,8 @@ impl Visit for Line {
             "state" => &mut self.state,
             "reason" => &mut self.reason,
             "cause" => &mut self.cause,
+            "pod" => &mut self.pod,
+            "container" => &mut self.container,
             _ => &mut self.message,
         };
         *slot = printable(value);
@@ -116,10 +131,12 @@ impl<S: Subscriber> Layer<S> for Lines {
 
 impl Lines {
     fn text(&self, level: Level, line: &Line) -> String {
-        let Line { message, outcome, state, cause, .. } = line;
+        let Line { message, outcome, state, cause, pod, container, .. } = line;
         let label = |word: &str| format!("{}: ", paint(word, word));
         let stamp = format!("[{:5.1}s]", self.started.elapsed().as_secs_f64());
         match level {
+            _ if !container.is_empty() => format!("{stamp} pod/{pod}/{container}: {message}\n"),
+            _ if !pod.is_empty() => format!("{stamp} pod/{pod}: {message}\n"),
             _ if !cause.is_empty() => format!("           - {message}\n"),
             _ if line.is_listed && state.is_empty() => format!("  {message}\n"),
             _ if line.is_listed => format!("  {}  {message}\n", paint(&format!("{state:7}"), state)),

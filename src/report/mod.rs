@@ -3,20 +3,26 @@
 mod brevity;
 mod console;
 mod destination;
+mod github;
 mod json;
 mod live;
 pub mod log;
 mod outlet;
 pub mod progress;
+mod summary;
 mod termination;
+mod values;
 
-pub use console::{flush, is_live};
+pub use console::{flush, has_room, is_live};
 pub use outlet::overdue_at;
 
+use crate::config::environment::Environment;
+use crate::config::settings::{LogFormat, Settings};
 use crate::explain::Causes;
 use crate::gate::{Gate, waiter::Outcome};
 use crate::text::{self, secrets};
 use anyhow::{Context, Result};
+use github::{GitHub, Stream};
 use serde::Serialize;
 use std::sync::{Arc, OnceLock};
 use std::{io::Write, time::Duration};
@@ -28,6 +34,9 @@ use tracing::Level;
 pub struct Outputs {
     pub started: Instant,
     report_path: Option<String>,
+    /// For `-o`.
+    output_path: Option<String>,
+    github: Option<GitHub>,
     /// Only a wait has a report and a termination message.
     is_wait: bool,
     /// Set as the telling begins.
@@ -45,9 +54,25 @@ pub struct Ending<'a> {
 }
 
 impl Outputs {
-    pub fn new(started: Instant, report_path: Option<&str>, is_wait: bool) -> Self {
-        let report_path = report_path.filter(|_| is_wait).map(|path| path.to_owned());
-        Outputs { started, report_path, is_wait, outcome: Arc::default(), awaits_exec: Arc::default() }
+    pub fn new(started: Instant, settings: &Settings, environment: &Environment, is_wait: bool) -> Self {
+        let report_path = settings.report.clone().filter(|_| is_wait);
+        let output_path = settings.output_path().filter(|_| is_wait).map(str::to_owned);
+        let annotations = match settings.log_format {
+            LogFormat::Text => Stream::Log,
+            LogFormat::Json if report_path.as_deref().is_some_and(destination::is_stream) => Stream::Neither,
+            LogFormat::Json => Stream::Output,
+        };
+        let step_summary = environment.step_summary.clone();
+        let github = (environment.is_on_github && is_wait).then_some(GitHub { step_summary, annotations });
+        Outputs {
+            started,
+            report_path,
+            output_path,
+            github,
+            is_wait,
+            outcome: Arc::default(),
+            awaits_exec: Arc::default(),
+        }
     }
 
     pub fn expect_exec(&self) {
@@ -55,12 +80,16 @@ impl Outputs {
     }
 
     /// Done as a wait begins, since a run that is killed cannot say that an earlier "ready" no longer holds.
-    pub fn clear_report(&self) {
-        if let Some(path) = &self.report_path
-            && let Err(error) = destination::clear(path)
-        {
-            tracing::warn!("the report in {} is an earlier run's, and cannot be removed: {error}", secrets::path(path));
-        }
+    pub fn clear(&self) {
+        clear("report", self.report_path.as_deref());
+        clear("output", self.output_path.as_deref());
+    }
+
+    /// Prints what `-o` asks for. Something is waiting to use it, so an error here is the run's.
+    pub fn print_values(&self, gate: &Gate) -> Result<()> {
+        let (Some(output), Some(path)) = (&gate.plan().output, &self.output_path) else { return Ok(()) };
+        console::show_live(Vec::new());
+        values::write(gate, output, path, self.github.is_some())
     }
 
     /// Ends the process from any thread, with `outcome` unless the run has one already.
@@ -91,7 +120,7 @@ impl Outputs {
             && let Err(error) = json::write(path, ending, self.started.elapsed())
         {
             tracing::error!("cannot write the report to {}: {error}", secrets::path(path));
-            self.clear_report();
+            clear("report", Some(path));
         }
         if !is_ready
             && self.is_wait
@@ -103,18 +132,35 @@ impl Outputs {
             tracing::warn!("dropped {} while nothing was reading the log", text::count(lost, "line"));
         }
         let level = if is_ready { Level::INFO } else { Level::ERROR };
+        let (mut rows, mut omitted) = (Vec::new(), Vec::new());
+        if let Some(gate) = ending.gate {
+            let listing = brevity::summary(gate, summary::by_urgency(gate), &ending.causes);
+            (rows, omitted) = (summary::rows(gate, &listing, &ending.causes), listing.omitted);
+        }
+        if let Some(Err(error)) = self.github.as_ref().map(|github| github.tell(ending, &rows)) {
+            tracing::warn!("cannot write GitHub's annotations or GITHUB_STEP_SUMMARY: {error}");
+        }
         log::headline(level, &ending.headline, ending.outcome);
         if let Some(gate) = ending.gate {
-            tell(level, gate, brevity::summary(gate, by_urgency(gate), &ending.causes), &ending.causes);
+            summary::tell(level, gate, &rows, &omitted);
         }
+    }
+}
+
+fn clear(what: &str, path: Option<&str>) {
+    if let Some(path) = path
+        && let Err(error) = destination::clear(path)
+    {
+        tracing::warn!("the {what} in {} is an earlier run's, and cannot be removed: {error}", secrets::path(path));
     }
 }
 
 /// Says what is still awaited, and why.
 fn remind(gate: &Gate, causes: &Causes, now: Duration) {
-    let blocked = by_urgency(gate).into_iter().filter(|target| !gate.verdicts()[*target].is_ready()).collect();
+    let blocked = summary::by_urgency(gate).into_iter().filter(|target| !gate.verdicts()[*target].is_ready()).collect();
     tracing::info!("{}", what_is_awaited(gate, now));
-    tell(Level::INFO, gate, brevity::reminder(gate, blocked), causes);
+    let listing = brevity::reminder(gate, blocked);
+    summary::tell(Level::INFO, gate, &summary::rows(gate, &listing, causes), &listing.omitted);
 }
 
 fn what_is_awaited(gate: &Gate, now: Duration) -> String {
@@ -125,24 +171,6 @@ fn what_is_awaited(gate: &Gate, now: Duration) -> String {
     }
 }
 
-fn tell(level: Level, gate: &Gate, listing: brevity::Listing, causes: &Causes) {
-    for target in listing.targets {
-        let (name, verdict) = (gate.plan().targets[target].to_string(), &gate.verdicts()[target]);
-        log::verdict(level, &name, verdict, true);
-        causes.beyond(target, &verdict.reason).iter().for_each(|cause| log::cause(level, &name, cause));
-    }
-    if !listing.omitted.is_empty() {
-        log::remainder(level, &brevity::count(gate, &listing.omitted));
-    }
-}
-
-/// The targets, blockers first.
-fn by_urgency(gate: &Gate) -> Vec<usize> {
-    let mut targets: Vec<usize> = (0..gate.verdicts().len()).collect();
-    targets.sort_by_key(|target| gate.verdicts()[*target].state);
-    targets
-}
-
 /// For the commands that do not wait. It blocks for as long as the reader likes, so it is called off the main thread.
 pub fn print(text: &str) -> Result<()> {
     console::flush();
@@ -151,5 +179,5 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn json_line(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default() + "\n"
+    json::without_commands(&serde_json::to_string(value).unwrap_or_default()) + "\n"
 }

@@ -59,6 +59,10 @@ impl Outlet {
         Ok(Outlet(shared))
     }
 
+    pub fn unwritten_bytes(&self) -> usize {
+        locked(&self.0.state).unwritten_bytes
+    }
+
     /// Waits until `deliver` has returned.
     pub fn close(self) -> io::Result<()> {
         self.0.change(|state| state.is_closed = true);

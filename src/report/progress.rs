@@ -44,7 +44,7 @@ impl Progress {
             let is_warning = verdict.caveat == Some(Caveat::Warning);
             if (is_warning || self.next_redraw.is_none()) && self.news.admits(gate, target) {
                 let level = if is_warning { Level::WARN } else { Level::INFO };
-                log::verdict(level, &gate.plan().targets[target].to_string(), verdict, false);
+                log::change(level, gate, target);
             }
         }
         if let Some(due) = self.next_redraw.as_mut().filter(|due| **due <= Instant::now()) {

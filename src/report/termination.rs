@@ -1,6 +1,7 @@
-//! The termination message: the summary, cut to what the kubelet keeps.
+//! The termination message: the summary with its blockers first, cut to what the kubelet keeps.
 
-use super::{Ending, by_urgency, outlet::Outlet};
+use super::{Ending, outlet::Outlet, summary::by_urgency};
+use crate::explain::Said;
 use crate::text::{printable, shorten};
 use std::io::{self, Write};
 
@@ -22,12 +23,13 @@ pub fn write(ending: &Ending) -> io::Result<()> {
 fn lines(ending: &Ending) -> Vec<(usize, String)> {
     let mut lines = vec![(0, format!("readygate: {}", ending.headline))];
     let Some(gate) = ending.gate else { return lines };
+    let mut said = Said::default();
     for (place, target) in by_urgency(gate).into_iter().enumerate() {
         let verdict = &gate.verdicts()[target];
         let rank = if verdict.is_ready() { usize::MAX } else { 1 + place };
-        lines.push((rank, format!("{} {}: {}", verdict.state.as_str(), gate.plan().targets[target], verdict.reason)));
+        lines.push((rank, format!("{} {}: {}", verdict.state.as_str(), gate.plan().names[target], verdict.reason)));
         // A blocker's first cause goes with it. Each further one is worth about as much as the third blocker after.
-        let causes = ending.causes.beyond(target, &verdict.reason).into_iter().enumerate();
+        let causes = ending.causes.beyond(target, &verdict.reason, &mut said).into_iter().enumerate();
         lines.extend(causes.map(|(depth, cause)| (rank.saturating_add(3 * depth), format!("  - {cause}"))));
     }
     lines

@@ -32,12 +32,21 @@ pub fn suggest(word: &str, choices: &[&str]) -> String {
     }
 }
 
-/// The way out for all text: one line with no credentials in it, which cannot move a cursor or reorder what is shown.
+/// The way out for all text: one line with no credentials in it, which cannot move a cursor, reorder what is shown
+/// or be taken for a workflow command of GitHub's.
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| {
         c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}')
     };
-    secrets::mask(&text.split(is_unsafe).filter(|part| !part.is_empty()).collect::<Vec<&str>>().join(" "))
+    let line = text.split(is_unsafe).filter(|part| !part.is_empty()).collect::<Vec<&str>>().join(" ");
+    let line = secrets::mask(&line).replace("##[", "## [");
+    if has_workflow_command(&line) { line.replacen("::", ": :", 1) } else { line }
+}
+
+/// GitHub's runner takes `::NAME::` at the start of a line, and `##[` anywhere: actions/runner, ActionCommand.cs.
+pub fn has_workflow_command(text: &str) -> bool {
+    let is_command = |line: &str| line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::"));
+    text.contains("##[") || text.split(['\n', '\r']).any(is_command)
 }
 
 /// `text` within `limit` bytes, ending in "..." if it was cut.
@@ -68,6 +77,15 @@ pub fn quote(text: &str) -> String {
 pub fn count<N: std::fmt::Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
     let ending = if number == N::from(1) { "" } else { "s" };
     format!("{number} {noun}{ending}")
+}
+
+/// "1 of 2 replicas ready" or, as when a rollout surges, "2 replicas ready (1 desired)".
+pub fn share(have: i64, desired: i64, noun: &str, word: &str) -> String {
+    if have > desired {
+        format!("{} {word} ({desired} desired)", count(have, noun))
+    } else {
+        format!("{have} of {} {word}", count(desired, noun))
+    }
 }
 
 /// A duration as configuration spells it: `4m30s`.

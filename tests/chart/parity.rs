@@ -33,12 +33,14 @@ fn assert_parity(gates: &[Value]) {
             ("WAIT_FOR".into(), gate["targets"].to_string()),
             ("WAIT_RULES".into(), gate.get("rules").map(Value::to_string).unwrap_or_default()),
             ("WAIT_EXPLAIN".into(), gate["explain"].as_str().unwrap_or_default().into()),
+            ("WAIT_FOLLOW_LOGS".into(), gate["followLogs"].as_bool().unwrap_or_default().to_string()),
             ("WAIT_SETTLE".into(), gate["settle"].as_str().unwrap_or_default().into()),
             ("WAIT_FAIL_STUCK_AFTER".into(), gate["failStuckAfter"].as_str().unwrap_or_default().into()),
             ("WAIT_NAMESPACE".into(), gate["env"]["WAIT_NAMESPACE"].as_str().unwrap_or_default().into()),
         ]);
         assert_eq!(grants(&objects, "shop", &account), printed_grants(&account, &written), "{gate}");
         let rendered = environment(jobs.iter().find(|job| name(job) == account).unwrap());
+        assert_eq!(rendered.contains_key("WAIT_FOLLOW_LOGS"), gate["followLogs"] == true, "{gate}");
         assert_eq!(readygate(&["validate"], &rendered), readygate(&["validate"], &written), "{gate}");
     }
 }
@@ -98,6 +100,11 @@ fn every_kind_with_explain_logs() {
 #[test]
 fn every_kind_when_failing_early() {
     every_kind_in_every_shape(json!({"explain": "off", "failStuckAfter": "1m"}));
+}
+
+#[test]
+fn every_kind_when_following_logs() {
+    every_kind_in_every_shape(json!({"explain": "off", "followLogs": true}));
 }
 
 #[test]

@@ -213,7 +213,7 @@ fn an_earlier_report_is_gone_when_there_is_no_room_for_the_new_one() {
 fn a_report_that_is_mounted_on_its_own_is_emptied_and_then_written_in_place() {
     let port = ClosedPort::new();
     let script = format!(r#"mount --bind report.json mounted && exec "$GATE" tcp://127.0.0.1:{}"#, port.number());
-    let gate = Gate::program(["unshare", "--map-root-user", "--mount", "sh", "-c", &script]).env("GATE", binary());
+    let gate = Gate::program(["unshare", own_mounts_as_root(), "sh", "-c", &script]).env("GATE", binary());
     let mut gate = gate.env("WAIT_REPORT", "mounted").file("mounted", "").file("report.json", EARLIER).start();
     gate.wait_for_log(&["pending"]);
     assert_eq!(std::fs::read(gate.folder().join("report.json")).unwrap(), b"");

@@ -146,8 +146,11 @@ fn the_kubeconfig_flag_wins_and_names_one_file() {
 fn each_command_has_help_on_its_own_flags() {
     for (command, has, lacks) in [
         ("wait", "--stable-for", "--service-account"),
-        ("validate", "--selector", "--output"),
-        ("rbac", "--service-account", "--output"),
+        ("validate", "flags of a wait", "--selector"),
+        ("diagnose", "flags of a wait", "--timeout"),
+        ("rbac", "--name", "--timeout"),
+        ("lint", "--filename", "--skip"),
+        ("install", "PATH", "--timeout"),
         ("judge", "--output", "--selector"),
         ("completion", "fish", "--timeout"),
     ] {

@@ -21,6 +21,7 @@ mod limits;
 mod lint;
 mod manifests;
 mod passwords;
+mod pipeline;
 mod probes;
 mod references;
 mod rules;

@@ -6,11 +6,25 @@ use crate::support::*;
 fn help_names_the_commands_and_every_variable() {
     let help = Gate::command(&["--help"]).run().assert_code(0).stdout;
     assert_contains(&help, &["validate", "rbac", "judge", "--timeout", "--context", "--for", "--for-any", "--rules"]);
-    let variables = "FOR FOR_FILE RULES RULES_FILE TIMEOUT NAMESPACE WATCH_TIMEOUT STABLE_FOR FAIL_FAST FAIL_STUCK_AFTER EXPLAIN REPORT LOG_FORMAT LOG_LEVEL";
+    let variables = "FOR FOR_FILE RULES RULES_FILE TIMEOUT NAMESPACE WATCH_TIMEOUT STABLE_FOR FAIL_FAST FAIL_STUCK_AFTER EXPLAIN FOLLOW_LOGS OUTPUT OUTPUT_FILE REPORT LOG_FORMAT LOG_LEVEL";
     for name in variables.split(' ') {
         assert_contains(&help, &[&format!("WAIT_{name}")]);
     }
-    assert_eq!(Gate::command(&["-h"]).env("WAIT_FOR", "[").run().assert_code(0).stdout, help);
+}
+
+#[test]
+fn the_short_help_of_each_command_is_one_screen() {
+    for command in
+        ["", "wait", "rollout status", "diagnose", "lint", "validate", "rbac", "judge", "install", "completion"]
+    {
+        let line: Vec<&str> = command.split_whitespace().chain(["-h"]).collect();
+        let help = Gate::command(&line).env("WAIT_FOR", "[").env("COLUMNS", "100").run().assert_code(0).stdout;
+        assert!(help.lines().count() <= 24, "{help}");
+    }
+    let (brief, whole) = (Gate::command(&["-h"]).run().stdout, Gate::command(&["--help"]).run().stdout);
+    assert!(brief.lines().all(|line| line.len() < 80), "{brief}");
+    let flags = brief.split([' ', '=', '\n']).filter(|word| word.starts_with("--"));
+    assert_contains(&whole, &Vec::from_iter(flags));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod action;
 mod capacity;
 mod catalogue;
 mod checks;
@@ -12,6 +13,7 @@ mod custom_kinds;
 mod deletion;
 mod diagnosis;
 mod discovery;
+mod github;
 mod jobs;
 mod kubectl_wait;
 mod large;
@@ -29,7 +31,9 @@ mod selection;
 mod services;
 mod settling;
 mod stuck;
+mod summary;
 mod thresholds;
+mod values;
 mod versions;
 mod wait_for_forms;
 mod waiting;

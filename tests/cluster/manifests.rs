@@ -150,3 +150,54 @@ fn a_large_manifest_takes_few_requests_and_few_lines() {
     assert_lacks(&looked.stderr, &["part-"]);
     assert_eq!(looked.objects().len(), 61);
 }
+
+fn deployer(ns: &Namespace) -> Account {
+    ns.account(&[rule("", "*", &["*"]), rule("apps", "*", &["*"])])
+}
+
+#[test]
+fn without_endpoint_slices_a_service_goes_by_its_workloads() {
+    // So many share one read.
+    side_by_side([1, 8], |count| {
+        let ns = Namespace::new();
+        let services = (0..count).map(|it| service(&format!("s{it}")).with_spec(json!({"selector": {"app": "web"}})));
+        let objects: Vec<Value> = services.chain([deployment("web", 1)]).collect();
+        let web = objects.iter().map(|object| ns.create(object.clone())).collect::<Vec<Object>>().remove(count);
+        let mut gate = with_manifest(deployer(&ns).gate(""), &objects).start();
+        gate.wait_for_reason("service/s0", "pending", "no workload with a ready Pod");
+        let outcome = gate.assert_passes_on(&web.set_status(deployment_status(1, 1, 1)));
+        assert_eq!(outcome.warnings().matches("endpointslices").count(), 1, "{outcome}");
+    });
+}
+
+#[test]
+fn endpoints_decide_again_once_they_may_be_read_and_where_no_workload_can() {
+    let ns = Namespace::new();
+    let (account, typo) = (deployer(&ns), service("typo").with_spec(json!({"clusterIP": null})));
+    let objects = [service("web"), deployment("web", 1), config_map("late")];
+    kubectl(&ns, "apply", &list(&[service("web"), typo.clone()]));
+    ns.create_with_status(deployment("web", 1), deployment_status(1, 1, 1));
+    assert_eq!(with_manifest(account.gate(""), &[typo, deployment("web", 1)]).look().states(), ["unknown", "ready"]);
+    assert_eq!(account.gate("svc/web").look().states(), ["unknown"]);
+
+    let mut gate = with_manifest(account.gate(""), &objects).start();
+    gate.wait_for_state("service/web", "ready");
+    account.grant(&[rule("discovery.k8s.io", "endpointslices", &["list", "watch"])]);
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    ns.create(config_map("late"));
+    gate.wait_for_reason("service/web", "pending", "no usable endpoint");
+    gate.assert_still_running();
+}
+
+#[test]
+fn two_gates_share_an_account_by_naming_their_roles() {
+    let ns = Namespace::new();
+    let account = ns.account_named("shared");
+    for (name, target) in [("123", "cm/a"), ("true", "cm/b")] {
+        ns.create(config_map(&target[3..]));
+        let rbac = ["rbac", "--service-account", &account.user(), "--name", name, target];
+        kubectl(&ns, "apply", &Gate::command(&rbac).run().assert_code(0).stdout);
+    }
+    account.gate("cm/a\ncm/b").run().assert_ready();
+    ns.gate("role/123\nrolebinding/true").look().assert_ready();
+}

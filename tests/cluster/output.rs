@@ -88,14 +88,6 @@ fn a_long_wait_is_reminded_of_what_is_pending() {
 }
 
 #[test]
-fn the_summary_puts_blockers_first() {
-    let (ns, _) = namespace_with_one_blocker();
-    let outcome = ns.gate("cm/settings\ndeploy/db").text_logs().look().assert_pending();
-    let last_mention = |target: &str| outcome.stderr.rfind(target).unwrap_or_else(|| panic!("no {target}: {outcome}"));
-    assert!(last_mention("deployment/db") < last_mention("configmap/settings"), "{outcome}");
-}
-
-#[test]
 fn the_error_level_is_silent_on_success_but_not_on_failure() {
     let (ns, _) = namespace_with_one_blocker();
     assert_eq!(ns.gate("cm/settings").env("WAIT_LOG_LEVEL", "error").run().assert_ready().stderr, "");

@@ -98,10 +98,14 @@ fn a_load_balancer_address_is_needed_only_on_request() {
     let ns = Namespace::new();
     let web = ns.create(service("web").with_spec(json!({"type": "LoadBalancer", "clusterIP": null})));
     ns.create(endpoint_slice("web-a", "web", &[endpoint(1, true)]));
-    ns.gate("svc/web").run().assert_ready();
+    for target in ["svc/web", "svc --all"] {
+        let outcome = ns.gate(target).run().assert_ready();
+        assert_contains(&outcome.target("service")["reason"].to_string(), &["its load balancer has no address yet"]);
+    }
     let mut gate = ns.gate("svc/web --for=ready --for=jsonpath={.status.loadBalancer.ingress}").start();
     gate.assert_waits("service/web");
     gate.assert_passes_on(&web.set_status(json!({"loadBalancer": {"ingress": [{"ip": "192.0.2.9"}]}})));
+    assert_lacks(&ns.gate("svc/web").run().reasons(), &["load balancer"]);
 }
 
 #[test]

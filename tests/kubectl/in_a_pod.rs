@@ -7,7 +7,7 @@ use crate::*;
 /// As `in_a_pod`, but kubectl cannot run in an empty root, so only the root's /var/run is mounted, over the machine's.
 fn pod_with_kubectl(ns: &Namespace, account: &Account) -> (EmptyRoot, Gate) {
     let (root, _) = in_a_pod(ns, account, TARGET);
-    let unshare = ["unshare", "--map-root-user", "--mount", "sh", "-c", r#"mount --bind "$0" /var/run && exec "$@""#];
+    let unshare = ["unshare", own_mounts_as_root(), "sh", "-c", r#"mount --bind "$0" /var/run && exec "$@""#];
     let gate = Gate::program(unshare.map(PathBuf::from).into_iter().chain([root.path("/var/run"), binary()]))
         .env("KUBERNETES_SERVICE_HOST", "127.0.0.1")
         .env("KUBERNETES_SERVICE_PORT", ns.cluster.port().to_string());

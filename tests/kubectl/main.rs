@@ -16,6 +16,7 @@ mod lines;
 mod plugins;
 mod proxies;
 mod tls;
+mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

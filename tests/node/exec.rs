@@ -1,15 +1,14 @@
-//! `--exec`, in an image that takes the binary by `COPY --from` and has no shell of its own on any path.
+//! `--exec`, in an image that takes the binary by `COPY --from`, or from an init container.
 
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::assert_mentions;
-use crate::harness::gate::gate_pod;
+use crate::harness::gate::{await_exit, gate_pod};
 use crate::harness::namespace::Namespace;
 use crate::harness::objects::*;
 use crate::harness::process::start;
-use crate::harness::project_path;
+use crate::harness::{BUSYBOX_IMAGE, GATE_IMAGE, assert_mentions, project_path};
 
 const IMAGE: &str = "localhost/gated:test";
 const DOCKERFILE: &str = r#"
@@ -53,4 +52,27 @@ fn the_command_becomes_pid_1_and_hears_the_kubelets_sigterm() {
     namespace.kubectl(&["delete", "pod/gate", "--wait=false"]);
     let terminated = "/status/containerStatuses/0/state/terminated";
     assert_eq!(namespace.pod_with("app=gate", terminated).pointer(terminated).unwrap()["exitCode"], 7);
+}
+
+#[test]
+fn an_init_container_hands_the_binary_to_another_user_who_waits_for_a_sibling() {
+    let page = std::fs::read_to_string(project_path("docs/image.md")).unwrap();
+    let recipe = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
+    let recipe = recipe.replace("registry.example/readygate:0.2.0", GATE_IMAGE).replace("shop:1.4", BUSYBOX_IMAGE);
+    let mut spec: Value = serde_yaml::from_str(&recipe.replace("/app/server", "id")).unwrap();
+    for list in ["initContainers", "containers"] {
+        spec[list][0] = container("", spec[list][0].take());
+    }
+    let proxy = json!({"command": shell(&format!("{SCRIPT_UNTIL_LET_GO}; httpd -f -p 5432"))});
+    spec["containers"].as_array_mut().unwrap().push(container("proxy", proxy));
+    let namespace = Namespace::restricted("install");
+    let pod = object("v1", "Pod", "shop", json!({"spec": with(spec, json!({"restartPolicy": "Never"}))}));
+    let mut lint = Command::new(std::env::var("READYGATE_BIN").unwrap());
+    start(lint.args(["lint", "-f", "-"]), &pod.to_string()).finish().expect_success();
+    namespace.apply(&[pod]);
+
+    namespace.await_log("app=shop", &["pending", "tcp://localhost:5432"]);
+    namespace.pod_with("app=shop", "/status/containerStatuses/1/state/running");
+    namespace.kubectl(&["exec", "shop", "-c", "proxy", "--", "touch", "/dev/shm/go"]);
+    assert_mentions(&await_exit(&namespace, "app=shop", 0), &["passed after", "uid=65534"]);
 }

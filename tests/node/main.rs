@@ -12,6 +12,7 @@ mod exec;
 mod harness;
 mod helm_flags;
 mod image;
+mod logs;
 mod manifests;
 mod mistakes;
 mod pipelines;

@@ -12,8 +12,16 @@ use crate::harness::namespace::Namespace;
 use crate::harness::objects::*;
 use crate::harness::process::{Running, start};
 use crate::harness::{assert_mentions, assert_omits, project_path};
+use crate::support::{Release, value_of};
 
 with_each_helm!(a_broken_upgrade_is_rolled_back_and_a_removal_outlasts_the_pods);
+
+/// The first block under `heading`.
+fn recipe(heading: &str) -> String {
+    let page = fs::read_to_string(project_path("docs/pipelines.md")).unwrap();
+    let section = page.split(&format!("\n## {heading}\n")).nth(1).expect(heading);
+    section.split("```").nth(1).unwrap().split_once('\n').unwrap().1.to_owned()
+}
 
 /// A checkout, with the commands that the scripts call on its PATH.
 struct Pipeline<'a> {
@@ -44,9 +52,7 @@ impl<'a> Pipeline<'a> {
     }
 
     fn start(&self, heading: &str) -> Running {
-        let page = fs::read_to_string(project_path("docs/pipelines.md")).unwrap();
-        let section = page.split(&format!("\n## {heading}\n")).nth(1).expect(heading);
-        self.start_script(section.split("```").nth(1).unwrap().strip_prefix("bash\n").unwrap())
+        self.start_script(&recipe(heading))
     }
 
     fn start_script(&self, script: &str) -> Running {
@@ -145,4 +151,57 @@ fn a_broken_upgrade_is_rolled_back_and_a_removal_outlasts_the_pods(helm: Helm) {
     assert_mentions(&removal.finish().expect_success(), &["6 of 6 targets ready"]);
     assert_eq!(namespace.list("pods", "app=web"), [] as [Value; 0]);
     namespace.get("configmap/kept");
+}
+
+fn migration(script: &str) -> Value {
+    job("migrate", pod_spec(json!({"command": shell(script)})))
+}
+
+#[test]
+fn the_github_job_deploys_and_shows_why_a_migration_failed() {
+    let (namespace, release) = (Namespace::restricted("pipeline-github"), Release::serve());
+    let pipeline = Pipeline::new(&namespace);
+    pipeline.write("deploy/migrate.yaml", &[migration("echo no such column; exit 3")]);
+    let workflow: Value = serde_yaml::from_str(&recipe("GitHub Actions").replace("shop", &namespace.name)).unwrap();
+    let [_checkout, deploy, wait] = &workflow["jobs"]["deploy"]["steps"].as_array().unwrap()[..] else {
+        panic!("{workflow}")
+    };
+    let secret = r#"export CONFIG=$(<"$KUBECONFIG") KUBECONFIG=kubeconfig"#;
+    pipeline.start_script(&format!("set -e; {secret}\n{}", deploy["run"].as_str().unwrap())).finish().expect_success();
+
+    let file = |name: &str| pipeline.folder.path().join(name);
+    let step = |with: &Value| {
+        let step = release.action(with).env("KUBECONFIG", file("kubeconfig"));
+        step.file("deploy/migrate.yaml", fs::read(file("deploy/migrate.yaml")).unwrap())
+    };
+    let log = step(&wait["with"]).run().assert_code(1).stderr;
+    assert_mentions(&log, &["s] pod/migrate-", "::error title=job/migrate::", "%0A- log of main: no such column"]);
+    let finished =
+        step(&json!({"targets": "job/migrate --for=finished", "namespace": namespace.name, "output": "name"}));
+    finished.clone().run().assert_code(0);
+    assert_eq!(value_of(&finished), "job.batch/migrate");
+}
+
+#[test]
+fn the_gitlab_job_fetches_the_binary_and_shows_a_migration() {
+    let (namespace, release) = (Namespace::restricted("pipeline-gitlab"), Release::serve());
+    let pipeline = Pipeline::new(&namespace);
+    pipeline.write("deploy/migrate.yaml", &[migration("echo added a column")]);
+    let config: Value = serde_yaml::from_str(&recipe("GitLab CI")).unwrap();
+    let lines = config["deploy"]["script"].as_array().unwrap().iter().map(|line| line.as_str().unwrap());
+    let script = format!("set -eo pipefail; RELEASE={}\n{}", release.url(), Vec::from_iter(lines).join("\n"));
+    assert_mentions(&pipeline.start_script(&script).finish().expect_success(), &[": added a column", "passed after"]);
+    fs::write(release.folder.path().join("SHA256SUMS"), "").unwrap();
+    assert_omits(&pipeline.start_script(&script).finish().expect_failure(), &["waiting on"]);
+}
+
+#[test]
+fn a_load_balancers_address_is_handed_on() {
+    let namespace = Namespace::restricted("pipeline-value");
+    namespace.apply(&[with(service("web", json!({"app": "web"})), json!({"spec": {"type": "LoadBalancer"}}))]);
+    let pipeline = Pipeline::new(&namespace);
+    let running = pipeline.start_script(&format!("{}echo got $address.", recipe("Using what was waited for")));
+    let status = json!({"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.9"}]}}}).to_string();
+    namespace.kubectl(&["patch", "service/web", "--subresource=status", "--type=merge", "--patch", &status]);
+    assert_mentions(&running.finish().expect_success(), &["got 192.0.2.9."]);
 }

@@ -12,6 +12,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod account;
+mod action;
 mod api;
 mod authority;
 mod crd;
@@ -32,6 +33,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 pub use account::*;
+pub use action::*;
 pub use api::*;
 pub use authority::*;
 pub use crd::*;

@@ -16,10 +16,13 @@
     {{- end -}}
   {{- end -}}
   {{- $env = append $env (dict "name" "WAIT_EXPLAIN" "value" .explain) -}}
+  {{- if .followLogs -}}
+    {{- $env = append $env (dict "name" "WAIT_FOLLOW_LOGS" "value" "true") -}}
+  {{- end -}}
 
   {{- /* Setting these by hand would part the gate from its permissions. */ -}}
   {{- $taken := dict "WAIT_FOR" "gate.targets" "WAIT_FOR_FILE" "gate.targets" "WAIT_RULES" "gate.rules" "WAIT_TIMEOUT" "gate.timeout"
-    "WAIT_EXPLAIN" "gate.explain" "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" "WAIT_SETTLE" "gate.settle" -}}
+    "WAIT_EXPLAIN" "gate.explain" "WAIT_FOLLOW_LOGS" "gate.followLogs" "WAIT_FAIL_STUCK_AFTER" "gate.failStuckAfter" "WAIT_SETTLE" "gate.settle" -}}
   {{- range $key, $name := dict "timeout" "WAIT_TIMEOUT" "stableFor" "WAIT_STABLE_FOR" "settle" "WAIT_SETTLE" "failStuckAfter" "WAIT_FAIL_STUCK_AFTER" -}}
     {{- if hasKey $gate.given $key -}}
       {{- /* In a duration, 1.50 and 1.5 are the same. */ -}}

@@ -1,7 +1,7 @@
 {{- /*
 Checks a public template's arguments and its gate, and fills `into` with:
   enabled, root, globals, at (the place, for messages), name, given (the keys that are set, defaults included),
-  explain, env, namespace (for targets that name none), labels, and targets and rules (see _target.tpl).
+  explain, followLogs, env, namespace (for targets that name none), labels, and targets and rules (see _target.tpl).
 */ -}}
 {{- define "readygate._gate" -}}
   {{- $gate := .into -}}
@@ -46,6 +46,8 @@ Checks a public template's arguments and its gate, and fills `into` with:
     {{- end -}}
     {{- $_ := set $gate "explain" (include "readygate._choice" (list (print $at ": gate.explain") $explain (list "off" "pods" "logs"))) -}}
 
+    {{- $_ := set $gate "followLogs" (include "readygate._boolean" (list (print $at ": gate.followLogs") (dig "followLogs" false $given))) -}}
+
     {{- include "readygate._targets" $gate -}}
     {{- include "readygate._readinessRules" $gate -}}
     {{- include "readygate._env" $gate -}}
@@ -57,7 +59,7 @@ Checks a public template's arguments and its gate, and fills `into` with:
   {{- $gate := index . 0 -}}
   {{- $call := index . 1 -}}
   {{- $template := index . 2 -}}
-  {{- $common := list "enabled" "timeout" "stableFor" "settle" "failStuckAfter" "explain" "rules" "image" "imagePullPolicy" "env" "envFrom" "resources" "securityContext" "volumeMounts" -}}
+  {{- $common := list "enabled" "timeout" "stableFor" "settle" "failStuckAfter" "explain" "followLogs" "rules" "image" "imagePullPolicy" "env" "envFrom" "resources" "securityContext" "volumeMounts" -}}
   {{- $jobOnly := list "labels" "annotations" "ttlSecondsAfterFinished" "imagePullSecrets" "podLabels" "podAnnotations" "podSecurityContext"
     "priorityClassName" "nodeSelector" "affinity" "tolerations" "volumes" "initContainers" "extraRules" "serviceAccount" -}}
   {{- $defaults := $gate.globals.readygate | default dict -}}

@@ -78,11 +78,11 @@ Pod Service Endpoints ReplicationController PersistentVolumeClaim ResourceQuota 
 {{- end -}}
 
 {{- define "readygate._targetKeys" -}}
-kind apiVersion name namespace selector fieldSelector sameNode clusterScoped for forAny failOn minObjects minReplicas assumeDoneAfter url headers followRedirects caFile certFile keyFile insecure manifest recursive compare
+kind apiVersion name namespace selector fieldSelector sameNode clusterScoped for forAny failOn minObjects minReplicas assumeDoneAfter url headers followRedirects caFile certFile keyFile insecure manifest recursive compare skip
 {{- end -}}
 
 {{- define "readygate._variables" -}}
-WAIT_FOR WAIT_FOR_FILE WAIT_RULES WAIT_RULES_FILE WAIT_TIMEOUT WAIT_NAMESPACE WAIT_WATCH_TIMEOUT WAIT_PROBE_INTERVAL WAIT_STABLE_FOR WAIT_SETTLE WAIT_FAIL_FAST WAIT_FAIL_STUCK_AFTER WAIT_EXPLAIN WAIT_REPORT WAIT_LOG_FORMAT WAIT_LOG_LEVEL
+WAIT_FOR WAIT_FOR_FILE WAIT_RULES WAIT_RULES_FILE WAIT_TIMEOUT WAIT_NAMESPACE WAIT_WATCH_TIMEOUT WAIT_PROBE_INTERVAL WAIT_STABLE_FOR WAIT_SETTLE WAIT_FAIL_FAST WAIT_FAIL_STUCK_AFTER WAIT_EXPLAIN WAIT_FOLLOW_LOGS WAIT_OUTPUT WAIT_OUTPUT_FILE WAIT_REPORT WAIT_LOG_FORMAT WAIT_LOG_LEVEL
 {{- end -}}
 
 {{- define "readygate._version" -}}

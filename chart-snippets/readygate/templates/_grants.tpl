@@ -50,6 +50,11 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
         {{- end -}}
       {{- end -}}
 
+      {{- if and $gate.followLogs (eq $kind.builtin "Job") (not (has "delete" $target.checks)) -}}
+        {{- include "readygate._grant" (list $grants $scope "/pods" (list "list") "") -}}
+        {{- include "readygate._grant" (list $grants $scope "/pods/log" (list "get") "") -}}
+      {{- end -}}
+
       {{- /* The gate reads its own Pod, so as never to wait for itself. */ -}}
       {{- if and $kind.namespaced (not $name) (has $scope (list $home "*")) (or (not $kind.builtin) (has $kind.builtin $mayBeOurs)) -}}
         {{- include "readygate._grant" (list $grants $home "/pods" (list "get") "") -}}

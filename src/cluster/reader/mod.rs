@@ -27,7 +27,7 @@ pub struct Reader<'a, A> {
 }
 
 impl<'a, A: Api> Reader<'a, A> {
-    async fn send(&self, request: Request) -> Result<Response<'a, A>, Error> {
+    pub async fn send(&self, request: Request) -> Result<Response<'a, A>, Error> {
         Response::to(request, self.api, self.idle_timeout).await
     }
 

@@ -14,7 +14,7 @@ const FORBIDDEN_FOR: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Fallback {
-    forbidden_for: Duration,
+    pub forbidden_for: Duration,
     broken_watches: u32,
     had_short_watch: bool,
     /// Until when we poll rather than watch, and what that does to continuity.

@@ -48,6 +48,19 @@ impl<'a, A: Api> Watcher<'a, A> {
     }
 
     async fn after_failure(&mut self, error: Error) -> State<'a> {
+        let plan = &self.shared.plan;
+        if matches!(error, Error::MissingRule(_))
+            && self.scope.views.iter().all(|it| plan.can_do_without(&plan.views[*it]))
+        {
+            if !self.shared.has_been_refused_endpoints.replace(true) {
+                tracing::warn!(
+                    "the manifest's Services are judged by their workloads, and not their endpoints: {error}"
+                );
+            }
+            self.set_failing(false);
+            self.feed.send_for_all(Change::Withheld, self.current_at).await;
+            return self.poll(Continuity::Broken, self.fallback.forbidden_for);
+        }
         let must_split = Box::pin(self.must_split_list(&error)).await;
         self.set_failing(!must_split);
         if must_split { State::Split } else { self.fail(error).await }

@@ -47,6 +47,7 @@ pub struct Shared {
     pub(super) connections: Rc<Connections>,
     has_run_out_of_watches: Cell<bool>,
     has_been_refused_a_definition: Cell<bool>,
+    has_been_refused_endpoints: Cell<bool>,
 }
 
 impl Shared {
@@ -61,6 +62,7 @@ impl Shared {
             connections,
             has_run_out_of_watches,
             has_been_refused_a_definition,
+            has_been_refused_endpoints: Cell::default(),
         })
     }
 }

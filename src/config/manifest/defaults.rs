@@ -123,6 +123,7 @@ impl<'a> Others<'a> {
         }
         let Role::Service { selector, .. } = role else { return };
         let selected = self.serving.iter().filter(|(_, labels)| selector.iter().all(|label| labels.contains(label)));
+        object.selects_a_workload = selected.clone().any(|(it, _)| may_be_beside(identity, it));
         let backend = |(workload, _): &(&Identity, _)| {
             let is_followed = self.scalable.contains(workload) && workload.namespace == identity.namespace;
             Some((builtin_kind(&workload.kind).filter(|_| is_followed)?, workload.name.clone()))

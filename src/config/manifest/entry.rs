@@ -74,6 +74,7 @@ impl Entry {
         let is_kept =
             object.annotation("helm.sh/resource-policy").is_some_and(|it| it.trim().eq_ignore_ascii_case("keep"));
         let is_left_out = annotations.skip
+            || flags.manifest.skip.iter().any(|skip| skip.is_for(group, kind, object.name()))
             || is_kept && is_deletion
             || is_optional && !hook.is_deployed()
             // Nobody can tell which name it was given.

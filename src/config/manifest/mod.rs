@@ -10,11 +10,12 @@ mod entry;
 mod tests;
 
 use super::keys::{Keys, Objects, UrlKeys};
-use super::limits::Memory;
+use super::{limits::Memory, skip::Skip};
 use crate::manifest;
 use crate::model::criteria::Rules;
 use crate::model::target::{Namespace, Target};
-use anyhow::{Result, ensure};
+use crate::text::{nearest, quote};
+use anyhow::{Result, bail, ensure};
 use entry::Entry;
 use std::collections::BTreeMap;
 
@@ -31,7 +32,7 @@ impl Manifest {
                 && keys.url == UrlKeys::default()
                 && keys.thresholds.min_objects.is_none()
                 && keys.thresholds.min_replicas.is_none(),
-            "a manifest takes only recursive, compare, namespace, selector, for, forAny, failOn, assumeDoneAfter and clusterScoped"
+            "a manifest takes only recursive, compare, skip, namespace, selector, for, forAny, failOn, assumeDoneAfter and clusterScoped"
         );
         Ok(Manifest(Box::new(keys)))
     }
@@ -66,6 +67,25 @@ impl<'a> Reader<'a> {
                 Ok(())
             })?;
         }
-        Ok(defaults::targets(entries, flags, self.rules))
+        flags.manifest.skip.iter().try_for_each(|skip| refuse_if_unmatched(skip, &entries))?;
+        let targets = defaults::targets(entries, flags, self.rules);
+        ensure!(
+            !targets.is_empty() || flags.manifest.skip.is_empty(),
+            "skip leaves nothing of the manifest to wait for"
+        );
+        Ok(targets)
     }
+}
+
+/// The object may have been renamed, and would then be waited for again with no word of why.
+fn refuse_if_unmatched(skip: &Skip, entries: &[Entry]) -> Result<()> {
+    let objects = || entries.iter().map(|entry| &entry.identity);
+    if objects().any(|it| skip.is_for(&it.group, &it.kind, &it.name)) {
+        return Ok(());
+    }
+    let of_its_kind = || objects().filter(|it| skip.is_for_kind(&it.group, &it.kind));
+    let near_name = nearest(&skip.name, of_its_kind().map(|it| it.name.as_str()));
+    let meant = of_its_kind().find(|it| Some(&*it.name) == near_name).or(objects().find(|it| it.name == skip.name));
+    let advice = meant.map(|it| format!(": did you mean {}/{}?", it.kind.to_lowercase(), it.name)).unwrap_or_default();
+    bail!("skip {} matches no object of the manifest{advice}", quote(&skip.written))
 }

@@ -5,12 +5,14 @@ mod operator;
 mod parse;
 mod reach;
 mod select;
+mod template;
 #[cfg(test)]
 mod tests;
 
 pub use operator::Operator;
 pub use reach::Reach;
 pub use select::Undecided;
+pub use template::Template;
 
 use serde_json::Value;
 use std::fmt;

@@ -47,19 +47,19 @@ fn key(name: String, written: &str) -> Step {
     }
 }
 
-struct Cursor<'a>(&'a str);
+pub(super) struct Cursor<'a>(pub &'a str);
 
 impl<'a> Cursor<'a> {
-    fn eat(&mut self, token: &str) -> bool {
+    pub fn eat(&mut self, token: &str) -> bool {
         self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
     }
 
-    fn skip_spaces(&mut self) -> &'a str {
+    pub fn skip_spaces(&mut self) -> &'a str {
         self.0 = self.0.trim_start();
         self.0
     }
 
-    fn expect(&mut self, token: &str) -> Result<()> {
+    pub fn expect(&mut self, token: &str) -> Result<()> {
         self.skip_spaces();
         ensure!(self.eat(token), "expected {token} {}", self.place());
         Ok(())
@@ -84,7 +84,7 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    fn steps(&mut self, filters_allowed: bool) -> Result<Vec<Step>> {
+    pub fn steps(&mut self, filters_allowed: bool) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
         loop {
             if self.eat("[") || self.eat(".[") {

@@ -21,6 +21,11 @@ impl<'a> Reach<'a> {
         self.0.iter().any(|steps| matches!(steps, [] | [Step::Descendants | Step::Union(_) | Step::Key { .. }, ..]))
     }
 
+    /// Takes a step `within`, unless all that lies below is reached already.
+    pub fn or_all(self, within: impl FnOnce(&Self) -> Self) -> Self {
+        if self.is_everything() { self } else { within(&self) }
+    }
+
     /// Within the field `name`, if this value is a map.
     pub fn field(&self, name: &str) -> Self {
         let within = self.0.iter().filter_map(|steps| match steps {

@@ -68,7 +68,16 @@ impl<'a> Walk<'a> {
             }
             is_named = matches!(step, Step::Field(_) | Step::Key { .. });
             let mut next = Vec::new();
-            current.into_iter().try_for_each(|value| self.apply(step, value, &mut next))?;
+            if let Step::Union(choices) = step {
+                self.spend(choices.len() * current.len())?;
+                let is_beyond =
+                    |choice: &Step, value| matches!(choice, Step::Index(at) if item_at(value, *at).is_none());
+                current.retain(|value| !choices.iter().any(|choice| is_beyond(choice, value)));
+            }
+            // As in kubectl, all the results of a union's first choice come before those of its second.
+            for choice in if let Step::Union(choices) = step { choices } else { std::slice::from_ref(step) } {
+                current.iter().try_for_each(|value| self.apply(choice, value, &mut next))?;
+            }
             current = next;
             if current.is_empty() {
                 break;
@@ -80,18 +89,14 @@ impl<'a> Walk<'a> {
     fn apply(&mut self, step: &Step, value: &'a Value, found: &mut Vec<&'a Value>) -> Result<(), Undecided> {
         self.spend(1)?;
         let items: &[Value] = value.as_array().map_or(&[], Vec::as_slice);
-        let from_either_end = |index: i64| match usize::try_from(index) {
-            Ok(index) => Some(index),
-            Err(_) => items.len().checked_sub(usize::try_from(index.unsigned_abs()).ok()?),
-        };
-        let item_at = |index: i64| items.get(from_either_end(index)?);
+        let from_either_end = |index: i64| position(items, index);
         match step {
             Step::Field(name) => self.keep(value.get(name), found),
             Step::Key { name, otherwise } => match value.get(name) {
                 Some(entry) => self.keep([entry], found),
                 None => self.follow(otherwise, value).and_then(|nested| self.keep(nested, found)),
             },
-            Step::Index(index) => self.keep(item_at(*index), found),
+            Step::Index(index) => self.keep(item_at(value, *index), found),
             Step::Slice { start, end, stride } => {
                 // As in kubectl, a bound outside the list selects nothing: `[0:3]` must not pass on two items.
                 let bounds = start.map_or(Some(0), from_either_end).zip(end.map_or(Some(items.len()), from_either_end));
@@ -103,12 +108,8 @@ impl<'a> Walk<'a> {
                 self.keep([value], found)?;
                 children(value).try_for_each(|child| self.apply(step, child, found))
             }
-            Step::Union(steps) => {
-                if steps.iter().any(|step| matches!(step, Step::Index(index) if item_at(*index).is_none())) {
-                    return self.spend(steps.len());
-                }
-                steps.iter().try_for_each(|step| self.apply(step, value, found))
-            }
+            // `follow` takes a union apart.
+            Step::Union(_) => Ok(()),
             Step::Filter { left, test } => items.iter().try_for_each(|item| {
                 let passes = self.passes(item, left, test.as_ref())?;
                 self.keep(passes.then_some(item), found)
@@ -160,6 +161,15 @@ impl<'a> Walk<'a> {
         };
         Ok(operator.accepts(order))
     }
+}
+
+/// A negative index counts from the end.
+fn position(items: &[Value], index: i64) -> Option<usize> {
+    usize::try_from(index).ok().or_else(|| items.len().checked_sub(usize::try_from(index.unsigned_abs()).ok()?))
+}
+
+fn item_at(list: &Value, index: i64) -> Option<&Value> {
+    list.get(position(list.as_array()?, index)?)
 }
 
 fn spells(text: &Value, scalar: &Value) -> bool {

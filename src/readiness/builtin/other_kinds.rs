@@ -75,7 +75,10 @@ pub fn disruption_budget(budget: &Value) -> Verdict {
     let Some(PodDisruptionBudgetStatus { current_healthy, desired_healthy, .. }) = budget.decode("status") else {
         return Verdict::pending(workloads::UNREADABLE);
     };
-    let reason = format!("{current_healthy} of {desired_healthy} desired Pods healthy");
+    let reason = match current_healthy > desired_healthy {
+        true => crate::text::share(current_healthy.into(), desired_healthy.into(), "Pod", "healthy"),
+        false => format!("{current_healthy} of {desired_healthy} desired Pods healthy"),
+    };
     if current_healthy >= desired_healthy { Verdict::ready(reason) } else { Verdict::pending(reason) }
 }
 

@@ -89,6 +89,9 @@ impl Replicas {
             return None;
         }
         let (available, desired) = self.count(object);
+        if available > desired {
+            return Some(Verdict::ready(format!("{available} {} ({desired} desired)", self.noun)));
+        }
         let state = if available < desired { State::Pending } else { State::Ready };
         Some(Verdict::new(state, format!("{available} of {desired} {}", self.noun)))
     }

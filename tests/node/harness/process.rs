@@ -45,6 +45,12 @@ impl Running {
         super::eventually(phrase, || read(&self.stderr).contains(phrase).then_some(()));
     }
 
+    pub fn signal(&self, name: &str) {
+        start(Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.child.id())]), "")
+            .finish()
+            .expect_success();
+    }
+
     #[track_caller]
     pub fn finish(mut self) -> Finished {
         let started = Instant::now();

@@ -1,0 +1,66 @@
+//! The list of targets that ends a run, and that a reminder repeats. The worst comes last, where `tail` shows it.
+
+use super::{brevity, log};
+use crate::explain::{Causes, Said};
+use crate::gate::Gate;
+use crate::model::verdict::{State, Verdict};
+use crate::{k8s::kind::KindRef, model::target::Query};
+use std::cmp::Reverse;
+use tracing::Level;
+
+pub struct Row<'a> {
+    pub target: usize,
+    pub name: &'a str,
+    pub verdict: &'a Verdict,
+    /// Those that no worse target has.
+    pub causes: Vec<String>,
+}
+
+/// The least is the worst. A Service is usually held up by the workload behind it.
+fn urgency(gate: &Gate, target: usize) -> (State, bool) {
+    let is_of_services = |query: &Query| matches!(&query.kinds[..], [KindRef::One(kind)] if kind.is("Service"));
+    let verdict = &gate.verdicts()[target];
+    (verdict.state, !verdict.is_ready() && gate.plan().targets[target].query().is_some_and(is_of_services))
+}
+
+/// The targets, blockers first.
+pub fn by_urgency(gate: &Gate) -> Vec<usize> {
+    let mut targets: Vec<usize> = (0..gate.verdicts().len()).collect();
+    targets.sort_by_key(|target| urgency(gate, *target));
+    targets
+}
+
+pub fn ready_after(gate: &Gate, target: usize) -> Option<String> {
+    gate.ready_since(target).map(|since| format!("{:.1}s", since.as_secs_f64()))
+}
+
+pub fn rows<'a>(gate: &'a Gate, listing: &brevity::Listing, causes: &Causes) -> Vec<Row<'a>> {
+    let mut targets = listing.targets.clone();
+    targets.sort_by_key(|target| (Reverse(urgency(gate, *target)), *target));
+    let mut said = Said::default();
+    let row = |target: usize| {
+        let (name, verdict) = (&gate.plan().names[target], &gate.verdicts()[target]);
+        Row { target, name, verdict, causes: causes.beyond(target, &verdict.reason, &mut said) }
+    };
+    let mut rows: Vec<Row> = targets.into_iter().rev().map(row).collect();
+    rows.reverse();
+    rows
+}
+
+/// The `omitted` are counted after the ready rows or, where there are blockers among them, at the end.
+pub fn tell(level: Level, gate: &Gate, rows: &[Row], omitted: &[usize]) {
+    let has_blockers = omitted.iter().any(|target| !gate.verdicts()[*target].is_ready());
+    let (before, after) = rows.split_at(rows.partition_point(|row| has_blockers || row.verdict.is_ready()));
+    before.iter().for_each(|row| tell_of(level, gate, row));
+    if !omitted.is_empty() {
+        log::remainder(level, &brevity::count(gate, omitted, before.is_empty()));
+    }
+    after.iter().for_each(|row| tell_of(level, gate, row));
+}
+
+fn tell_of(level: Level, gate: &Gate, row: &Row) {
+    let after = ready_after(gate, row.target).filter(|_| gate.was_slow(row.target));
+    log::listed(level, gate, row.target, &after.map(|after| format!(" (after {after})")).unwrap_or_default());
+    let target = gate.plan().targets[row.target].to_string();
+    row.causes.iter().for_each(|cause| log::cause(level, &target, cause));
+}
