@@ -9,6 +9,7 @@ use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{Instant, timeout_at};
 
 const INTERVAL: Duration = Duration::from_millis(500);
+const FOR_THE_LAST_LINES: Duration = Duration::from_millis(800);
 
 pub struct JobLogs {
     follower: Rc<Mutex<Follower>>,
@@ -44,11 +45,11 @@ impl JobLogs {
         let is_whole = tokio::select! {
             biased;
             _ = self.signals.next() => false,
-            finished = timeout_at(until, follower.finish(&jobs)) => finished.is_ok(),
+            finished = timeout_at(until, follower.finish(&jobs, until - FOR_THE_LAST_LINES)) => finished.is_ok(),
         };
         follower.stop();
         if !is_whole && !jobs.is_empty() {
-            tracing::warn!("there was no time to print the rest of the Jobs' logs; kubectl logs has it");
+            tracing::warn!("the Jobs' logs may go on beyond what is printed here");
         }
     }
 }

@@ -140,7 +140,7 @@ impl Invocation {
                 let (settings, environment) = (self.settings.clone(), self.environment.clone());
                 (self.read(move || rbac::run(targets, account, &settings, &environment)).await?, true)
             }
-            Command::Install { path } => (spawn_blocking(move || install::run(path)).await??, true),
+            Command::Install { path } => (install::run(path)?, true),
             Command::Judge(judge) => {
                 let settings = mistake.map(|()| self.settings.clone())?;
                 spawn_blocking(move || judge::run(&judge, &settings)).await??

@@ -1,6 +1,7 @@
 //! The causes found so far, by target. Clones share them, so a search that is cut short loses nothing.
 
 use crate::text::{abridge, count, printable};
+use crate::{gate::Gate, model::target::Namespace};
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 const MAX_LINES: usize = 60;
@@ -88,20 +89,25 @@ impl Causes {
         lines.iter().map(|(_, text)| text.clone()).chain(dropped).chain(unexplored).collect()
     }
 
-    /// Those that say more than the target's `reason` does, and that have not been `said` of another target.
-    pub fn beyond(&self, target: usize, reason: &str, said: &mut Said) -> Vec<String> {
-        let (reason, mut news, mut is_repeat) = (printable(reason), Vec::new(), false);
+    /// Those that say more than the target's reason does, and that have not been `said` of another target.
+    pub fn beyond(&self, gate: &Gate, target: usize, said: &mut Said) -> Vec<String> {
+        let (reason, mut news, mut is_repeat) = (printable(&gate.verdicts()[target].reason), Vec::new(), false);
+        // Pods in two namespaces may have one name.
+        let namespace = match gate.plan().targets[target].query().map(|query| &query.namespace) {
+            Some(Namespace::Default) => String::new(),
+            Some(Namespace::Named(namespace)) => namespace.clone(),
+            _ => format!("#{target}"),
+        };
         for (index, cause) in self.of(target).into_iter().enumerate() {
             // What a container has said goes with its Pod's line.
             if !cause.starts_with("log of ") && !cause.starts_with("message of ") {
-                let is_aside =
-                    self.0.borrow().get(&target).and_then(|it| it.lines.get(index)).is_some_and(|it| it.0 == ASIDE);
+                let place = self.0.borrow().get(&target).and_then(|found| Some(found.lines.get(index)?.0));
                 let topic = match cause.split_once(": ") {
-                    _ if is_aside && !cause.starts_with("and ") => Some(&*cause),
-                    Some((subject, _)) if subject.contains("pod/") => Some(subject),
+                    _ if place == Some(ASIDE) && !cause.starts_with("and ") => Some(cause.clone()),
+                    Some((subject, _)) if subject.contains("pod/") => Some(format!("{subject} {namespace}")),
                     _ => None,
                 };
-                is_repeat = topic.is_some_and(|topic| *said.0.entry(topic.into()).or_insert(target) != target);
+                is_repeat = topic.is_some_and(|topic| *said.0.entry(topic).or_insert(target) != target);
             }
             news.extend(unless_in(&reason, cause).filter(|_| !is_repeat));
         }

@@ -3,7 +3,6 @@
 use crate::explain::Causes;
 use crate::gate::Gate;
 use crate::model::verdict::{Caveat, State};
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A manifest of up to this many objects is listed in full. Of a larger one, so many blockers are followed.
@@ -17,13 +16,20 @@ pub struct Listing {
 }
 
 /// Every blocker is listed, and so is a ready target that was slow or of which there is something to say.
-pub fn summary(gate: &Gate, mut targets: Vec<usize>, causes: &Causes) -> Listing {
+pub fn summary(gate: &Gate, causes: &Causes) -> Listing {
     let mut quota = Quota { slow: MOST_OBJECTS, ..Quota::new(gate, usize::MAX) };
     // Where there is no room for all the slow ones, the slowest get it.
-    targets.sort_by_key(|target| if gate.was_slow(*target) { gate.ready_since(*target) } else { None }.map(Reverse));
+    let slowness = |target| gate.ready_since(target).filter(|_| gate.was_slow(target)).unwrap_or_default();
+    let targets = sorted((0..gate.verdicts().len()).collect(), &|target| -(slowness(target).as_millis() as i64));
     let is_listed = |target: &usize| quota.admits(gate, *target) || !causes.of(*target).is_empty();
     let (targets, omitted) = targets.into_iter().partition(is_listed);
     Listing { targets, omitted }
+}
+
+/// Ties are in the order given. One sort serves every order, as each would add kilobytes.
+pub fn sorted(mut targets: Vec<usize>, rank: &dyn Fn(usize) -> i64) -> Vec<usize> {
+    targets.sort_by_key(|target| (rank(*target), *target));
+    targets
 }
 
 pub fn reminder(gate: &Gate, targets: Vec<usize>) -> Listing {

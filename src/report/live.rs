@@ -49,7 +49,7 @@ fn block(
     let mut margin = format!("  {}  ", console::paint(&format!("{state:7}"), state));
     let mut rows: Vec<String> =
         wrap(&line, width, most_rows).iter().map(|row| std::mem::replace(&mut margin, MARGIN.into()) + row).collect();
-    for cause in causes.beyond(target, &verdict.reason, said).iter().filter(|_| !verdict.is_ready()).take(most_causes) {
+    for cause in causes.beyond(gate, target, said).iter().filter(|_| !verdict.is_ready()).take(most_causes) {
         let bullets = ["- "].into_iter().chain(std::iter::repeat("  "));
         rows.extend(
             bullets.zip(wrap(cause, width - 2, most_rows)).map(|(bullet, row)| format!("{MARGIN}{bullet}{row}")),

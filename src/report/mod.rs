@@ -134,7 +134,7 @@ impl Outputs {
         let level = if is_ready { Level::INFO } else { Level::ERROR };
         let (mut rows, mut omitted) = (Vec::new(), Vec::new());
         if let Some(gate) = ending.gate {
-            let listing = brevity::summary(gate, summary::by_urgency(gate), &ending.causes);
+            let listing = brevity::summary(gate, &ending.causes);
             (rows, omitted) = (summary::rows(gate, &listing, &ending.causes), listing.omitted);
         }
         if let Some(Err(error)) = self.github.as_ref().map(|github| github.tell(ending, &rows)) {

@@ -1,11 +1,11 @@
 //! The list of targets that ends a run, and that a reminder repeats. The worst comes last, where `tail` shows it.
 
-use super::{brevity, log};
+use super::brevity::{self, sorted};
+use super::log;
 use crate::explain::{Causes, Said};
 use crate::gate::Gate;
-use crate::model::verdict::{State, Verdict};
+use crate::model::verdict::Verdict;
 use crate::{k8s::kind::KindRef, model::target::Query};
-use std::cmp::Reverse;
 use tracing::Level;
 
 pub struct Row<'a> {
@@ -17,17 +17,16 @@ pub struct Row<'a> {
 }
 
 /// The least is the worst. A Service is usually held up by the workload behind it.
-fn urgency(gate: &Gate, target: usize) -> (State, bool) {
+fn urgency(gate: &Gate, target: usize) -> i64 {
     let is_of_services = |query: &Query| matches!(&query.kinds[..], [KindRef::One(kind)] if kind.is("Service"));
     let verdict = &gate.verdicts()[target];
-    (verdict.state, !verdict.is_ready() && gate.plan().targets[target].query().is_some_and(is_of_services))
+    let is_behind = !verdict.is_ready() && gate.plan().targets[target].query().is_some_and(is_of_services);
+    2 * verdict.state as i64 + i64::from(is_behind)
 }
 
 /// The targets, blockers first.
 pub fn by_urgency(gate: &Gate) -> Vec<usize> {
-    let mut targets: Vec<usize> = (0..gate.verdicts().len()).collect();
-    targets.sort_by_key(|target| urgency(gate, *target));
-    targets
+    sorted((0..gate.verdicts().len()).collect(), &|target| urgency(gate, target))
 }
 
 pub fn ready_after(gate: &Gate, target: usize) -> Option<String> {
@@ -35,12 +34,11 @@ pub fn ready_after(gate: &Gate, target: usize) -> Option<String> {
 }
 
 pub fn rows<'a>(gate: &'a Gate, listing: &brevity::Listing, causes: &Causes) -> Vec<Row<'a>> {
-    let mut targets = listing.targets.clone();
-    targets.sort_by_key(|target| (Reverse(urgency(gate, *target)), *target));
+    let targets = sorted(listing.targets.clone(), &|target| -urgency(gate, target));
     let mut said = Said::default();
     let row = |target: usize| {
         let (name, verdict) = (&gate.plan().names[target], &gate.verdicts()[target]);
-        Row { target, name, verdict, causes: causes.beyond(target, &verdict.reason, &mut said) }
+        Row { target, name, verdict, causes: causes.beyond(gate, target, &mut said) }
     };
     let mut rows: Vec<Row> = targets.into_iter().rev().map(row).collect();
     rows.reverse();

@@ -29,7 +29,7 @@ fn lines(ending: &Ending) -> Vec<(usize, String)> {
         let rank = if verdict.is_ready() { usize::MAX } else { 1 + place };
         lines.push((rank, format!("{} {}: {}", verdict.state.as_str(), gate.plan().names[target], verdict.reason)));
         // A blocker's first cause goes with it. Each further one is worth about as much as the third blocker after.
-        let causes = ending.causes.beyond(target, &verdict.reason, &mut said).into_iter().enumerate();
+        let causes = ending.causes.beyond(gate, target, &mut said).into_iter().enumerate();
         lines.extend(causes.map(|(depth, cause)| (rank.saturating_add(3 * depth), format!("  - {cause}"))));
     }
     lines

@@ -37,11 +37,8 @@ fn each_blocker_is_an_annotation_and_nothing_else_is_a_command() {
     let as_json = gate.clone().run().assert_failed();
     assert_eq!((commands(&as_json.stdout).len(), commands(&as_json.stderr).len()), (2, 0));
     assert!(!as_json.log().is_empty());
-    assert_eq!(
-        commands(&gate.text_logs().without_env("GITHUB_ACTIONS").run().everything()).len(),
-        1,
-        "only the report's file"
-    );
+    let elsewhere = gate.text_logs().without_env("GITHUB_ACTIONS").run();
+    assert_eq!(commands(&(elsewhere.stdout + &elsewhere.stderr)), [""; 0]);
 }
 
 #[test]

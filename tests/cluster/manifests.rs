@@ -146,7 +146,7 @@ fn a_large_manifest_takes_few_requests_and_few_lines() {
     let failed = gate(&ns, &objects).text_logs().run().assert_failed();
     assert_contains(&failed.stderr, &["job/migrate: BackoffLimitExceeded"]);
     let looked = gate(&ns, &objects).text_logs().look().assert_failed();
-    assert_contains(&looked.stderr, &["60 more ready"]);
+    assert_contains(&looked.stderr, &["  60 ready"]);
     assert_lacks(&looked.stderr, &["part-"]);
     assert_eq!(looked.objects().len(), 61);
 }

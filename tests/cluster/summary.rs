@@ -105,3 +105,15 @@ fn a_manifest_of_which_nothing_is_there_asks_about_the_namespace() {
     let said = said("pods");
     assert_eq!((said.matches("the same -n").count(), said.matches("TTL").count()), (0, 1), "{said}");
 }
+
+#[test]
+fn pods_of_one_name_in_two_namespaces_each_have_their_cause() {
+    let targets = ["one", "two"].map(|image| {
+        let ns = Namespace::new();
+        let web = ns.create_with_status(replica_set("web", 1), replica_set_status(1, 0));
+        pod_of(&ns, &web, pod_waiting("ErrImagePull", &format!("no image {image}")));
+        format!("rs/web -n {}\n", ns.name)
+    });
+    let outcome = Namespace::new().gate(&targets.concat()).text_logs().timeout("3s").run();
+    assert_contains(&summary(&outcome).concat(), &["no image one", "no image two"]);
+}

@@ -46,7 +46,9 @@ fn a_template_prints_each_object_as_kubectl_wait_does() {
         "{}",
     ];
     each(templates.map(|it| (it, it)), |template| {
-        assert_same(&gate, &["wait", EXISTS], &format!("{} one two", crd.full_name()), &format!("jsonpath={template}"))
+        // A range uses up kubectl's template, so it prints a second object wrongly.
+        let names = if template.contains("{range") { "one" } else { "one two" };
+        assert_same(&gate, &["wait", EXISTS], &format!("{} {names}", crd.full_name()), &format!("jsonpath={template}"))
     });
     let all = format!("secret,{},deploy,cm -l all=yes", crd.full_name());
     assert_same(&gate, &["wait", EXISTS], &all, "name");

@@ -100,10 +100,9 @@ fn parallel_pods_lose_no_line_and_nor_does_a_job_that_has_ended() {
 }
 
 #[test]
-fn a_flood_fits_the_charts_memory_limit_with_the_roles_that_rbac_prints() {
+fn a_log_of_100_mb_fits_the_charts_memory_limit_with_the_roles_that_rbac_prints() {
     let namespace = Namespace::restricted("logs-flood");
-    // 100 MB, in steps that the kubelet's rotation of the file can keep up with.
-    let flood = "for n in $(seq 100); do yes $(printf %0999d $n) | head -n 1000; sleep 0.2; done; echo the end";
+    let flood = "yes $(printf %0999d 0) | head -c 100000000; echo the end";
     let script = format!("echo attached; {SCRIPT_UNTIL_LET_GO}; {flood}");
     let environment = [("WAIT_FOR", "job/migrate"), ("WAIT_FOLLOW_LOGS", "true"), ("WAIT_EXPLAIN", "off")];
     grant(&namespace, &environment);
@@ -142,4 +141,20 @@ fn a_role_without_the_logs_costs_one_warning() {
     let finished = follow(&namespace, &["job/migrate", &account]).finish();
     assert!(finished.succeeded && texts(&finished.stderr).is_empty(), "{}", finished.stderr);
     assert_eq!(finished.stderr.matches("pods/log").count(), 1, "{}", finished.stderr);
+}
+
+#[test]
+fn a_reader_that_cannot_keep_up_still_gets_the_end_of_the_log() {
+    let namespace = Namespace::restricted("logs-behind");
+    namespace.apply(&[logging("migrate", "yes $(printf %099d 0) | head -n 50000; echo the error; exit 3", json!({}))]);
+    namespace.await_condition("job/migrate", "Failed");
+    // It takes 200 kB a second, and so would need longer than the gate gives the rest of a log.
+    let slowly =
+        "while dd bs=20000 count=1 iflag=fullblock status=none of=part && [ -s part ]; do cat part; sleep 0.1; done";
+    let script = format!(r#""$READYGATE_BIN" job/migrate -n "$0" --follow-logs 2>&1 | {slowly}"#);
+    let folder = tempfile::tempdir().unwrap();
+    let log =
+        start(Command::new("bash").args(["-c", &script, &namespace.name]).current_dir(&folder), "").finish().stdout;
+    assert!(log.contains("skips to its last 100 lines"));
+    assert_eq!(texts(&log).last(), Some(&"the error"));
 }

@@ -9,17 +9,18 @@ use crate::model::{fact::Fact, update::Seen};
 use crate::plan::permission::Permission;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::{rc::Rc, time::Duration};
 use stream::{Log, Run};
 use tokio::sync::Semaphore;
 use tokio::task::{JoinHandle, spawn_local};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 /// Few enough to leave the gate its descriptors. Further containers wait their turn.
 const STREAMS: usize = 16;
 /// A log that has been silent for this long is opened again where it left off, in case the connection is dead.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+const LAST_LINES: i64 = 100;
 const REST_AFTER_ERROR: Duration = Duration::from_secs(5);
 
 pub fn permissions(namespace: Option<&str>) -> [Permission; 2] {
@@ -34,12 +35,14 @@ struct Shared {
     streams: Semaphore,
     warnings: RefCell<BTreeSet<String>>,
     resumes_at: Cell<Instant>,
+    /// There is time only for the end of each log.
+    is_hurried: Cell<bool>,
 }
 
 pub struct Follower {
     shared: Rc<Shared>,
     /// By their uids.
-    jobs: BTreeMap<Box<str>, Job>,
+    jobs: HashMap<Box<str>, Job>,
 }
 
 #[derive(Default)]
@@ -47,7 +50,7 @@ struct Job {
     /// Its version at the last list of its Pods, unless one of those had a container yet to start.
     listed_at: Option<Box<str>>,
     /// By their Pod's uid and their name.
-    containers: BTreeMap<(String, String), Container>,
+    containers: HashMap<(String, String), Container>,
 }
 
 struct Container {
@@ -58,7 +61,10 @@ struct Container {
 impl Follower {
     pub fn new(client: Rc<Client>, has_room: fn() -> bool) -> Self {
         let (streams, warnings, resumes_at) = (Semaphore::new(STREAMS), RefCell::default(), Instant::now().into());
-        Follower { shared: Rc::new(Shared { client, has_room, streams, warnings, resumes_at }), jobs: BTreeMap::new() }
+        Follower {
+            shared: Rc::new(Shared { client, has_room, streams, warnings, resumes_at, is_hurried: false.into() }),
+            jobs: HashMap::new(),
+        }
     }
 
     /// Opens the logs that have begun since the last look. A Job whose containers all run costs no request.
@@ -73,8 +79,18 @@ impl Follower {
         }
     }
 
-    /// Returns once all that has been logged so far is printed.
-    pub async fn finish(&mut self, jobs: &[Rc<Fact>]) {
+    /// Prints all that has been logged so far. From `hurry_at` on it skips to each log's end, where its error would be.
+    pub async fn finish(&mut self, jobs: &[Rc<Fact>], hurry_at: Instant) {
+        let shared = self.shared.clone();
+        let mut rest = std::pin::pin!(self.print_the_rest(jobs));
+        if timeout_at(hurry_at, &mut rest).await.is_err() {
+            tracing::warn!("there is no time for all of the Jobs' logs, so each skips to its last {LAST_LINES} lines");
+            shared.is_hurried.set(true);
+            rest.await;
+        }
+    }
+
+    async fn print_the_rest(&mut self, jobs: &[Rc<Fact>]) {
         for fact in jobs {
             self.jobs.entry(fact.uid.clone()).or_default().look(fact, &self.shared, true).await;
         }

@@ -1,6 +1,6 @@
 //! The log of one container, over its restarts. Each line bears its time, so a stream can be opened again with none twice.
 
-use super::Shared;
+use super::{LAST_LINES, Shared};
 use crate::cluster::{error::Error, reader::Selection};
 use crate::k8s::{object::Fields, resource::Resource};
 use crate::{plan::permission::Permission, text::shorten};
@@ -97,11 +97,12 @@ impl Log {
     }
 
     async fn read(&self, run: &Run, shared: &Shared) -> Result<(), Error> {
-        let since = self.printed_until.borrow().clone();
+        let (since, is_hurried) = (self.printed_until.borrow().clone(), shared.is_hurried.get());
         let params = LogParams {
             container: Some(self.container.clone()),
             previous: run.is_previous,
-            follow: run.follows,
+            follow: run.follows && !is_hurried,
+            tail_lines: is_hurried.then_some(LAST_LINES),
             timestamps: true,
             since_time: since.parse().ok(),
             ..LogParams::default()
@@ -110,6 +111,10 @@ impl Log {
         let (mut response, mut line) = (shared.reader().send(request).await?, Vec::new());
         while let Some(chunk) = response.next_chunk().await? {
             for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+                if shared.is_hurried.get() && !is_hurried {
+                    drop(response);
+                    return Box::pin(self.read(run, shared)).await;
+                }
                 // More than is shown, so that a password at the cut is still known for one.
                 line.extend(piece.iter().take((2 * MAX_LINE_BYTES).saturating_sub(line.len())));
                 if piece.ends_with(b"\n") {
@@ -118,7 +123,7 @@ impl Log {
             }
         }
         // A stream may end within a line that goes on.
-        if !run.follows {
+        if !params.follow {
             self.show(&line, &since, shared).await;
         }
         Ok(())
