@@ -25,16 +25,16 @@ use std::{os::unix::ffi::OsStrExt, path::PathBuf, time::Duration};
 pub struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
-    #[command(flatten)]
-    gate: Gate,
     /// Print help
-    #[arg(long, global = true, help_heading = "Options")]
+    #[arg(long, global = true)]
     help: bool,
     #[arg(short = 'h', global = true, hide = true)]
     brief_help: bool,
     /// Print the version
-    #[arg(short = 'V', long, global = true, help_heading = "Options")]
+    #[arg(short = 'V', long, global = true)]
     version: bool,
+    #[command(flatten)]
+    gate: Gate,
 }
 
 #[derive(Subcommand)]

@@ -17,5 +17,9 @@ pub fn text<G: Args>(mut tree: Command, command: Option<&str>, is_brief: bool) -
         let is_hidden = is_borrowed && of_a_gate.get_arguments().any(|other| other.get_id() == arg.get_id());
         if is_hidden { arg.hide(true) } else { arg }
     });
+    if is_borrowed {
+        let usage = format!("readygate {} [TARGET] [FLAGS]", command.get_name());
+        command = command.override_usage(usage);
+    }
     command.render_help().to_string()
 }

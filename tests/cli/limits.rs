@@ -128,7 +128,7 @@ fn many_large_bodies_are_not_held_at_once() {
     let gate = Gate::program(["sh", "-c", &format!(r#"{LITTLE_MEMORY} && exec "$0""#)]);
     let gate = gate.args(&[binary().to_str().unwrap()]).env("WAIT_FOR", urls).env("WAIT_STABLE_FOR", "200s");
     let mut gate = gate.start();
-    (0..40).for_each(|path| drop(gate.wait_for_log(&["ready", &format!("/{path} --for")])));
+    (0..40).for_each(|path| drop(gate.wait_for_log(&["ready", &format!("/{path}: ")])));
 }
 
 #[test]

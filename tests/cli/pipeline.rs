@@ -52,8 +52,12 @@ fn a_mistake_is_refused_before_any_request() {
         let said = with_manifest(&format!("validate {flags}")).run().assert_code(1).stderr;
         assert!(said.contains(advice) && said.lines().count() == 1, "{flags}: {said}");
     }
-    let nested = |depth: usize| format!("jsonpath={}{{.a}}", "{range @}".repeat(depth));
-    Gate::command(&["validate", "job/a", "-o", &nested(450)]).run().assert_code(0);
+    let nested = |depth: usize| format!("jsonpath={}{{.a}}{}", "{range @}".repeat(depth), "{end}".repeat(depth));
+    assert_contains(
+        &Gate::command(&["validate", "job/a", "-o", "jsonpath={range .a}{.b}"]).run().stderr,
+        &["no {end}"],
+    );
+    Gate::command(&["validate", "job/a", "-o", &nested(290)]).run().assert_code(0);
     assert_contains(&Gate::command(&["validate", "job/a", "-o", &nested(5000)]).run().stderr, &["longer than 4096"]);
 }
 

@@ -55,7 +55,7 @@ impl Template {
     }
 }
 
-/// Reads up to the `{end}` of the range that leads to `base`. As in kubectl, the last one may be left out.
+/// Reads up to the `{end}` of the range that leads to `base`, or else to the end.
 fn pieces(cursor: &mut Cursor, base: Option<&[Step]>, printed: &mut Vec<JsonPath>) -> Result<Vec<Piece>> {
     let mut found = Vec::new();
     while let Some((text, action)) = cursor.0.split_once('{') {
@@ -87,6 +87,8 @@ fn pieces(cursor: &mut Cursor, base: Option<&[Step]>, printed: &mut Vec<JsonPath
             printed.push(JsonPath { source: String::new(), steps: whole });
         }
     }
+    // kubectl takes that, and prints the body once more for the whole object.
+    ensure!(base.is_none(), "there is a {{range}} with no {{end}}");
     found.push(Piece::Text(std::mem::take(&mut cursor.0).into()));
     Ok(found)
 }
