@@ -8,5 +8,6 @@ pub mod descent;
 pub mod discovery;
 pub mod error;
 pub mod inquiry;
+pub mod logs;
 pub mod reader;
 pub mod watcher;

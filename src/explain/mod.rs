@@ -13,7 +13,7 @@ mod pods;
 mod search;
 mod workloads;
 
-pub use causes::{ASIDE, Causes};
+pub use causes::{ASIDE, Causes, Said};
 
 use crate::cluster::descent::{self, Below, Descent};
 use crate::cluster::reader::{PAGE_SIZE, Reader};
@@ -44,6 +44,7 @@ pub struct Explainer {
     pub prober: Rc<probe::Network>,
     pub plan: Rc<Plan>,
     pub level: Explain,
+    pub follows_logs: bool,
     pub own_pod: Option<PodName>,
 }
 

@@ -7,6 +7,7 @@ pub mod custom;
 pub mod evidence;
 pub mod fact;
 mod key;
+pub mod output;
 pub mod probe;
 pub mod target;
 pub mod update;

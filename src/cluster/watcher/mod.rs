@@ -44,6 +44,7 @@ pub struct Shared {
     pub(super) connections: Rc<Connections>,
     has_run_out_of_watches: Cell<bool>,
     has_been_refused_a_definition: Cell<bool>,
+    has_been_refused_endpoints: Cell<bool>,
 }
 
 impl Shared {
@@ -58,6 +59,7 @@ impl Shared {
             connections,
             has_run_out_of_watches,
             has_been_refused_a_definition,
+            has_been_refused_endpoints: Cell::default(),
         })
     }
 }
