@@ -2,6 +2,8 @@
 #   image     (default) compiles readygate for the platform being built, and packs it
 #   binary    holds only /readygate, for `--output`
 #   prebuilt  packs dist/readygate, dist/links and dist/ca-certificates.crt, and pulls nothing; scripts/release/image builds it
+#
+# Arguments: BUILDER_IMAGE, and VERSION, REVISION and SOURCE for the labels.
 
 # Needs bash, cargo, a C compiler with static glibc, and CA roots.
 ARG BUILDER_IMAGE=rust:1.95-bookworm

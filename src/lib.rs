@@ -19,3 +19,8 @@ pub mod probe;
 pub mod readiness;
 mod report;
 mod text;
+
+#[cfg(test)]
+#[path = "../tests/support/objects.rs"]
+#[allow(dead_code)]
+mod objects;

@@ -4,5 +4,5 @@ description: A web server that starts after its migration, with a gate at each s
 version: 0.1.0
 dependencies:
   - name: readygate
-    version: 0.2.0
+    version: 0.3.0
     repository: file://../readygate

@@ -57,7 +57,7 @@ spec:
       serviceAccountName: wait-up
       containers:
         - name: readygate
-          image: localhost/readygate:dev # None is published yet: docs/helm.md shows how to push your own.
+          image: localhost/readygate:dev # None is published yet: docs/image.md shows how to push your own.
           env:
             - name: WAIT_FOR
               value: |

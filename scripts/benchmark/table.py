@@ -70,7 +70,7 @@ def at_most(unit: Unit, limit: float, label: str = "{}") -> Goal:
 
 
 def ratio_at_most(limit: float) -> Goal:
-    return Goal(f"ratio at most {limit:g}" if limit >= 1 else f"ratio at most 1/{1 / limit:g}", limit, True)
+    return Goal(f"ratio at most {limit:.2g}", limit, True)
 
 
 def render(rows: list[Row]) -> str:

@@ -28,7 +28,10 @@ pub fn run(judge: &Judge, settings: &Settings) -> Result<(String, bool)> {
     let criteria = &Criteria { rules, ..judge.checks.criteria(judge.min_replicas)? };
     let needs_network =
         criteria.all_checks().any(|check| check.is_only_for_urls() || matches!(check, Check::Serving | Check::Drained));
-    ensure!(!needs_network, "judge has no network, so it takes no serving, alive, status=, body=, header= or query=");
+    ensure!(
+        !needs_network,
+        "judge has no network, so it takes no drained, serving, alive, status=, body=, header= or query="
+    );
     let mut objects = Vec::new();
     manifest::Reader::of_live_objects().read("-", false, &mut |object| {
         objects.push(object);

@@ -88,7 +88,9 @@ impl Invocation {
             (Err(error), _) | (_, Err(error)) => return self.abort(Outcome::Error, &format!("cannot start: {error}")),
         };
         if matches!(command, Command::Wait(_)) {
-            watchdog.expect_end(self.outputs.started, self.settings.timeout);
+            if let Some(deadline) = self.settings.deadline() {
+                watchdog.expect_end(self.outputs.started + deadline);
+            }
             self.outputs.clear();
         }
         // Dropping the tasks ends a credential plugin that is still running.

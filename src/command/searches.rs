@@ -29,8 +29,8 @@ struct Running {
 }
 
 impl Searches {
-    pub fn new(explainer: Explainer, started: Instant, timeout: Option<Duration>, is_live: bool) -> Self {
-        let deadline = timeout.filter(|timeout| !timeout.is_zero()).map(|timeout| started + timeout);
+    pub fn new(explainer: Explainer, started: Instant, deadline: Option<Duration>, is_live: bool) -> Self {
+        let deadline = deadline.map(|deadline| started + deadline);
         Searches {
             explainer: Rc::new(explainer),
             reminders: Reminders::new(started, deadline, is_live),

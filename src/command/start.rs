@@ -55,7 +55,7 @@ pub fn start(targets: Vec<Target>, settings: Settings, access: Access, started: 
     };
     Ok(Wait {
         waiter: Waiter::new(gate, inbox, started, settings.timeout),
-        searches: Searches::new(explainer, started, settings.timeout, report::is_live()),
+        searches: Searches::new(explainer, started, settings.deadline(), report::is_live()),
         logs: client.clone().filter(|_| settings.follow_logs).map(|client| JobLogs::new(client, lists_once)),
         client,
         settings,

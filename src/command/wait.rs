@@ -50,7 +50,7 @@ impl Wait {
             self.searches.last(&self.waiter.gate, is_news, until, signals).await
         };
         if let Some(logs) = self.logs.take() {
-            let deadline = self.settings.timeout.filter(|timeout| !timeout.is_zero());
+            let deadline = self.settings.deadline();
             let until = deadline.map_or(Duration::MAX, |at| at + EXPLAIN_PAST_DEADLINE).min(now + FINISH_LOGS_FOR);
             logs.finish(&self.waiter.gate, outputs.started + until).await;
         }

@@ -48,12 +48,9 @@ impl Watchdog {
         Ok(Watchdog(sender))
     }
 
-    /// A timeout of 0 is no deadline: a single look goes on for as long as answers keep coming.
-    pub fn expect_end(&self, started: Instant, timeout: Option<Duration>) {
-        if let Some(timeout) = timeout.filter(|timeout| !timeout.is_zero()) {
-            report::overdue_at((started + timeout + OVERDUE_PAST_DEADLINE).into_std());
-            let _ = self.0.send(started + timeout);
-        }
+    pub fn expect_end(&self, deadline: Instant) {
+        report::overdue_at((deadline + OVERDUE_PAST_DEADLINE).into_std());
+        let _ = self.0.send(deadline);
     }
 }
 

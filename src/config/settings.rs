@@ -191,6 +191,11 @@ impl Settings {
         (settings, mistake)
     }
 
+    /// A timeout of 0 is no deadline: a single look goes on for as long as answers keep coming.
+    pub fn deadline(&self) -> Option<Duration> {
+        self.timeout.filter(|timeout| !timeout.is_zero())
+    }
+
     pub fn patience(&self) -> Patience {
         Patience { settle: self.settle, fail_stuck_after: self.fail_stuck_after }
     }

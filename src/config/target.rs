@@ -185,5 +185,11 @@ fn refuse_too_long(entries: usize) -> Result<()> {
 }
 
 fn without_repeats<T: Clone + PartialEq>(items: &[T]) -> Vec<T> {
-    (0..items.len()).filter(|at| !items[..*at].contains(&items[*at])).map(|at| items[at].clone()).collect()
+    let mut distinct = Vec::with_capacity(items.len());
+    for item in items {
+        if !distinct.contains(item) {
+            distinct.push(item.clone());
+        }
+    }
+    distinct
 }

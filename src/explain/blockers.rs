@@ -2,8 +2,9 @@
 
 use super::{has_causes, search::Search};
 use crate::config::settings::Explain;
-use crate::gate::{Blocked, Entry};
+use crate::gate::Blocked;
 use crate::k8s::resource::Resource;
+use crate::model::fact::Entry;
 use crate::plan::Source;
 use crate::readiness;
 use crate::text::count;

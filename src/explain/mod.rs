@@ -87,12 +87,11 @@ impl Explainer {
         let workloads = blocked.iter().flat_map(|blocked| &blocked.blockers).filter(|entry| entry.fact.pods.is_some());
         let requests_left = Cell::new(MOST_REQUESTS.min(REQUESTS + workloads.count()));
         let of_objects = blocked.iter().filter(|blocked| self.plan.targets[blocked.target].query().is_some());
-        let below;
         let mut searches: Vec<(Search, &Blocked)> =
             of_objects.map(|it| (Search::new(self, client, it.target, causes, &requests_left), it)).collect();
         searches.iter_mut().for_each(|(search, blocked)| search.may_use_cache = !is_news && fits_a_page(blocked));
         searches.retain_mut(|(search, blocked)| search.name_blockers(blocked));
-        below = Box::pin(self.look_below(client, searches.iter().map(|(_, blocked)| *blocked), causes)).await;
+        let below = Box::pin(self.look_below(client, searches.iter().map(|(_, blocked)| *blocked), causes)).await;
         searches.iter_mut().for_each(|(search, _)| search.below = &below);
         stream::iter(&mut searches)
             .for_each_concurrent(TARGETS_AT_ONCE, async |(search, blocked)| search.follow_blockers(blocked).await)

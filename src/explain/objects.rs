@@ -2,8 +2,8 @@
 
 use super::pods::{EVERY_POD, Interest, claims};
 use super::{events::Occurrence, search::Search};
-use crate::gate::Entry;
 use crate::k8s::{object::Fields, resource::Resource, selector::Selector};
+use crate::model::fact::Entry;
 use crate::readiness::pod::is_unready;
 use serde_json::Value;
 

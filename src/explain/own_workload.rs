@@ -1,7 +1,7 @@
 //! The deadlock of a gate that waits, by name, for the workload that it runs in.
 
 use super::search::Search;
-use crate::gate::Entry;
+use crate::model::fact::Entry;
 
 impl Search<'_> {
     pub fn say_own_workload(&self, label: &str, relation: &str) {

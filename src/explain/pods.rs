@@ -2,8 +2,8 @@
 
 use super::search::{Search, ToldPod};
 use crate::cluster::reader::Selection;
-use crate::gate::Entry;
 use crate::k8s::{kind::KindRef, object::Fields, resource::Resource};
+use crate::model::fact::Entry;
 use crate::model::fact::Judgement;
 use crate::readiness::trouble::{Sort, Trouble, trouble};
 use crate::readiness::{bystander::Bystander, pod::is_outstanding};
@@ -95,7 +95,7 @@ impl Search<'_> {
             let mut each = |pod: Value| {
                 if (interest.belongs)(&pod) && (interest.has_terminating || !pod.is_terminating()) {
                     survey.seen += 1;
-                    if own.is_some_and(|own| own.name == pod.name() && own.namespace == pod.namespace()) {
+                    if own.is_some_and(|own| own.is(pod.namespace(), pod.name())) {
                         survey.has_own_pod = true;
                     } else if (interest.blocks)(&pod) {
                         survey.add(&pod, &mut told);
@@ -115,7 +115,7 @@ impl Search<'_> {
         let mut survey = PodSurvey::default();
         for entry in entries {
             let (key, own) = (&entry.fact.key, self.explainer.own_pod.as_ref());
-            if own.is_some_and(|own| own.name == key.name() && own.namespace == key.namespace()) {
+            if own.is_some_and(|own| own.is(key.namespace(), key.name())) {
                 self.say_own_workload(&entry.resource.label(key.name()), "is our own Pod");
             } else if let Some(pod) = self.read_again(entry).await.filter(is_outstanding) {
                 survey.add(&pod, &mut self.told);

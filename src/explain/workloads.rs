@@ -2,9 +2,9 @@
 
 use super::pods::{EVERY_POD, Interest};
 use super::search::Search;
-use crate::gate::Entry;
 use crate::k8s::object::Fields;
 use crate::k8s::owners::{self, Owner};
+use crate::model::fact::Entry;
 use crate::model::verdict::State;
 use crate::text::duration;
 use serde_json::Value;

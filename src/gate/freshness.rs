@@ -11,11 +11,13 @@ use std::{collections::BTreeSet, time::Duration};
 /// A round lists the views that are older than this. It leaves the rest of `FRESH` for lists to wait their turn.
 const RECENT: Duration = Duration::from_millis(500);
 /// A round that took this much longer than was to be expected is followed by another, in case the delay was a passing one.
-const SLOW_ROUND: Duration = Duration::from_secs(2);
+pub const SLOW_ROUND: Duration = Duration::from_secs(2);
 /// Against a server that is always slow, more rounds would end no fresher.
 const MAX_SLOW_ROUNDS: u8 = 2;
 /// A pause of this process spoils a round. But one that is starved of CPU is paused by the round's own work.
 const MAX_PAUSED_ROUNDS: u8 = 5;
+/// Many lists wait their turn. A round may take this long for each, if the first lists did too.
+const TURN: Duration = Duration::from_millis(10);
 
 pub struct Round {
     number: u8,
@@ -30,16 +32,13 @@ pub struct Round {
 pub type Needed<'a> = [(usize, &'a ViewState)];
 
 impl Round {
-    /// `None` if the evidence needs no confirming.
-    pub fn first(needed: &Needed, now: Duration) -> Option<Round> {
+    /// `None` if the evidence needs no confirming. `first_lists` is how long it took to hear from every view.
+    pub fn first(needed: &Needed, now: Duration, first_lists: Duration) -> Option<Round> {
         let is_stale = needed.iter().any(|(_, view)| view.is_older_than(FRESH, now));
         let slowest = needed.iter().map(|(_, view)| view.list_took).max().unwrap_or_default();
-        is_stale.then(|| Round {
-            number: 1,
-            began: now,
-            due: now + 2 * slowest,
-            awaited: older_than_recent(needed, now),
-        })
+        let awaited = older_than_recent(needed, now);
+        let queue = (2 * first_lists).min(TURN * awaited.len() as u32);
+        is_stale.then(|| Round { number: 1, began: now, due: now + queue + 2 * slowest, awaited })
     }
 
     /// Notes an update of `view`. A watch event can answer for it as well as a list.
@@ -50,7 +49,7 @@ impl Round {
     }
 
     /// Once nothing is awaited: what must be listed next, or `None` if the evidence is confirmed.
-    pub fn next(&self, needed: &Needed, now: Duration, resumed_at: Duration) -> Option<Round> {
+    pub fn next(&self, needed: &Needed, now: Duration, resumed_at: Duration, first_lists: Duration) -> Option<Round> {
         // A list that was already on its way when the round began is no answer to it.
         let awaited = older_than_recent(needed, self.began);
         if !awaited.is_empty() {
@@ -64,7 +63,7 @@ impl Round {
         if is_enough {
             return None;
         }
-        Round::first(needed, now).map(|round| Round { number: self.number + 1, ..round })
+        Round::first(needed, now, first_lists).map(|round| Round { number: self.number + 1, ..round })
     }
 }
 

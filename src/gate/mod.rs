@@ -2,6 +2,7 @@
 
 mod assess;
 mod capacity;
+mod decision;
 mod evidence;
 mod freshness;
 mod index;
@@ -15,7 +16,8 @@ mod tracker;
 mod view;
 pub mod waiter;
 
-pub use crate::model::fact::Entry;
+pub use decision::Decision;
+pub use freshness::SLOW_ROUND;
 pub use inventory::Blocked;
 
 use crate::model::evidence::{Answer, Question};
@@ -39,22 +41,14 @@ pub struct Policy {
     pub fail_fast: bool,
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Decision {
-    Pass,
-    Fail,
-    /// List these views once more.
-    Confirm(Vec<usize>),
-    /// Nothing to do before the next update, or this time.
-    Wait(Option<Duration>),
-}
-
 pub struct Gate {
     plan: Rc<Plan>,
     policy: Policy,
     views: Vec<ViewState>,
     unheard_views: usize,
     first_heard_at: Option<Duration>,
+    /// From then until the last view was first heard from.
+    first_lists: Duration,
     evidence: Evidence,
     trackers: Vec<Tracker>,
     verdicts: Vec<Verdict>,
@@ -85,6 +79,7 @@ impl Gate {
             since: vec![Duration::ZERO; plan.targets.len()],
             unheard_views: plan.views.len(),
             first_heard_at: None,
+            first_lists: Duration::ZERO,
             evidence: Evidence::new(plan.clone()),
             plan,
             policy,
@@ -121,7 +116,7 @@ impl Gate {
         }
         if self.views[view].heard_at.is_none() {
             self.unheard_views = self.unheard_views.saturating_sub(1);
-            self.first_heard_at.get_or_insert(now);
+            self.first_lists = now - *self.first_heard_at.get_or_insert(now);
         }
         self.views[view].apply(&change, as_of, now, self.resumed_at);
         if let Some(round) = &mut self.confirming {
@@ -206,97 +201,6 @@ impl Gate {
             }
         }
         self.track_holding(now);
-    }
-
-    /// What to do now. The questions come in this order, and the first that applies gives the answer:
-    ///
-    /// 1. Has a provisional failure stood for its time? Its view may have been quiet, so it is confirmed first.
-    /// 2. Has a target failed? Then so has the run, unless fail-fast is off.
-    /// 3. Does some target not hold, or not yet for `stable_for`? Then wait.
-    /// 4. Is some view's evidence too old to pass on? Then it is confirmed by a list. Otherwise the run passes.
-    pub fn decide(&mut self, now: Duration) -> Decision {
-        let due = self.evidence.take_due(now);
-        if !due.is_empty() {
-            self.review(due, now);
-        }
-        if self.next_timer.is_some_and(|due| due <= now) {
-            let unconfirmed = self.run_timers(now);
-            if !unconfirmed.is_empty() {
-                return Decision::Confirm(unconfirmed);
-            }
-        }
-        if self.failed > 0 && self.policy.fail_fast {
-            return Decision::Fail;
-        }
-        let stable_at = self.holding_since.map(|since| since + self.policy.stable_for);
-        if stable_at.is_none_or(|stable_at| now < stable_at) {
-            return Decision::Wait(
-                [stable_at, self.next_timer, self.evidence.next_review()].into_iter().flatten().min(),
-            );
-        }
-        self.confirm(now)
-    }
-
-    /// Assesses every target again. Returns the views with a failure that is due, but that they have yet to confirm.
-    fn run_timers(&mut self, now: Duration) -> Vec<usize> {
-        self.next_timer = None;
-        (0..self.trackers.len()).for_each(|target| self.assess(target, now));
-        self.track_holding(now);
-        let parts = self.trackers.iter().flat_map(|tracker| &tracker.parts);
-        let overdue = parts.filter(|part| part.matched.next_failure().is_some_and(|due| due <= now));
-        overdue.map(|part| part.view).filter(|view| self.views[*view].is_known()).collect()
-    }
-
-    /// Every target holds, so the run passes once [`freshness`] has no more to ask.
-    fn confirm(&mut self, now: Duration) -> Decision {
-        if self.confirming.as_ref().is_some_and(|round| !round.awaited.is_empty()) {
-            return Decision::Wait(self.next_timer);
-        }
-        let evidence = self.evidence.as_view();
-        let views = self.needed_views(|_| true).into_iter().map(|view| (view, &self.views[view]));
-        let needed: Vec<_> = views.chain(evidence.as_ref().map(|evidence| (EVIDENCE, evidence))).collect();
-        let next = match &self.confirming {
-            None => Round::first(&needed, now),
-            Some(round) => round.next(&needed, now, self.resumed_at),
-        };
-        let Some(round) = next else { return Decision::Pass };
-        let mut views = self.confirming.insert(round).awaited.clone();
-        if views.remove(&EVIDENCE) {
-            self.renew_evidence(now, now);
-        }
-        Decision::Confirm(views.into_iter().collect())
-    }
-
-    fn needed_views(&self, is_wanted: impl Fn(&ViewState) -> bool) -> Vec<usize> {
-        let needed = self.trackers.iter().flat_map(Tracker::needed_views);
-        needed.filter(|view| is_wanted(&self.views[*view])).collect::<BTreeSet<usize>>().into_iter().collect()
-    }
-
-    /// The views that one last list, lasting at most `within`, could tell us more about.
-    pub fn doubtful_views(&self, now: Duration, within: Duration) -> Vec<usize> {
-        self.needed_views(|view| {
-            !matches!(view.status, ViewStatus::Synced) || view.is_older_than(FRESH, now) && view.list_took < within
-        })
-    }
-
-    /// Whether each needed view has answered or failed at least once.
-    pub fn has_heard_from_all(&self) -> bool {
-        self.trackers.iter().flat_map(Tracker::needed_views).all(|view| self.views[view].heard_at.is_some())
-    }
-
-    pub fn is_confirming(&self) -> bool {
-        self.confirming.is_some()
-    }
-
-    /// At the end of a run: says why the views that we still wait for, or with `None` the evidence, gave no answer.
-    pub fn give_up(&mut self, why: impl Fn(Option<usize>) -> String, now: Duration) {
-        let mut unconfirmed = self.confirming.take().map(|round| round.awaited).unwrap_or_default();
-        if unconfirmed.remove(&EVIDENCE) {
-            let answers = vec![Answer::Failed(why(None)); self.evidence.questions_out()];
-            self.hear(answers, now, now);
-        }
-        let silent = self.needed_views(|view| view.heard_at.is_none()).into_iter().chain(unconfirmed);
-        self.apply(silent.map(|view| (view, Change::Broken(why(Some(view))))).collect(), now, now);
     }
 
     fn assessor(&self, target: usize) -> Assessor<'_> {

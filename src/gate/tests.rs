@@ -3,6 +3,7 @@ use crate::k8s::resource::Resource;
 use crate::model::fact::Fact;
 use crate::model::update::{Change, Continuity};
 use crate::model::verdict::State::{self, Failed, Pending, Ready, Unknown};
+use crate::objects::Manifest;
 use crate::plan::{Plan, Source, plan_of};
 use crate::readiness::reduce::Reducer;
 use serde_json::{Value, json};
@@ -90,11 +91,6 @@ fn object(name: &str, spec: Value, status: Value) -> Value {
     json!({"metadata": {"namespace": "shop", "name": name, "uid": name, "resourceVersion": "1"}, "spec": spec, "status": status})
 }
 
-fn edited(mut object: Value, key: &str, value: Value) -> Value {
-    object["metadata"][key] = value;
-    object
-}
-
 fn pod(name: &str, phase: &str) -> Value {
     object(name, json!({}), json!({"phase": phase}))
 }
@@ -169,7 +165,10 @@ fn a_kept_result_ends_with_a_new_job_or_a_broken_watch() {
         bench.list("Job", &[with_ttl(job("a", condition))]).list("Job", &[]);
         bench
     };
-    assert_eq!(kept("job/a", "Complete").upsert("Job", edited(job("a", ""), "uid", json!("new"))).state(), Pending);
+    assert_eq!(
+        kept("job/a", "Complete").upsert("Job", job("a", "").with_metadata("uid", json!("new"))).state(),
+        Pending
+    );
     assert_eq!(kept("job/a", "Complete").lose("Job").list("Job", &[]).state(), Pending);
     assert_eq!(kept("job --all", "Failed").state(), Failed);
     assert_eq!(kept("job --all", "Failed").upsert("Job", job("b", "Complete")).state(), Ready);
@@ -228,7 +227,7 @@ fn assuming_needs_an_unbroken_time_in_which_nothing_ever_matched() {
 fn stability_starts_again_when_a_list_shows_what_the_watch_missed() {
     let mut bench = Bench::stable_for(10, "pod/a");
     assert_eq!(bench.list("Pod", &[pod("a", "Succeeded")]).after(10).step(), Decision::Confirm(vec![0]));
-    let changed = [edited(pod("a", "Succeeded"), "resourceVersion", json!("3"))];
+    let changed = [pod("a", "Succeeded").with_metadata("resourceVersion", json!("3"))];
     assert_eq!(bench.list("Pod", &changed).step(), Decision::Wait(Some(Duration::from_secs(120))));
     assert_eq!(bench.after(10).list("Pod", &changed).step(), Decision::Pass);
 }
@@ -236,9 +235,13 @@ fn stability_starts_again_when_a_list_shows_what_the_watch_missed() {
 #[test]
 fn slices_speak_only_for_the_service_that_owns_them() {
     let slice = |owner: &str| {
-        let mut slice = edited(object("s", json!({}), json!({})), "labels", json!({"kubernetes.io/service-name": "a"}));
+        let mut slice =
+            object("s", json!({}), json!({})).with_metadata("labels", json!({"kubernetes.io/service-name": "a"}));
         slice["endpoints"] = json!([{"addresses": ["10.0.0.1"]}]);
-        edited(slice, "ownerReferences", json!([{"kind": "Service", "name": "a", "uid": owner, "controller": true}]))
+        slice.with_metadata(
+            "ownerReferences",
+            json!([{"kind": "Service", "name": "a", "uid": owner, "controller": true}]),
+        )
     };
     let mut bench = Bench::new("svc/a");
     assert_eq!(bench.list("Service", &[object("a", json!({"type": "ExternalName"}), json!({}))]).state(), Ready);
@@ -263,7 +266,7 @@ fn no_sequence_of_events_passes_unless_every_target_holds() {
             let (index, name) = (random.usize(..3), random.usize(..3).to_string());
             let build = |name: &str, (is_good, is_terminating): (bool, bool)| {
                 let object = pod(name, if is_good { ["Succeeded", "Bound", ""][index] } else { "Pending" });
-                edited(object, "deletionTimestamp", if is_terminating { json!("now") } else { Value::Null })
+                object.with_metadata("deletionTimestamp", if is_terminating { json!("now") } else { Value::Null })
             };
             let (kind, is_watching, details) =
                 (KINDS[index], heard[index].is_some(), (random.u8(..5) > 0, random.u8(..8) == 0));

@@ -64,6 +64,8 @@ impl Tracker {
             _ => {}
         }
         let matched = Matched::new(target);
+        // Most targets have one part, and there may be thousands of targets.
+        self.parts.reserve_exact(1);
         self.parts.push(Part {
             target: view.uses[slot].target,
             view: index,

@@ -94,7 +94,7 @@ impl Plan {
         let mut uses: BTreeMap<Source, Vec<Use>> = BTreeMap::new();
         for (index, target) in targets.iter().enumerate() {
             for (source, purpose) in sources(target, location).with_context(|| target.to_string())? {
-                uses.entry(source).or_default().push(Use { target: index, purpose });
+                uses.entry(source).or_insert_with(|| Vec::with_capacity(1)).push(Use { target: index, purpose });
             }
         }
         let views = uses.into_iter().map(|(source, uses)| View { source, uses }).collect();

@@ -10,6 +10,12 @@ pub struct PodName {
     pub name: String,
 }
 
+impl PodName {
+    pub fn is(&self, namespace: &str, name: &str) -> bool {
+        self.namespace == namespace && self.name == name
+    }
+}
+
 pub struct OwnPod {
     pub pod: PodName,
     labels: Value,

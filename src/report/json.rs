@@ -1,7 +1,8 @@
 //! The JSON report. Its fields are a promise: add to them, but never change or drop one.
 
 use super::{Ending, destination};
-use crate::gate::{Entry, Gate, waiter::Outcome};
+use crate::gate::{Gate, waiter::Outcome};
+use crate::model::fact::Entry;
 use crate::text::printable;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};

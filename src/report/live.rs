@@ -1,6 +1,7 @@
 //! Lays the state of a wait out on a terminal. It must fit, since a row that has scrolled off cannot be redrawn.
 
-use super::{brevity, console, summary::by_urgency, what_is_awaited};
+use super::summary::{by_urgency, what_is_awaited};
+use super::{brevity, console};
 use crate::explain::{Causes, Said};
 use crate::gate::Gate;
 use crate::text::{printable, shorten};

@@ -155,22 +155,6 @@ fn clear(what: &str, path: Option<&str>) {
     }
 }
 
-/// Says what is still awaited, and why.
-fn remind(gate: &Gate, causes: &Causes, now: Duration) {
-    let blocked = summary::by_urgency(gate).into_iter().filter(|target| !gate.verdicts()[*target].is_ready()).collect();
-    tracing::info!("{}", what_is_awaited(gate, now));
-    let listing = brevity::reminder(gate, blocked);
-    summary::tell(Level::INFO, gate, &summary::rows(gate, &listing, causes), &listing.omitted);
-}
-
-fn what_is_awaited(gate: &Gate, now: Duration) -> String {
-    let blocked = gate.verdicts().iter().filter(|verdict| !verdict.is_ready()).count();
-    match gate.held_for(now) {
-        Some(held) => format!("still waiting: every target has held for {}s, which is not yet enough", held.as_secs()),
-        None => format!("still waiting on {blocked} of {}", text::count(gate.verdicts().len(), "target")),
-    }
-}
-
 /// For the commands that do not wait. It blocks for as long as the reader likes, so it is called off the main thread.
 pub fn print(text: &str) -> Result<()> {
     console::flush();

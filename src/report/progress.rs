@@ -34,7 +34,7 @@ impl Progress {
     pub fn remind(&mut self, gate: &Gate, causes: Causes, now: Duration) {
         match self.next_redraw {
             Some(_) => self.causes = causes,
-            None => super::remind(gate, &causes, now),
+            None => super::summary::remind(gate, &causes, now),
         }
     }
 

@@ -5,7 +5,8 @@ use super::log;
 use crate::explain::{Causes, Said};
 use crate::gate::Gate;
 use crate::model::verdict::Verdict;
-use crate::{k8s::kind::KindRef, model::target::Query};
+use crate::{k8s::kind::KindRef, model::target::Query, text::count};
+use std::time::Duration;
 use tracing::Level;
 
 pub struct Row<'a> {
@@ -61,4 +62,23 @@ fn tell_of(level: Level, gate: &Gate, row: &Row) {
     log::listed(level, gate, row.target, &after.map(|after| format!(" (after {after})")).unwrap_or_default());
     let target = gate.plan().targets[row.target].to_string();
     row.causes.iter().for_each(|cause| log::cause(level, &target, cause));
+}
+
+/// Says what is still awaited, and why.
+pub fn remind(gate: &Gate, causes: &Causes, now: Duration) {
+    let blocked = by_urgency(gate).into_iter().filter(|target| !gate.verdicts()[*target].is_ready()).collect();
+    tracing::info!("{}", what_is_awaited(gate, now));
+    let listing = brevity::reminder(gate, blocked);
+    tell(Level::INFO, gate, &rows(gate, &listing, causes), &listing.omitted);
+}
+
+pub fn what_is_awaited(gate: &Gate, now: Duration) -> String {
+    let blocked = gate.verdicts().iter().filter(|verdict| !verdict.is_ready()).count();
+    match gate.held_for(now) {
+        Some(_) if gate.is_confirming() => {
+            "still waiting: every target held when it was last read, and is being read again".into()
+        }
+        Some(held) => format!("still waiting: every target has held for {}s, which is not yet enough", held.as_secs()),
+        None => format!("still waiting on {blocked} of {}", count(gate.verdicts().len(), "target")),
+    }
 }

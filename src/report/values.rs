@@ -1,9 +1,10 @@
 //! `-o`: what kubectl would print of the objects that passed.
 
 use super::destination;
-use crate::gate::{Entry, Gate};
+use crate::gate::Gate;
 use crate::input::too_large;
 use crate::k8s::jsonpath::Template;
+use crate::model::fact::Entry;
 use crate::model::output::Output;
 use crate::text::{has_workflow_command, secrets};
 use anyhow::{Context, Result, anyhow, ensure};

@@ -20,6 +20,7 @@ mod layers;
 mod limits;
 mod lint;
 mod manifests;
+mod manual;
 mod passwords;
 mod pipeline;
 mod probes;

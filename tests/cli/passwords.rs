@@ -23,9 +23,13 @@ fn mistyped_urls() -> Vec<String> {
     urls
 }
 
+/// A few of these URLs are valid in some places, and `validate` then prints its target. All else is exit 1, with a reason.
 #[track_caller]
 fn assert_discreet(gate: Gate, url: &str) {
     let outcome = gate.env("WAIT_REPORT", "report.json").run();
+    let is_accepted = outcome.stdout.contains("***") || outcome.stdout.starts_with("job/a");
+    assert_eq!(outcome.code, i32::from(!is_accepted), "{url}: {outcome}");
+    assert!(is_accepted || outcome.stderr.contains("readygate"), "{url}: {outcome}");
     assert!(!HALVES.iter().any(|half| outcome.everything().contains(half)), "{url}: {outcome}");
 }
 

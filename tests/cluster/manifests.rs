@@ -19,10 +19,6 @@ fn kubectl(ns: &Namespace, verb: &str, manifest: &str) {
     ns.gate("").kubectl(&[verb, "-f", "-"]).stdin(manifest).run().assert_code(0);
 }
 
-fn annotated(object: Value, name: &str, value: &str) -> Value {
-    object.with(json!({"metadata": {"annotations": {name: value}}}))
-}
-
 fn ingress(name: &str) -> Value {
     let backend = json!({"service": {"name": name, "port": {"number": 80}}});
     manifest("networking.k8s.io/v1", "Ingress", name, json!({"spec": {"defaultBackend": backend}}))
@@ -57,8 +53,8 @@ fn a_rule_applies_to_a_manifests_objects() {
 #[test]
 fn a_hook_must_be_ready_only_while_it_is_there() {
     let ns = Namespace::new();
-    let hook = |object| annotated(object, "helm.sh/hook", "post-install");
-    let objects = [hook(job("migrate")), hook(pod("seed")), annotated(job("test"), "helm.sh/hook", "test")];
+    let hook = |object: Value| object.annotated("helm.sh/hook", "post-install");
+    let objects = [hook(job("migrate")), hook(pod("seed")), job("test").annotated("helm.sh/hook", "test")];
     ns.create_with_status(job("test"), job_failed("BackoffLimitExceeded"));
     assert_contains(&gate(&ns, &objects).look().assert_ready().reasons(), &["not there, which is enough for a hook"]);
 
@@ -77,7 +73,7 @@ fn a_deletion_ends_with_a_kind_that_has_gone_and_spares_what_helm_keeps() {
     let (ns, crd) = (Namespace::new(), Crd::unique());
     let definition = crd.install(&ns.cluster);
     let widget = ns.create(crd.object("a").with(json!({"metadata": {"finalizers": ["example.com/hold"]}})));
-    let kept = annotated(config_map("kept"), "helm.sh/resource-policy", "keep");
+    let kept = config_map("kept").annotated("helm.sh/resource-policy", "keep");
     ns.create(kept.clone());
     let deleted = gate(&ns, &[crd.definition(), crd.object("a"), kept]).args(&["--for=deleted"]);
 
@@ -96,7 +92,7 @@ fn the_roles_that_rbac_prints_suffice_for_the_wait() {
         |kind: &str, namespaced| Crd { namespaced, ..Crd::new(kind, &Crd::unique().group) }.installed(&ns.cluster);
     let (defined, policy, issuer) = (custom("Zone", false), custom("Policy", true), custom("ClusterIssuer", false));
     let place = |object: Value, ns: &Namespace| object.with(json!({"metadata": {"namespace": ns.name}}));
-    let exists = |object| annotated(object, "readygate/for", "exists");
+    let exists = |object: Value| object.annotated("readygate/for", "exists");
     let mut objects = vec![
         place(manifest("rbac.authorization.k8s.io/v1", "ClusterRole", &unique("role"), json!({})), &ns),
         place(secret("login", json!({})), &elsewhere),

@@ -165,7 +165,7 @@ fn a_hook_that_was_replaced_stays_failed_once_it_is_gone() {
     let ns = Namespace::new();
     let mine = hook(job("migrate"));
     let first = ns.create_with_status(mine.clone(), job_running());
-    let mut running = gate(&ns, &[mine.clone()]).env("WAIT_FAIL_FAST", "false").start();
+    let mut running = gate(&ns, std::slice::from_ref(&mine)).env("WAIT_FAIL_FAST", "false").start();
     running.assert_waits("job/migrate");
     first.delete();
     let containers = json!({"containers": [{"name": "main", "image": "localhost/app:other"}]});

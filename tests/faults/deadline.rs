@@ -62,11 +62,11 @@ fn a_single_look_is_not_prolonged_by_another_targets_events() {
     let gate = scene.gate(DB_AND_GO).timeout("0");
     let (go, started) = (scene.go(), Instant::now());
     let mut gate = gate.start();
-    while gate.is_running() {
+    eventually("the look ends", || {
         assert!(started.elapsed() < Duration::from_secs(2) + SLACK * 2, "still looking:\n{}", gate.stderr());
         go.patch(json!({"data": {"time": format!("{:?}", started.elapsed())}}));
-        sleep(0.2);
-    }
+        (!gate.is_running()).then_some(())
+    });
     assert_eq!(gate.finish().assert_outcome("timeout").target(DB)["state"], "unknown");
 }
 

@@ -129,16 +129,13 @@ fn a_binding_that_is_late_does_not_end_the_sharing() {
 fn a_busy_object_does_not_keep_its_quiet_neighbours_from_being_stable() {
     let (scene, names) = (Scene::new(), names(8));
     let objects = create_config_maps(&scene, &names);
-    let late = |list| {
-        sleep(0.3);
-        list
-    };
-    scene.proxy.inject(lists("configmaps"), Fault::edit_text(late));
+    scene.proxy.inject(lists("configmaps"), Fault::Late(Duration::from_millis(300)));
     let mut gate = scene.gate(&targets("configmap/#", &names)).env("WAIT_STABLE_FOR", "2s").timeout("30s").start();
-    for beat in (0..).take_while(|_| gate.is_running()) {
-        objects[0].patch(json!({"data": {"beat": beat.to_string()}}));
-        sleep(0.05);
-    }
+    let mut beats = 0..;
+    eventually("the gate ends", || {
+        objects[0].patch(json!({"data": {"beat": format!("{:?}", beats.next())}}));
+        (!gate.is_running()).then_some(())
+    });
     gate.assert_passes();
 }
 
@@ -210,7 +207,7 @@ fn the_whole_gate_backs_off_and_comes_back_together() {
     scene.proxy.inject(any(), Fault::status(503));
     let gate = scene.gate(&targets("configmap -l app=# --for=delete", &names(100))).start();
     let began = scene.proxy.wait_for(100, &any())[0].at;
-    sleep(6.0);
+    scene.proxy.wait_for_one_after(began + Duration::from_secs(6), any());
     let (retries, seconds) = (scene.proxy.count(&any()) - 100, began.elapsed().as_secs() as usize);
     assert!(retries < 50 + 8 * seconds, "{retries} retries in {seconds}s");
     scene.proxy.heal();
@@ -224,7 +221,7 @@ fn a_few_successes_do_not_end_the_backoff() {
     scene.proxy.inject(any().and(move |_| !count.fetch_add(1, Relaxed).is_multiple_of(10)), Fault::status(503));
     let _gate = scene.gate(&targets("configmap -l app=#", &names(200))).start();
     let began = scene.proxy.wait_for(200, &lists("configmaps"))[0].at;
-    sleep(6.0);
+    scene.proxy.wait_for_one_after(began + Duration::from_secs(6), any());
     let (retries, seconds) = (scene.proxy.count(&lists("configmaps")) - 200, began.elapsed().as_secs() as usize);
     assert!(retries < 100 + 15 * seconds, "{retries} retries in {seconds}s");
 }

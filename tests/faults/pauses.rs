@@ -14,14 +14,13 @@ fn events_that_lay_in_a_buffer_through_a_pause_are_not_fresh() {
     let db = scene.unready_db();
     let mut gate = scene.gate(DB).start();
     scene.proxy.wait_for(1, &watches("deployments"));
-    gate.signal("STOP");
-    // The backlog ends before the bad news, as it does for a moment while it is being read.
-    let passing_state = json!({"type": "MODIFIED", "object": db.set_status(up()).json});
-    sleep(0.5);
-    scene.proxy.disturb_watch("deployments", Mishap::Send(format!("{passing_state}\n").repeat(40)));
-    db.set_status(down());
-    sleep(2.0);
-    gate.signal("CONT");
+    gate.pause(|| {
+        // The backlog ends before the bad news, as it does for a moment while it is being read.
+        let passing_state = json!({"type": "MODIFIED", "object": db.set_status(up()).json});
+        scene.proxy.disturb_watch("deployments", Mishap::Send(format!("{passing_state}\n").repeat(40)));
+        db.set_status(down());
+        let_views_age();
+    });
     wait_until_logged(&mut gate, DB, "ready");
     gate.assert_waits(DB);
     gate.assert_passes_on(&db.set_status(up()));
@@ -34,11 +33,11 @@ fn a_list_that_was_answered_before_a_pause_is_not_fresh() {
     scene.proxy.inject_times(1, lists("deployments"), Fault::Hold(latch.clone()));
     let mut gate = scene.gate(DB).start();
     latch.wait_until_holding();
-    gate.signal("STOP");
-    latch.release();
-    db.set_status(down());
-    sleep(2.0);
-    gate.signal("CONT");
+    gate.pause(|| {
+        latch.release();
+        db.set_status(down());
+        let_views_age();
+    });
     gate.assert_waits(DB);
     gate.assert_passes_on(&db.set_status(up()));
 }
@@ -46,10 +45,10 @@ fn a_list_that_was_answered_before_a_pause_is_not_fresh() {
 /// Pauses `gate` for longer than its clock of 4 s has left to run.
 fn assert_starts_again_after_a_pause(mut gate: RunningGate, target: &str, state: &str) {
     gate.wait_for_state(target, state);
-    gate.signal("STOP");
-    sleep(5.0);
-    let resumed = Instant::now();
-    gate.signal("CONT");
+    let resumed = gate.pause(|| {
+        let_pass(Duration::from_secs(5));
+        Instant::now()
+    });
     gate.assert_passes();
     assert!(resumed.elapsed() >= Duration::from_secs(4), "passed {:?} after the pause", resumed.elapsed());
 }
@@ -72,17 +71,12 @@ fn a_gate_that_is_paused_during_every_list_still_passes() {
     let scene = Scene::new();
     scene.ready_db();
     scene.go();
-    let late = |list| {
-        sleep(1.2);
-        list
-    };
-    scene.proxy.inject(lists("deployments"), Fault::edit_text(late));
+    scene.proxy.inject(lists("deployments"), Fault::Late(Duration::from_millis(1200)));
     let mut gate = scene.gate(DB_AND_GO).timeout("60s").start();
+    let (stopped_for, running_for) = (Duration::from_millis(600), Duration::from_millis(200));
     while gate.is_running() {
-        gate.signal("STOP");
-        sleep(0.6);
-        gate.signal("CONT");
-        sleep(0.2);
+        gate.pause(|| let_pass(stopped_for));
+        let_pass(running_for);
     }
     gate.assert_passes();
 }
@@ -94,7 +88,7 @@ fn slow_url(seconds: f64, status: fn(usize) -> u16) -> String {
     std::thread::spawn(move || {
         for (number, mut stream) in listener.incoming().flatten().enumerate() {
             let _ = stream.read(&mut [0; 1024]);
-            sleep(seconds);
+            let_pass(Duration::from_secs_f64(seconds));
             let _ = write!(stream, "HTTP/1.1 {} Test\r\nContent-Length: 0\r\n\r\n", status(number));
         }
     });

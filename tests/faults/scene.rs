@@ -87,13 +87,14 @@ pub fn down() -> Value {
     deployment_status(1, 1, 0)
 }
 
-pub fn sleep(seconds: f64) {
-    std::thread::sleep(Duration::from_secs_f64(seconds));
+/// Only for where time itself is the fault: a pause, a slow server, or evidence that grows old.
+pub fn let_pass(time: Duration) {
+    std::thread::sleep(time);
 }
 
-/// The gate trusts a view for a second after it was last heard from.
+/// The gate trusts a view for `FRESH` after it was last heard from.
 pub fn let_views_age() {
-    sleep(1.5);
+    let_pass(readygate::model::update::FRESH * 3 / 2);
 }
 
 /// The gate gives its last look and its search for causes about a second each, which a loaded machine can use up.

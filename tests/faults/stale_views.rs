@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use readygate::gate::SLOW_ROUND;
+
 use crate::proxy::*;
 use crate::scene::*;
 use crate::support::*;
@@ -112,7 +114,7 @@ fn the_clock_of_assume_done_after_restarts_after_unknown() {
     let mut gate = scene.gate("[job/migrate --assume-done-after=3s, configmap/go]").start();
     Broken.strike(&scene, &mut gate, "jobs", "job/migrate");
     scene.go();
-    sleep(3.0);
+    scene.proxy.wait_for_one_after(Instant::now() + Duration::from_secs(3), lists("jobs"));
     let healed = Instant::now();
     scene.proxy.heal();
     gate.assert_passes();
@@ -144,7 +146,7 @@ fn assert_an_unseen_dip_restarts_stable_for(blindness: Blindness) {
     let mut gate = start_holding(&scene);
     blindness.strike(&scene, &mut gate, "deployments", DB);
     db.set_status(down());
-    sleep(2.0);
+    let_views_age();
     let recovered = Instant::now();
     let db = db.set_status(up());
     scene.proxy.heal();
@@ -202,7 +204,7 @@ fn a_confirming_list_that_fails_or_hangs_is_no_confirmation() {
         let_views_age();
         scene.go();
         scene.proxy.wait_for(2, &lists("deployments"));
-        sleep(3.0);
+        gate.assert_still_running();
         assert_eq!(gate.interrupt().target(DB)["state"], "unknown");
     }
 }
@@ -220,7 +222,7 @@ fn a_view_that_aged_during_anothers_slow_confirmation_is_confirmed_too() {
     latch.wait_until_holding();
     scene.proxy.disturb_watch("configmaps", Mishap::Silence);
     go.delete();
-    sleep(3.0);
+    let_pass(SLOW_ROUND * 3 / 2);
     latch.release();
     gate.assert_waits(GO);
 }
@@ -235,7 +237,7 @@ fn a_list_that_was_long_on_its_way_is_not_fresh() {
     let mut gate = scene.gate(DB_AND_GO).start();
     latch.wait_until_holding();
     db.set_status(down());
-    sleep(4.0);
+    let_views_age();
     scene.go();
     gate.wait_for_state(GO, "ready");
     latch.release();
@@ -253,7 +255,7 @@ fn a_state_that_a_late_watch_replays_is_not_fresh() {
     latch.wait_until_holding();
     let passing_state = json!({"type": "MODIFIED", "object": db.set_status(up()).json});
     db.set_status(down());
-    sleep(2.0);
+    let_views_age();
     scene.go();
     gate.wait_for_state(GO, "ready");
     // The replay stops after its first event.
@@ -270,11 +272,7 @@ fn a_server_that_is_always_slow_still_lets_the_gate_pass() {
     let db = scene.ready_db();
     scene.go();
     for (resource, delay) in [("deployments", 4.0), ("configmaps", 1.5)] {
-        let late = move |list| {
-            sleep(delay);
-            list
-        };
-        scene.proxy.inject(lists(resource), Fault::edit_text(late));
+        scene.proxy.inject(lists(resource), Fault::Late(Duration::from_secs_f64(delay)));
     }
     scene.gate(DB_AND_GO).start().assert_passes_on(&db);
     scene.proxy.assert_no_storm();

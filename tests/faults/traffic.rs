@@ -12,7 +12,7 @@ fn one_ready_workload_costs_a_request_for_itself_and_one_for_its_pods() {
     scene.ready_db();
     scene.gate(DB).run().assert_ready();
     // A request that was on its way at the exit counts too.
-    sleep(0.5);
+    scene.proxy.wait_until_idle();
     let requests = scene.proxy.requests(&any());
     assert_eq!(requests.len(), 2, "{requests:?}");
 }

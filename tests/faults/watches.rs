@@ -118,9 +118,10 @@ fn watches_that_a_gateway_ends_early_are_backed_off() {
     scene.unready_db();
     let _gate = scene.gate(DB).start();
     let first = scene.proxy.wait_for(1, &watches("deployments")).remove(0);
+    let lifetime = Duration::from_millis(550);
     while first.at.elapsed() < Duration::from_secs(25) {
         let opened = scene.proxy.count(&watches("deployments"));
-        sleep(0.55);
+        let_pass(lifetime);
         scene.proxy.disturb_watch("deployments", Mishap::End);
         scene.proxy.wait_for(opened + 1, &watches("deployments"));
     }

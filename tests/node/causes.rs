@@ -38,7 +38,7 @@ fn owned_by(owner: &Value, object: Value) -> Value {
         "uid": owner["metadata"]["uid"],
         "controller": true,
     });
-    with(object, json!({"metadata": {"ownerReferences": [reference]}}))
+    object.with(json!({"metadata": {"ownerReferences": [reference]}}))
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn an_oom_kill() {
     let namespace = Namespace::restricted("oom-kill");
     // containerd can miss a kill that comes just as the container starts or ends, hence the pauses.
     let greedy = crashing("sleep 1; dd if=/dev/zero of=/dev/null bs=256M count=1; code=$?; sleep 1; exit $code");
-    namespace.apply(&[deployment("web", pod_spec(with(greedy, json!({"resources": {"limits": {"memory": "32Mi"}}}))))]);
+    namespace.apply(&[deployment("web", pod_spec(greedy.with(json!({"resources": {"limits": {"memory": "32Mi"}}}))))]);
     let pod = namespace.pod_with("app=web", LAST_EXIT);
 
     failing_hook(&namespace, web()).names(&[name_of(&pod), "OOMKilled", "137"]);
@@ -89,7 +89,7 @@ fn a_missing_config_map_that_only_an_event_shows() {
     let namespace = Namespace::restricted("missing-config-map");
     let mounting = pod_spec(json!({"volumeMounts": [{"name": "config", "mountPath": "/config"}]}));
     let volumes = json!({"volumes": [{"name": "config", "configMap": {"name": "web-settings"}}]});
-    namespace.apply(&[deployment("web", with(mounting, volumes))]);
+    namespace.apply(&[deployment("web", mounting.with(volumes))]);
     namespace.await_event("FailedMount");
 
     failing_hook(&namespace, web()).names(&["pod/web-", r#"configmap "web-settings" not found"#]);
@@ -133,7 +133,7 @@ fn a_liveness_probe_that_restarts_the_container() {
 fn the_init_container_that_a_pod_is_stuck_on() {
     let namespace = Namespace::restricted("stuck-init");
     let steps = [container("unpack", json!({"command": ["true"]})), container("warm-cache", json!({}))];
-    namespace.apply(&[deployment("web", with(pod_spec(json!({})), json!({"initContainers": steps})))]);
+    namespace.apply(&[deployment("web", pod_spec(json!({})).with(json!({"initContainers": steps})))]);
     let pod = namespace.pod_with("app=web", "/status/initContainerStatuses/1/state/running");
 
     let failure = failing_hook(&namespace, web());
@@ -145,7 +145,7 @@ fn the_init_container_that_a_pod_is_stuck_on() {
 fn an_init_container_that_keeps_failing() {
     let namespace = Namespace::restricted("failing-init");
     let step = container("fetch-keys", json!({"command": shell("exit 5")}));
-    namespace.apply(&[deployment("web", with(pod_spec(json!({})), json!({"initContainers": [step]})))]);
+    namespace.apply(&[deployment("web", pod_spec(json!({})).with(json!({"initContainers": [step]})))]);
     let pod = namespace.pod_with("app=web", "/status/initContainerStatuses/0/lastState/terminated");
 
     failing_hook(&namespace, web()).names(&[name_of(&pod), "init container fetch-keys", "exit 5"]);
@@ -177,7 +177,7 @@ fn the_new_pod_of_a_broken_upgrade_while_the_old_one_serves() {
 #[test]
 fn a_job_whose_service_account_is_missing() {
     let namespace = Namespace::restricted("missing-account");
-    namespace.apply(&[job("migrate", with(pod_spec(json!({})), json!({"serviceAccountName": "migrator"})))]);
+    namespace.apply(&[job("migrate", pod_spec(json!({})).with(json!({"serviceAccountName": "migrator"})))]);
     namespace.await_event("FailedCreate");
 
     failing_hook(&namespace, json!({"kind": "Job", "name": "migrate"})).names(&[r#""migrator" not found"#]);
@@ -220,7 +220,7 @@ fn a_pod_that_admission_refuses() {
 fn an_unbound_claim_behind_a_stateful_set() {
     let namespace = Namespace::restricted("unbound-claim");
     let claims = json!({"spec": {"volumeClaimTemplates": [claim("data", "fast-ssd")]}});
-    namespace.apply(&[with(workload("StatefulSet", "db", pod_spec(json!({}))), claims)]);
+    namespace.apply(&[workload("StatefulSet", "db", pod_spec(json!({}))).with(claims)]);
     namespace.await_event("ProvisioningFailed");
     namespace.await_event("FailedScheduling");
 
@@ -274,7 +274,7 @@ fn a_failed_job_with_its_last_lines_only() {
 fn the_finalizer_that_keeps_an_object() {
     let namespace = Namespace::restricted("finalizer");
     let labelled = json!({"metadata": {"labels": {"app": "old"}}});
-    let held = with(labelled.clone(), json!({"metadata": {"finalizers": ["example.com/backup"]}}));
+    let held = labelled.clone().with(json!({"metadata": {"finalizers": ["example.com/backup"]}}));
     namespace.apply(&[object("v1", "ConfigMap", "held", held), object("v1", "ConfigMap", "forgotten", labelled)]);
     namespace.kubectl(&["delete", "configmap/held", "--wait=false"]);
 
@@ -288,7 +288,7 @@ fn the_finalizer_that_keeps_an_object() {
 fn identical_causes_are_grouped() {
     let namespace = Namespace::restricted("grouped");
     let missing_secret = pod_spec(json!({"envFrom": [{"secretRef": {"name": "db-login"}}]}));
-    namespace.apply(&[with(deployment("web", missing_secret), json!({"spec": {"replicas": 5}}))]);
+    namespace.apply(&[deployment("web", missing_secret).with(json!({"spec": {"replicas": 5}}))]);
     eventually("five stuck Pods", || {
         (namespace.list("pods", "app=web").iter().filter(|pod| cannot_configure(pod)).count() == 5).then_some(())
     });

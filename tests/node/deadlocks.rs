@@ -11,15 +11,15 @@ use crate::harness::objects::*;
 fn gated_web(namespace: &Namespace, environment: &[(&str, &str)]) -> Value {
     grant(namespace, environment);
     let gate = json!({"serviceAccountName": "gate", "initContainers": [gate_container(environment)]});
-    deployment("web", with(pod_spec(json!({})), gate))
+    deployment("web", pod_spec(json!({})).with(gate))
 }
 
 fn in_release(object: Value) -> Value {
     let labels = json!({"metadata": {"labels": {"app.kubernetes.io/instance": RELEASE}}});
     if object["spec"]["template"].is_null() {
-        return with(object, labels);
+        return object.with(labels);
     }
-    with(with(object, labels.clone()), json!({"spec": {"template": labels}}))
+    object.with(labels.clone()).with(json!({"spec": {"template": labels}}))
 }
 
 fn init_containers_summary(namespace: &Namespace) -> String {
@@ -84,7 +84,7 @@ fn a_hook_that_carries_the_label_it_waits_for_leaves_itself_out() {
 fn init_containers_leave_out_their_own_replicas_and_service() {
     let namespace = Namespace::restricted("all-from-init");
     let target = format!("all -l app.kubernetes.io/instance={RELEASE}");
-    let web = with(gated_web(&namespace, &[("WAIT_FOR", &target)]), json!({"spec": {"replicas": 2}}));
+    let web = gated_web(&namespace, &[("WAIT_FOR", &target)]).with(json!({"spec": {"replicas": 2}}));
     namespace.apply(&[held_deployment("db"), service("web", json!({"app": "web"})), web].map(in_release));
 
     namespace.await_log("app=web", &["pending"]);

@@ -10,7 +10,7 @@ use crate::harness::{assert_mentions, assert_omits};
 const LAST_EXIT: &str = "/status/containerStatuses/0/lastState/terminated";
 
 fn migrate(script: &str, spec: Value) -> Value {
-    with(job("migrate", pod_spec(json!({"command": shell(script)}))), json!({"spec": spec}))
+    job("migrate", pod_spec(json!({"command": shell(script)}))).with(json!({"spec": spec}))
 }
 
 fn with_logs(namespace: &Namespace) -> Failure {
@@ -70,7 +70,7 @@ fn a_job_that_restarts_its_container_and_then_loses_its_pod() {
 #[test]
 fn a_job_that_its_deadline_stops() {
     let namespace = Namespace::restricted("job-deadline");
-    let job = with(job("migrate", pod_spec(unpullable())), json!({"spec": {"activeDeadlineSeconds": 15}}));
+    let job = job("migrate", pod_spec(unpullable())).with(json!({"spec": {"activeDeadlineSeconds": 15}}));
     watching(&namespace, job).names(&["stopped after 15s, by its activeDeadlineSeconds", UNPULLABLE_IMAGE]);
 
     namespace.kubectl(&["wait", "--for=delete", "pod", "--selector=app=migrate", "--timeout=140s"]);
@@ -81,7 +81,7 @@ fn a_job_that_its_deadline_stops() {
 fn the_summary_of_a_nested_gate_keeps_its_lines() {
     let namespace = Namespace::restricted("nested-gate");
     let inner = gate_container(&[("WAIT_FOR", "[tcp://127.0.0.1:1, tcp://127.0.0.1:2]"), ("WAIT_TIMEOUT", "0")]);
-    namespace.apply(&[deployment("web", with(pod_spec(json!({})), json!({"initContainers": [inner]})))]);
+    namespace.apply(&[deployment("web", pod_spec(json!({})).with(json!({"initContainers": [inner]})))]);
     namespace.pod_with("app=web", "/status/initContainerStatuses/0/lastState/terminated");
 
     let failure = failing_hook(&namespace, json!({"kind": "Deployment", "name": "web"}));
@@ -93,7 +93,7 @@ fn the_summary_of_a_nested_gate_keeps_its_lines() {
 fn a_paused_deployment_and_a_missing_priority_class_among_others() {
     let namespace = Namespace::restricted("many-broken");
     let broken = |name: &str, pod_spec: Value, spec: Value| {
-        with(deployment(name, pod_spec), json!({"metadata": {"labels": {"tier": "web"}}, "spec": spec}))
+        deployment(name, pod_spec).with(json!({"metadata": {"labels": {"tier": "web"}}, "spec": spec}))
     };
     let needing = |secret: &str| pod_spec(json!({"envFrom": [{"secretRef": {"name": secret}}]}));
     namespace.apply(&[
@@ -102,7 +102,7 @@ fn a_paused_deployment_and_a_missing_priority_class_among_others() {
         broken("c", needing("api-key"), json!({})),
         broken("d", pod_spec(json!({"resources": {"requests": {"memory": "900Ti"}}})), json!({})),
         broken("e", pod_spec(json!({})), json!({"paused": true})),
-        broken("f", with(pod_spec(json!({})), json!({"priorityClassName": "urgent"})), json!({})),
+        broken("f", pod_spec(json!({})).with(json!({"priorityClassName": "urgent"})), json!({})),
     ]);
     namespace.await_condition("deployment/f", "ReplicaFailure");
     for app in ["app=a", "app=b", "app=c"] {

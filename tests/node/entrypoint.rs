@@ -45,17 +45,14 @@ fn entrypoint(given: &[(&str, &str)]) -> Value {
 }
 
 fn gated_by(init_containers: &[Value]) -> Value {
-    with(
-        gate_pod(container("main", json!({"command": ["true"]}))),
-        json!({"spec": {"initContainers": init_containers}}),
-    )
+    gate_pod(container("main", json!({"command": ["true"]}))).with(json!({"spec": {"initContainers": init_containers}}))
 }
 
 #[test]
 fn an_init_container_works_with_only_its_image_changed() {
     let namespace = Namespace::restricted("entrypoint");
     grant_get_and_list(&namespace);
-    let agent = with(held_deployment("agent"), json!({"kind": "DaemonSet"}));
+    let agent = held_deployment("agent").with(json!({"kind": "DaemonSet"}));
     let other = workload("DaemonSet", "other", pod_spec(json!({})));
     namespace.apply(&[held_job("db-sync"), held_deployment("db"), service("db", json!({"app": "db"})), other]);
     let init = entrypoint(&[
@@ -65,7 +62,7 @@ fn an_init_container_works_with_only_its_image_changed() {
         ("DEPENDENCY_DAEMONSET", "agent"),
         ("COMMAND", "echo done"),
     ]);
-    namespace.apply(&[gated_by(&[with(entrypoint(&[]), json!({"name": "nothing"})), init])]);
+    namespace.apply(&[gated_by(&[entrypoint(&[]).with(json!({"name": "nothing"})), init])]);
     namespace.await_log("app=gate", &["job/db-sync", "pending"]);
     namespace.let_go("app=db-sync");
     namespace.let_go("app=db");
@@ -86,8 +83,8 @@ fn a_container_waits_for_another_in_its_own_pod() {
     let namespace = Namespace::restricted("entrypoint-container");
     grant_get_and_list(&namespace);
     let sibling = held_deployment("main")["spec"]["template"]["spec"]["containers"][0].take();
-    let containers = [sibling, with(entrypoint(&[("DEPENDENCY_CONTAINER", "main")]), json!({"name": "waiter"}))];
-    namespace.apply(&[with(gate_pod(json!({})), json!({"spec": {"containers": containers}}))]);
+    let containers = [sibling, entrypoint(&[("DEPENDENCY_CONTAINER", "main")]).with(json!({"name": "waiter"}))];
+    namespace.apply(&[gate_pod(json!({})).with(json!({"spec": {"containers": containers}}))]);
     namespace.await_log("app=gate", &["pending", "is false"]);
     namespace.let_go("app=gate");
     namespace.await_log("app=gate", &["passed after"]);

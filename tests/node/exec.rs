@@ -43,7 +43,7 @@ fn the_command_becomes_pid_1_and_hears_the_kubelets_sigterm() {
     let args = json!(["/app/busybox", "sh", "-c", app.replace("$$", "$$$$")]);
     let gated = container("app", json!({"image": IMAGE, "env": env, "args": args}));
     let kept = json!({"metadata": {"finalizers": ["example.com/keep"]}, "spec": {"serviceAccountName": "default"}});
-    namespace.apply(&[with(gate_pod(gated), kept), service("web", json!({"app": "web"}))]);
+    namespace.apply(&[gate_pod(gated).with(kept), service("web", json!({"app": "web"}))]);
     namespace.await_log("app=gate", &["pending", "${WEB}"]);
 
     namespace.apply(&[deployment("web", pod_spec(json!({"command": ["httpd", "-f", "-p", "8080", "-h", "/etc"]})))]);
@@ -58,7 +58,7 @@ fn the_command_becomes_pid_1_and_hears_the_kubelets_sigterm() {
 fn an_init_container_hands_the_binary_to_another_user_who_waits_for_a_sibling() {
     let page = std::fs::read_to_string(project_path("docs/image.md")).unwrap();
     let recipe = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
-    let recipe = recipe.replace("registry.example/readygate:0.2.0", GATE_IMAGE).replace("shop:1.4", BUSYBOX_IMAGE);
+    let recipe = recipe.replace("registry.example/readygate:0.3.0", GATE_IMAGE).replace("shop:1.4", BUSYBOX_IMAGE);
     let mut spec: Value = serde_yaml::from_str(&recipe.replace("/app/server", "id")).unwrap();
     for list in ["initContainers", "containers"] {
         spec[list][0] = container("", spec[list][0].take());
@@ -66,7 +66,7 @@ fn an_init_container_hands_the_binary_to_another_user_who_waits_for_a_sibling() 
     let proxy = json!({"command": shell(&format!("{SCRIPT_UNTIL_LET_GO}; httpd -f -p 5432"))});
     spec["containers"].as_array_mut().unwrap().push(container("proxy", proxy));
     let namespace = Namespace::restricted("install");
-    let pod = object("v1", "Pod", "shop", json!({"spec": with(spec, json!({"restartPolicy": "Never"}))}));
+    let pod = object("v1", "Pod", "shop", json!({"spec": spec.with(json!({"restartPolicy": "Never"}))}));
     let mut lint = Command::new(std::env::var("READYGATE_BIN").unwrap());
     start(lint.args(["lint", "-f", "-"]), &pod.to_string()).finish().expect_success();
     namespace.apply(&[pod]);

@@ -61,7 +61,7 @@ fn works_under_an_arbitrary_uid() {
     let namespace = Namespace::restricted("arbitrary-uid");
     grant(&namespace, WAIT_FOR_SETTINGS);
     let as_openshift_would = json!({"securityContext": {"runAsUser": 1_000_680_000, "runAsGroup": 0}});
-    namespace.apply(&[gate_pod(with(gate_container(WAIT_FOR_SETTINGS), as_openshift_would))]);
+    namespace.apply(&[gate_pod(gate_container(WAIT_FOR_SETTINGS).with(as_openshift_would))]);
     namespace.await_log("app=gate", &["pending"]);
     let pod = namespace.pod_with("app=gate", "/status/containerStatuses/0/state/running");
     assert_eq!(last_word_of(&process_status(&pod), "Uid:"), "1000680000");
@@ -79,7 +79,7 @@ fn as_pid_1_ends_at_once_on_sigterm_with_its_summary() {
     // The finalizer keeps the Pod's last status readable.
     let kept =
         json!({"metadata": {"finalizers": ["example.com/keep"]}, "spec": {"terminationGracePeriodSeconds": 120}});
-    namespace.apply(&[with(gate_pod(gate_container(WAIT_FOR_SETTINGS)), kept)]);
+    namespace.apply(&[gate_pod(gate_container(WAIT_FOR_SETTINGS)).with(kept)]);
     namespace.await_log("app=gate", &["pending"]);
     let pod = namespace.pod_with("app=gate", "/status/containerStatuses/0/state/running");
     assert_eq!(last_word_of(&process_status(&pod), "NSpid:"), "1");
@@ -98,12 +98,12 @@ fn as_pid_1_ends_at_once_on_sigterm_with_its_summary() {
 fn takes_its_target_from_args_and_reaches_a_service_by_name() {
     let namespace = Namespace::restricted("args-and-url");
     let spec = json!({"serviceAccountName": "default", "automountServiceAccountToken": false});
-    let gate = with(gate_container(&[]), json!({"args": ["http://web/hostname", "--timeout=2m"]}));
-    namespace.apply(&[with(gate_pod(gate), json!({"spec": spec}))]);
+    let gate = gate_container(&[]).with(json!({"args": ["http://web/hostname", "--timeout=2m"]}));
+    namespace.apply(&[gate_pod(gate).with(json!({"spec": spec}))]);
     namespace.await_log("app=gate", &["pending", "cannot resolve web"]);
 
     let ports = json!({"spec": {"ports": [{"port": 80, "targetPort": 8080}]}});
-    namespace.apply(&[with(service("web", json!({"app": "web"})), ports)]);
+    namespace.apply(&[service("web", json!({"app": "web"})).with(ports)]);
     namespace.await_log("app=gate", &["pending", "cannot connect to web"]);
 
     namespace.apply(&[deployment("web", pod_spec(json!({"command": ["httpd", "-f", "-p", "8080", "-h", "/etc"]})))]);

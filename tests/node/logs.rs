@@ -11,7 +11,7 @@ use crate::harness::process::{Running, start};
 use crate::harness::{assert_mentions, assert_omits};
 
 fn logging(name: &str, script: &str, spec: Value) -> Value {
-    with(job(name, pod_spec(json!({"command": shell(script)}))), json!({"spec": spec}))
+    job(name, pod_spec(json!({"command": shell(script)}))).with(json!({"spec": spec}))
 }
 
 fn follow(namespace: &Namespace, arguments: &[&str]) -> Running {
@@ -107,7 +107,7 @@ fn a_log_of_100_mb_fits_the_charts_memory_limit_with_the_roles_that_rbac_prints(
     let environment = [("WAIT_FOR", "job/migrate"), ("WAIT_FOLLOW_LOGS", "true"), ("WAIT_EXPLAIN", "off")];
     grant(&namespace, &environment);
     let limited = json!({"resources": {"limits": {"memory": "64Mi"}}});
-    namespace.apply(&[logging("migrate", &script, json!({})), gate_pod(with(gate_container(&environment), limited))]);
+    namespace.apply(&[logging("migrate", &script, json!({})), gate_pod(gate_container(&environment).with(limited))]);
     let outside = follow(&namespace, &["job/migrate"]);
     namespace.await_log("app=gate", &["attached"]);
     outside.await_stderr("attached");

@@ -73,7 +73,7 @@ fn shop(web: Value) -> Vec<Value> {
         service("web", json!({"app": "web"})),
         object("networking.k8s.io/v1", "Ingress", "web", json!({"spec": {"defaultBackend": backend}})),
         object("autoscaling/v2", "HorizontalPodAutoscaler", "web", json!({"spec": scaling})),
-        with(deployment("worker", pod_spec(json!({}))), json!({"spec": {"replicas": 0}})),
+        deployment("worker", pod_spec(json!({}))).with(json!({"spec": {"replicas": 0}})),
         service("worker", json!({"app": "worker"})),
     ]
 }
@@ -131,7 +131,7 @@ fn a_broken_upgrade_is_rolled_back_and_a_removal_outlasts_the_pods(helm: Helm) {
     pipeline.start("Helm, with a rollback").finish().expect_success();
     assert_eq!(namespace.get("deployment/web")["status"]["availableReplicas"], 1);
 
-    let broken = with(deployment("web", pod_spec(unpullable())), json!({"spec": {"progressDeadlineSeconds": 1}}));
+    let broken = deployment("web", pod_spec(unpullable())).with(json!({"spec": {"progressDeadlineSeconds": 1}}));
     pipeline.write("chart/templates/shop.yaml", &shop(broken));
     let log = pipeline.start("Helm, with a rollback").finish().expect_failure();
     namespace.keep("pipeline", &log);
@@ -198,7 +198,7 @@ fn the_gitlab_job_fetches_the_binary_and_shows_a_migration() {
 #[test]
 fn a_load_balancers_address_is_handed_on() {
     let namespace = Namespace::restricted("pipeline-value");
-    namespace.apply(&[with(service("web", json!({"app": "web"})), json!({"spec": {"type": "LoadBalancer"}}))]);
+    namespace.apply(&[service("web", json!({"app": "web"})).with(json!({"spec": {"type": "LoadBalancer"}}))]);
     let pipeline = Pipeline::new(&namespace);
     let running = pipeline.start_script(&format!("{}echo got $address.", recipe("Using what was waited for")));
     let status = json!({"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.9"}]}}}).to_string();

@@ -9,7 +9,7 @@ use crate::harness::example::*;
 use crate::harness::gate::{Failure, summary_of};
 use crate::harness::helm::{Helm, Release, with_each_helm};
 use crate::harness::namespace::Namespace;
-use crate::harness::objects::{name_of, with};
+use crate::harness::objects::{Manifest, name_of};
 use crate::harness::process::Running;
 
 with_each_helm!(
@@ -103,7 +103,7 @@ fn uninstall_waits_for_the_guard_and_then_for_the_pods(helm: Helm) {
     let namespace = helm.namespace("uninstall");
     let release = Release::of(EXAMPLE, helm, &namespace);
     let script = held_script("first");
-    let still_migrating = with(migrating_with(&script), json!({"gates": {"up": {"enabled": false}}}));
+    let still_migrating = migrating_with(&script).with(json!({"gates": {"up": {"enabled": false}}}));
     release.install(&still_migrating).finish().expect_success();
     let web = namespace.pod_with(WEB, "/metadata");
     namespace.set_finalizer(&web, Some("example.com/drain"));

@@ -23,7 +23,7 @@ fn application(name: &str, spec: Value) -> Value {
         "argoproj.io/v1alpha1",
         "Application",
         name,
-        json!({"metadata": {"namespace": "argocd"}, "spec": with(usual, spec)}),
+        json!({"metadata": {"namespace": "argocd"}, "spec": usual.with(spec)}),
     )
 }
 
@@ -37,7 +37,7 @@ fn push(repository: &Repository, path: &str, object: Value) -> String {
 }
 
 fn web(version: &str, container: Value) -> Value {
-    deployment("web", pod_spec(with(json!({"env": [{"name": "VERSION", "value": version}]}), container)))
+    deployment("web", pod_spec(json!({"env": [{"name": "VERSION", "value": version}]}).with(container)))
 }
 
 fn wait(name: &str, revision: &str, flags: &[&str]) -> Running {
@@ -110,7 +110,7 @@ fn a_commit_or_a_tag_of_any_of_several_sources_will_do() {
     one.tag("v1.0");
     let shop = create(
         "sources",
-        json!({"sources": [with(source(&one, "app"), json!({"targetRevision": "v1.0"})), source(&other, "app")]}),
+        json!({"sources": [source(&one, "app").with(json!({"targetRevision": "v1.0"})), source(&other, "app")]}),
     );
     for revision in [&first[0], &first[1], "v1.0"] {
         wait("sources", revision, &[]).finish().expect_success();

@@ -46,7 +46,7 @@ fn a_missing_secret_ends_the_wait() {
 #[test]
 fn a_job_that_keeps_restarting_ends_the_wait() {
     let retrying = json!({"spec": {"backoffLimit": 99, "template": {"spec": {"restartPolicy": "OnFailure"}}}});
-    let migrate = with(job("migrate", pod_spec(json!({"command": shell("sleep 1; exit 3")}))), retrying);
+    let migrate = job("migrate", pod_spec(json!({"command": shell("sleep 1; exit 3")}))).with(retrying);
     assert_ends_early("stuck-job", migrate, "job/migrate", "exit 3");
 }
 
@@ -59,7 +59,7 @@ fn an_upgrade_that_repairs_a_crash_loop_is_not_failed_by_the_old_pod() {
 
     let probe = held_deployment("web")["spec"]["template"]["spec"]["containers"][0]["readinessProbe"].take();
     let repaired = json!({"spec": {"template": {"metadata": {"labels": {"version": "2"}}}}});
-    namespace.apply(&[with(deployment("web", pod_spec(json!({"readinessProbe": probe}))), repaired)]);
+    namespace.apply(&[deployment("web", pod_spec(json!({"readinessProbe": probe}))).with(repaired)]);
     start_gate(&namespace, "[deploy/web, all -l app=web]");
     namespace.await_log("app=gate", &["pending"]);
     // The old Pod goes on crashing, for far longer than the gate's limit.
@@ -82,7 +82,7 @@ fn a_pod_that_is_ready_between_its_crashes_ends_the_wait() {
 #[test]
 fn a_volume_that_cannot_be_mounted_ends_the_wait() {
     let volumes = json!({"volumes": [{"name": "tls", "secret": {"secretName": "web-tls"}}]});
-    let pod = with(pod_spec(json!({"volumeMounts": [{"name": "tls", "mountPath": "/tls"}]})), volumes);
+    let pod = pod_spec(json!({"volumeMounts": [{"name": "tls", "mountPath": "/tls"}]})).with(volumes);
     assert_ends_early("stuck-mount", deployment("web", pod), "deploy/web", "web-tls");
 }
 
@@ -90,7 +90,7 @@ fn a_volume_that_cannot_be_mounted_ends_the_wait() {
 fn pods_that_cannot_be_created_end_the_wait() {
     for kind in ["Deployment", "StatefulSet", "DaemonSet"] {
         let namespace = Namespace::restricted(&format!("stuck-create-{}", kind.to_lowercase()));
-        namespace.apply(&[workload(kind, "web", with(pod_spec(json!({})), json!({"serviceAccountName": "nobody"})))]);
+        namespace.apply(&[workload(kind, "web", pod_spec(json!({})).with(json!({"serviceAccountName": "nobody"})))]);
         start_gate(&namespace, &format!("{kind}/web"));
         Failure::of_pod(&namespace, "app=gate").names(&["failed after", "stuck for 3s: FailedCreate", "nobody"]);
     }
@@ -100,7 +100,7 @@ fn pods_that_cannot_be_created_end_the_wait() {
 fn a_jobs_failed_attempts_end_the_wait() {
     let namespace = Namespace::restricted("stuck-attempts");
     let migrate = job("migrate", pod_spec(json!({"command": shell("exit 6")})));
-    namespace.apply(&[with(migrate, json!({"spec": {"backoffLimit": 99}}))]);
+    namespace.apply(&[migrate.with(json!({"spec": {"backoffLimit": 99}}))]);
     start_gate(&namespace, "job/migrate");
     Failure::of_pod(&namespace, "app=gate").names(&["failed after", "failed attempt", "exit 6"]);
 }
@@ -109,5 +109,5 @@ fn a_jobs_failed_attempts_end_the_wait() {
 fn an_unready_sidecar_does_not_hide_a_crashing_init_container() {
     let sidecar = container("proxy", json!({"restartPolicy": "Always", "readinessProbe": {"tcpSocket": {"port": 1}}}));
     let steps = json!({"initContainers": [sidecar, container("setup", json!({"command": shell("exit 8")}))]});
-    assert_ends_early("stuck-init", deployment("web", with(pod_spec(json!({})), steps)), "deploy/web", "exit 8");
+    assert_ends_early("stuck-init", deployment("web", pod_spec(json!({})).with(steps)), "deploy/web", "exit 8");
 }

@@ -44,7 +44,7 @@ fn unsynced(before: Value, after: Value) -> Upgrade {
 fn probed(fields: Value) -> Value {
     let probe =
         json!({"exec": {"command": ["true"]}, "periodSeconds": 2, "timeoutSeconds": 30, "failureThreshold": 99});
-    pod_spec(with(json!({"readinessProbe": probe}), fields))
+    pod_spec(json!({"readinessProbe": probe}).with(fields))
 }
 
 fn version(number: &str) -> Value {
@@ -73,7 +73,7 @@ fn migration(script: &str) -> Value {
 }
 
 fn hook(job: Value) -> Value {
-    with(job, json!({"metadata": {"annotations": {"helm.sh/hook": "post-install,post-upgrade"}}}))
+    job.with(json!({"metadata": {"annotations": {"helm.sh/hook": "post-install,post-upgrade"}}}))
 }
 
 fn documents(objects: &[Value]) -> String {
@@ -153,13 +153,13 @@ mod red {
     use super::*;
 
     fn with_sidecar(script: &str) -> Value {
-        let sidecar = container("proxy", with(running(script), json!({"restartPolicy": "Always"})));
-        with(probed(version("2")), json!({"initContainers": [sidecar]}))
+        let sidecar = container("proxy", running(script).with(json!({"restartPolicy": "Always"})));
+        probed(version("2")).with(json!({"initContainers": [sidecar]}))
     }
 
     fn killed_for_memory() -> Value {
         let script = r"sleep 2; hoard=$(head -c 60000000 /dev/zero | tr '\0' x); sleep 1000";
-        pod_spec(with(running(script), json!({"resources": {"limits": {"memory": "24Mi"}}})))
+        pod_spec(running(script).with(json!({"resources": {"limits": {"memory": "24Mi"}}})))
     }
 
     fn killed_by_its_probe() -> Value {
@@ -173,7 +173,7 @@ mod red {
     }
 
     fn undone(undo: fn(&Namespace)) -> Upgrade {
-        let never_ready = with(version("2"), json!({"readinessProbe": {"exec": {"command": ["false"]}}}));
+        let never_ready = version("2").with(json!({"readinessProbe": {"exec": {"command": ["false"]}}}));
         Upgrade { meanwhile: Some(undo), ..replacing(web("1"), deployment("web", probed(never_ready))) }
     }
 
@@ -235,7 +235,7 @@ mod green {
     }
 
     fn scrape_service() -> Value {
-        with(service("etcd", json!({"component": "etcd"})), json!({"spec": {"clusterIP": "None"}}))
+        service("etcd", json!({"component": "etcd"})).with(json!({"spec": {"clusterIP": "None"}}))
     }
 
     fn unused_claim() -> Vec<Value> {
@@ -244,7 +244,7 @@ mod green {
     }
 
     fn one_off() -> Value {
-        object("v1", "Pod", "once", json!({"spec": with(pod_spec(running("true")), json!({"restartPolicy": "Never"}))}))
+        object("v1", "Pod", "once", json!({"spec": pod_spec(running("true")).with(json!({"restartPolicy": "Never"}))}))
     }
 
     fn crashing_once() -> Value {
@@ -260,10 +260,10 @@ mod green {
         scaled_to_zero: Upgrade { then: scale_to_zero, ..to(vec![web("1"), service("web", json!({"app": "web"}))]) }
             => "want no Pods",
         first_consumer: to(unused_claim()) => "first consumer",
-        suspended_job: to(vec![web("1"), with(migration("true"), json!({"spec": {"suspend": true}}))]) => "ships it suspended",
+        suspended_job: to(vec![web("1"), migration("true").with(json!({"spec": {"suspend": true}}))]) => "ships it suspended",
         expired_job: Upgrade {
             then: await_removal,
-            ..to(vec![web("1"), with(migration("true"), json!({"spec": {"ttlSecondsAfterFinished": 0}}))])
+            ..to(vec![web("1"), migration("true").with(json!({"spec": {"ttlSecondsAfterFinished": 0}}))])
         } => "its Events say that it completed",
         edited_pod: Upgrade { then: edit_once_it_has_ended, ..to(vec![web("1"), one_off()]) } => "Succeeded",
     }

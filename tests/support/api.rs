@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::{Value, json};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use super::PATIENCE;
+use super::{CURRENT, Manifest, PATIENCE};
 
 /// A control plane that `scripts/cluster/with-control-plane` started. That script's header lists the files in `folder`.
 #[derive(Clone)]
@@ -196,5 +196,15 @@ impl Object {
     }
 }
 
-/// See [`Object::set_status`].
-pub const CURRENT: &str = "the current generation";
+pub trait Owned {
+    fn owned_by(self, owner: &Object) -> Self;
+}
+
+impl Owned for Value {
+    fn owned_by(self, owner: &Object) -> Value {
+        self.with(json!({"metadata": {"ownerReferences": [{
+            "apiVersion": owner.json["apiVersion"], "kind": owner.json["kind"],
+            "name": owner.name(), "uid": owner.uid(), "controller": true,
+        }]}}))
+    }
+}

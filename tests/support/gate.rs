@@ -255,6 +255,17 @@ impl RunningGate {
         assert!(sent.success(), "cannot signal the gate:\n{}", self.stderr());
     }
 
+    /// Stops the process, and lets it go on after `meanwhile`.
+    pub fn pause<T>(&self, meanwhile: impl FnOnce() -> T) -> T {
+        self.signal("STOP");
+        // One that has just exited stays a zombie until it is waited for.
+        let state = || fs::read_to_string(format!("/proc/{}/stat", self.pid())).unwrap();
+        super::eventually("the gate stops", || [") T ", ") Z "].iter().any(|it| state().contains(it)).then_some(()));
+        let result = meanwhile();
+        self.signal("CONT");
+        result
+    }
+
     /// Sends SIGTERM, for a report of what the gate knows now.
     #[track_caller]
     pub fn interrupt(self) -> Outcome {
@@ -262,7 +273,7 @@ impl RunningGate {
         self.finish().assert_outcome("interrupted")
     }
 
-    /// Waits for the exit, whose code must be 0 or 1.
+    /// Waits for the exit, which must be 0 or 1, and no crash.
     #[track_caller]
     pub fn finish(mut self) -> Outcome {
         let deadline = Instant::now() + PATIENCE;
@@ -272,6 +283,9 @@ impl RunningGate {
         }
         let status = self.child.wait().unwrap();
         let Some(code @ (0 | 1)) = status.code() else { panic!("the gate ended with {status}:\n{}", self.stderr()) };
+        // A panic is exit 1 too, so the code alone cannot tell.
+        let has_crashed = ["a bug in readygate", "panicked at"].iter().any(|words| self.stderr().contains(words));
+        assert!(!has_crashed, "the gate crashed:\n{}", self.stderr());
         let report = fs::read(self.folder().join("report.json")).ok();
         Outcome {
             code,

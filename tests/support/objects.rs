@@ -1,12 +1,12 @@
-//! Manifests, and the statuses that their controllers would write.
+//! Manifests, and the statuses that their controllers would write. The unit tests use them too.
 //!
 //! A workload's Pods carry the label `app=NAME`, which a Service of that name selects. No object has labels of its
 //! own until `labelled` adds them.
 
 use serde_json::{Value, json};
 
-use super::{CURRENT, Object};
-
+/// As `observedGeneration` in a status, `Object::set_status` puts the live generation in its place.
+pub const CURRENT: &str = "the current generation";
 const STARTED: &str = "2024-01-01T00:00:00Z";
 const ENDED: &str = "2024-01-01T00:01:00Z";
 pub const FINALIZER: &str = "example.com/hold";
@@ -21,19 +21,20 @@ pub trait Manifest: Sized {
         self.with(json!({"metadata": {"labels": Value::from_iter(pairs)}}))
     }
 
+    fn with_metadata(self, key: &str, value: impl Into<Value>) -> Self {
+        self.with(json!({"metadata": {key: value.into()}}))
+    }
+
+    fn annotated(self, name: &str, value: &str) -> Self {
+        self.with_metadata("annotations", json!({name: value}))
+    }
+
     fn with_spec(self, spec: Value) -> Self {
         self.with(json!({"spec": spec}))
     }
 
     fn with_finalizer(self) -> Self {
         self.with(json!({"metadata": {"finalizers": [FINALIZER]}}))
-    }
-
-    fn owned_by(self, owner: &Object) -> Self {
-        self.with(json!({"metadata": {"ownerReferences": [{
-            "apiVersion": owner.json["apiVersion"], "kind": owner.json["kind"],
-            "name": owner.name(), "uid": owner.uid(), "controller": true,
-        }]}}))
     }
 }
 
@@ -123,7 +124,7 @@ pub fn pod_failed(reason: &str) -> Value {
     conditions(&[("Ready", "False")]).with(json!({"phase": "Failed", "reason": reason}))
 }
 
-fn workload(kind: &str, name: &str) -> Value {
+pub fn workload(kind: &str, name: &str) -> Value {
     let spec = json!({"selector": {"matchLabels": {"app": name}}, "template": pod_template(name)});
     manifest("apps/v1", kind, name, json!({"spec": spec}))
 }

@@ -20,7 +20,7 @@
   {{- else -}}
     {{- $image = include "readygate._expand" (list $at $image .root) -}}
   {{- end -}}
-  {{- include "readygate._matching" (list $at $image `[A-Za-z0-9\[]\S*[A-Za-z0-9_]` "an image such as registry.example/readygate:0.2.0") -}}
+  {{- include "readygate._matching" (list $at $image `[A-Za-z0-9\[]\S*[A-Za-z0-9_]` "an image such as registry.example/readygate:0.3.0") -}}
 {{- end -}}
 
 {{- /* Fills `into`, which has its name already, with the gate's container. */ -}}

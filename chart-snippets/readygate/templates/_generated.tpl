@@ -156,5 +156,5 @@ WAIT_FOR WAIT_FOR_FILE WAIT_RULES WAIT_RULES_FILE WAIT_TIMEOUT WAIT_NAMESPACE WA
 {{- end -}}
 
 {{- define "readygate._version" -}}
-0.2.0
+0.3.0
 {{- end -}}

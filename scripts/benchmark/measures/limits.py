@@ -18,7 +18,7 @@ from .scaling import TIME, growth
 
 RUNS = 3
 URLS = 500
-CHUNK, CHUNKS = b"x" * (64 << 10), 16
+CHUNKED_BODY = b"".join(b"%x\r\n%b\r\n" % (len(it), it) for it in [b"x" * (64 << 10)] * 16 + [b"up", b""])
 
 
 def _memory(title: str, runs: list[Run]) -> Iterator[Row]:
@@ -54,14 +54,17 @@ def services(rig: Rig) -> Iterator[Row]:
 
 
 class _Chunked(BaseHTTPRequestHandler):
+    """The worst case: it answers none until all have asked, and then each in one write."""
+
     protocol_version = "HTTP/1.1"
+    together = threading.Barrier(URLS)
 
     def do_GET(self) -> None:
         self.close_connection = True
+        with suppress(threading.BrokenBarrierError):
+            self.together.wait(3)
         with suppress(OSError):
-            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
-            for chunk in [CHUNK] * CHUNKS + [b"up", b""]:
-                self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + CHUNKED_BODY)
 
 
 class _Server(ThreadingHTTPServer):

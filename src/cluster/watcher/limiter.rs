@@ -3,13 +3,15 @@
 use super::backoff;
 use crate::model::update::FRESH;
 use std::{cell::Cell, time::Duration};
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 /// Lists go a few at a time, so that on a fast network they share a few connections.
 const AT_ONCE: u32 = 16;
 /// On a slow one that would leave the first answers stale before the last came. So all begin within this time.
 const LONGEST_QUEUE: Duration = Duration::from_millis(500);
+/// Or as many as this. More would only queue at the server, which refuses a user's requests past a few hundred.
+const MOST_AT_ONCE: usize = 100;
 /// So many failing watchers keep to their own backoff. For each further one, retries are spread over `RETRY_SPREAD`
 /// more, which makes about four a second in all.
 const RETRYING_FREELY: u32 = 8;
@@ -21,6 +23,7 @@ const POLL_SPACING: Duration = Duration::from_millis(10);
 
 pub struct Limiter {
     turns: Semaphore,
+    hurried_turns: Semaphore,
     watchers: Cell<u32>,
     /// The watchers whose last list failed.
     failing: Cell<u32>,
@@ -32,12 +35,29 @@ pub struct Limiter {
     hurry_from: Instant,
 }
 
+/// A place among the `AT_ONCE` and one among the `MOST_AT_ONCE`, each with its end.
+pub struct Turn<'a>([(Option<SemaphorePermit<'a>>, Instant); 2]);
+
+impl Turn<'_> {
+    /// A list that is slow carries on, but makes room for the next, so that one broken kind holds up no other.
+    pub async fn run<T>(self, list: impl Future<Output = T>) -> T {
+        let mut list = std::pin::pin!(list);
+        for (_place, until) in self.0 {
+            if let Ok(listed) = timeout_at(until, &mut list).await {
+                return listed;
+            }
+        }
+        list.await
+    }
+}
+
 impl Default for Limiter {
     fn default() -> Self {
         let (watchers, failing, recovered) = Default::default();
         let turns = Semaphore::new(AT_ONCE as usize);
         Limiter {
             turns,
+            hurried_turns: Semaphore::new(MOST_AT_ONCE),
             watchers,
             failing,
             recovered,
@@ -52,19 +72,13 @@ impl Limiter {
         self.watchers.set(self.watchers.get() + 1);
     }
 
-    /// Runs `list` in its turn. One that is slow carries on, but makes room for the next.
-    pub async fn run<T>(&self, list: impl Future<Output = T>) -> T {
-        let turn = self.turns.acquire().await;
+    pub async fn turn(&self) -> Turn<'_> {
+        let (ordinary, hurried) = (self.turns.acquire().await.ok(), self.hurried_turns.acquire().await.ok());
         while Instant::now() < self.not_before.get() {
             sleep_until(self.not_before.get()).await;
         }
-        let mut list = std::pin::pin!(list);
-        let turn_ends = Instant::now() + LONGEST_QUEUE * AT_ONCE / self.watchers.get().max(AT_ONCE);
-        if let Ok(listed) = timeout_at(turn_ends.max(self.hurry_from), &mut list).await {
-            return listed;
-        }
-        drop(turn);
-        list.await
+        let share = LONGEST_QUEUE * AT_ONCE / self.watchers.get().max(AT_ONCE);
+        Turn([(ordinary, self.hurry_from.max(Instant::now() + share)), (hurried, Instant::now() + FRESH)])
     }
 
     /// The server counts requests by their user, so a 429 to one watcher is meant for all.

@@ -1,22 +1,20 @@
 //! `State::List`: one complete read of a scope, and the state that follows from it.
 
 use super::read::Listing;
-use super::{Shared, State, Watcher};
+use super::{State, Watcher, limiter::Turn};
 use crate::cluster::{api::Api, error::Error};
 use crate::k8s::kind::Kind;
 use crate::model::update::{Change, Continuity};
 use tokio::time::Instant;
 
 impl<'a, A: Api> Watcher<'a, A> {
-    pub(super) async fn list(&mut self) -> State<'a> {
-        let Shared { limiter, connections, .. } = self.shared;
+    pub(super) async fn list(&mut self, turn: Turn<'_>) -> State<'a> {
         let reading = async {
-            let _connection = connections.take().await;
+            let _connection = self.shared.connections.take().await;
             self.current_at = Instant::now();
-            // On the heap, so that hundreds of watchers take no room for it between lists.
-            Box::pin(self.discover_and_read()).await
+            self.discover_and_read().await
         };
-        match limiter.run(reading).await {
+        match turn.run(reading).await {
             Ok(listing) => self.after_success(listing).await,
             Err(error) => self.after_failure(error).await,
         }
@@ -61,7 +59,7 @@ impl<'a, A: Api> Watcher<'a, A> {
             self.feed.send_for_all(Change::Withheld, self.current_at).await;
             return self.poll(Continuity::Broken, self.fallback.forbidden_for);
         }
-        let must_split = Box::pin(self.must_split_list(&error)).await;
+        let must_split = self.must_split_list(&error).await;
         self.set_failing(!must_split);
         if must_split { State::Split } else { self.fail(error).await }
     }

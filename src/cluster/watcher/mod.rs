@@ -114,11 +114,12 @@ struct Watcher<'a, A> {
 
 /// Follows the views of `scope` until the run ends.
 pub async fn run<A: Api>(api: Rc<A>, shared: Rc<Shared>, scope: Scope, feed: Feed) {
-    if let State::Split = Watcher::new(&*api, &shared, &scope, &feed).run().await {
+    if matches!(Watcher::new(&*api, &shared, &scope, &feed).run().await, State::Split) {
         tracing::debug!("one read of {} will not do, so each name gets its own", scope.read.kind);
         let scopes = scope.views.iter().filter_map(|view| shared.plan.scope_of(*view));
         let parts: Vec<(Feed, Scope)> = scopes.map(|scope| (feed.for_views(&scope.views), scope)).collect();
-        join_all(parts.iter().map(|(feed, scope)| Watcher::new(&*api, &shared, scope, feed).run())).await;
+        let mut watchers = Vec::from_iter(parts.iter().map(|(feed, scope)| Watcher::new(&*api, &shared, scope, feed)));
+        join_all(watchers.iter_mut().map(Watcher::run)).await;
     }
 }
 
@@ -143,11 +144,15 @@ impl<'a, A: Api> Watcher<'a, A> {
     }
 
     /// Returns the state that it ends in.
-    async fn run(mut self) -> State<'a> {
+    async fn run(&mut self) -> State<'a> {
         let mut state = State::List;
         loop {
             state = match state {
-                State::List => self.list().await,
+                State::List => {
+                    let turn = self.shared.limiter.turn().await;
+                    // On the heap, so that thousands of watchers take no room for it while they wait.
+                    Box::pin(self.list(turn)).await
+                }
                 State::Split | State::Done => return state,
                 _ if self.shared.options.lists_once => {
                     self.feed.list_requested().await;

@@ -1,5 +1,6 @@
 use crate::config::command_line;
 use crate::config::{Files, load, settings::Settings, variables::Variables};
+use crate::objects::{self, Manifest, job};
 use crate::{k8s::object::Fields, manifest::Reader, model::target::Target};
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -27,20 +28,12 @@ fn stream(objects: &[Value]) -> String {
 }
 
 fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
-    json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+    objects::manifest(api_version, kind, name, json!({"spec": spec}))
 }
 
-fn with(mut object: Value, key: &str, value: impl Into<Value>) -> Value {
-    object["metadata"][key] = value.into();
-    object
-}
-
-fn annotated(object: Value, name: &str, value: &str) -> Value {
-    with(object, "annotations", json!({name: value}))
-}
-
-fn job(name: &str) -> Value {
-    object("batch/v1", "Job", name, json!({"template": {"metadata": {"labels": {"app": "web"}}}}))
+/// With Pods that the Service `web` selects.
+fn of_web(workload: Value) -> Value {
+    workload.with_spec(json!({"template": objects::pod_template("web")}))
 }
 
 fn ingress() -> Value {
@@ -48,8 +41,7 @@ fn ingress() -> Value {
 }
 
 fn deployment(name: &str, replicas: Option<u32>) -> Value {
-    let template = json!({"metadata": {"labels": {"app": "web", "name": name}}});
-    object("apps/v1", "Deployment", name, json!({"replicas": replicas, "template": template}))
+    of_web(objects::workload("Deployment", name)).with_spec(json!({"replicas": replicas}))
 }
 
 const TWO: &str =
@@ -151,7 +143,8 @@ fn no_error_shows_a_secrets_data() {
 #[test]
 fn an_object_is_in_its_own_namespace_else_in_that_of_the_flag() {
     let role = object("rbac.authorization.k8s.io/v1", "ClusterRole", "system:a", json!({}));
-    let objects = [job("a"), with(job("b"), "namespace", "own"), with(role.clone(), "namespace", "own"), role];
+    let objects =
+        [job("a"), job("b").with_metadata("namespace", "own"), role.clone().with_metadata("namespace", "own"), role];
     assert_eq!(targets(&objects, "-n shop"), ["job/a -n shop", "job/b -n own", "clusterrole/system:a"]);
 }
 
@@ -159,7 +152,7 @@ fn an_object_is_in_its_own_namespace_else_in_that_of_the_flag() {
 fn a_definition_in_the_stream_gives_its_kinds_plural_and_scope() {
     let spec = json!({"group": "example.com", "scope": "Cluster", "names": {"kind": "Goose", "plural": "geese"}});
     let objects = [
-        with(object("example.com/v2", "Goose", "a", json!({})), "namespace", "own"),
+        object("example.com/v2", "Goose", "a", json!({})).with_metadata("namespace", "own"),
         object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "geese.example.com", spec),
         object("serving.knative.dev/v1", "Service", "b", json!({})),
     ];
@@ -191,19 +184,20 @@ fn what_depends_on_an_optional_controller_need_only_exist_unless_somebody_says_o
 
 #[test]
 fn a_service_need_only_exist_if_no_pod_is_meant_to_serve_it() {
-    let service = with(object("v1", "Service", "web", json!({"selector": {"app": "web"}})), "namespace", "shop");
+    let service =
+        object("v1", "Service", "web", json!({"selector": {"app": "web"}})).with_metadata("namespace", "shop");
     let idle = deployment("idle", Some(0));
     let rollout = object("argoproj.io/v1alpha1", "Rollout", "a", deployment("a", Some(2))["spec"].take());
     for (others, flags, need_only_exist) in [
         (vec![], "-n shop", false),
-        (vec![idle.clone(), job("migrate")], "-n shop", true),
+        (vec![idle.clone(), of_web(job("migrate"))], "-n shop", true),
         (vec![idle.clone(), deployment("busy", None)], "-n shop", false),
         (vec![idle.clone(), rollout], "-n shop", false),
         (vec![idle.clone(), deployment("idle", Some(1))], "-n shop", false),
-        (vec![idle.clone(), with(deployment("busy", None), "namespace", "other")], "-n shop", true),
+        (vec![idle.clone(), deployment("busy", None).with_metadata("namespace", "other")], "-n shop", true),
         (vec![idle.clone()], "-n other", false),
         (vec![idle.clone()], "", false),
-        (vec![with(idle, "namespace", "shop"), deployment("busy", None)], "", false),
+        (vec![idle.with_metadata("namespace", "shop"), deployment("busy", None)], "", false),
     ] {
         let line = targets(&[vec![service.clone()], others.clone()].concat(), flags).remove(0);
         assert_eq!(line.ends_with("--for=exists"), need_only_exist, "{others:?} {flags}");
@@ -243,25 +237,25 @@ fn only_the_hooks_of_a_deployment_are_awaited() {
         (argo, "PostDelete", false),
         (argo, "Skip", false),
     ] {
-        let lines = targets(&[job("a"), annotated(job("a"), annotation, events)], "");
+        let lines = targets(&[job("a"), job("a").annotated(annotation, events)], "");
         assert_eq!(lines, ["job/a", "job/a --assume-done-after=0s"][..1 + usize::from(is_awaited)], "{events}");
     }
 }
 
 #[test]
 fn a_hook_with_a_generated_name_is_left_out() {
-    let hook = annotated(with(job(""), "generateName", "migrate-"), "argocd.argoproj.io/hook", "PreSync");
+    let hook = job("").with_metadata("generateName", "migrate-").annotated("argocd.argoproj.io/hook", "PreSync");
     assert_eq!(targets(&[hook, job("a")], ""), ["job/a"]);
 }
 
 #[test]
 fn annotations_override_the_defaults_and_flags_override_them() {
     let objects = [
-        annotated(ingress(), "readygate/for", "ready\r\n\n condition=A \n"),
-        annotated(job("any"), "readygate/for-any", "finished\ncondition=Suspended"),
-        annotated(job("failing"), "readygate/fail-on", "condition=B"),
-        annotated(job(""), "readygate/skip", "true"),
-        annotated(job("kept"), "helm.sh/resource-policy", "keep"),
+        ingress().annotated("readygate/for", "ready\r\n\n condition=A \n"),
+        job("any").annotated("readygate/for-any", "finished\ncondition=Suspended"),
+        job("failing").annotated("readygate/fail-on", "condition=B"),
+        job("").annotated("readygate/skip", "true"),
+        job("kept").annotated("helm.sh/resource-policy", "keep"),
     ];
     assert_eq!(
         targets(&objects, "--fail-on=condition=C"),
@@ -283,13 +277,13 @@ fn annotations_override_the_defaults_and_flags_override_them() {
         ("readygate/skip", "maybe", "use one of true"),
         ("readygate/skip", "true", "every object in the manifest is left out"),
     ] {
-        assert!(error(stream(&[annotated(job("a"), name, value)])).contains(cause), "{cause}");
+        assert!(error(stream(&[job("a").annotated(name, value)])).contains(cause), "{cause}");
     }
 }
 
 #[test]
 fn flags_reach_the_objects_that_they_suit() {
-    let objects = [job("a"), with(deployment("b", None), "labels", json!({"tier": "db"}))];
+    let objects = [job("a"), deployment("b", None).with_metadata("labels", json!({"tier": "db"}))];
     assert_eq!(targets(&objects, "--assume-done-after=1m"), ["job/a --assume-done-after=1m", "deployment/b"]);
     assert_eq!(targets(&objects, "-l tier=db"), ["deployment/b"]);
     assert_eq!(targets(&objects, "pod/c --for=exists").len(), 3);

@@ -15,7 +15,7 @@ pub const MAX_BYTES: usize = 8192;
 /// Sorted, so that equal selectors are spelt alike and share a read. One may be given to hundreds of names, and takes
 /// fifty times its text, so copies share it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Selector(Arc<BTreeSet<Requirement>>);
+pub struct Selector(Arc<[Requirement]>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requirement {
@@ -65,7 +65,7 @@ fn refuse_too_many(terms: usize) -> Result<()> {
 
 impl FromIterator<Requirement> for Selector {
     fn from_iter<I: IntoIterator<Item = Requirement>>(requirements: I) -> Self {
-        Selector(Arc::new(requirements.into_iter().collect()))
+        Selector(BTreeSet::from_iter(requirements).into_iter().collect())
     }
 }
 

@@ -1,5 +1,5 @@
 //! Readiness of custom kinds: by the rule in `operators/` where there is one, and otherwise by the general rule.
-//! docs/operators.md describes the format. `build.rs` embeds the files, and `load` reads each into `rule`s, whose lines
+//! README.md describes the format. `build.rs` embeds the files, and `load` reads each into `rule`s, whose lines
 //! are `clause`s.
 
 mod clause;

@@ -69,6 +69,7 @@ impl Connection<'_> {
         body.into_reader().read_to_string(&mut text)?;
         match fault {
             Some(Fault::Edit(edit)) => text = edit(text),
+            Some(Fault::Late(delay)) => std::thread::sleep(delay),
             Some(Fault::Hold(latch)) => latch.hold(),
             Some(Fault::Unfinished) => return self.send_head(code, &headers).and(self.send(text)).and(hang_up()),
             _ => {}

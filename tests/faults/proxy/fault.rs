@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::Request;
 use crate::support::{Value, eventually, json};
@@ -24,7 +25,9 @@ pub enum Fault {
     Unfinished,
     /// The real answer, edited.
     Edit(Arc<dyn Fn(String) -> String + Send + Sync>),
-    /// The real answer, fetched at once and delivered late.
+    /// The real answer, fetched at once and delivered after this long.
+    Late(Duration),
+    /// The same, delivered when the test says so.
     Hold(Latch),
     /// The real answer to an edited request.
     Rewrite(fn(&mut Request)),

@@ -8,6 +8,7 @@ mod upstream;
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 use rustls::ServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -40,6 +41,8 @@ struct State {
     requests: Vec<Request>,
     /// Watches that are being relayed and have met no mishap, each with its resource.
     open_watches: Vec<(String, Sender<Relayed>)>,
+    open_connections: usize,
+    newest_peer: Option<SocketAddr>,
     stopped: bool,
 }
 
@@ -84,7 +87,12 @@ impl Proxy {
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !shared.state().stopped) {
                 let shared = shared.clone();
-                std::thread::spawn(move || connection::serve(stream, &shared));
+                shared.state().open_connections += 1;
+                shared.state().newest_peer = stream.peer_addr().ok();
+                std::thread::spawn(move || {
+                    let _ = connection::serve(stream, &shared);
+                    shared.state().open_connections -= 1;
+                });
             }
         });
     }
@@ -127,6 +135,22 @@ impl Proxy {
     pub fn wait_for(&self, count: usize, filter: &Filter) -> Vec<Request> {
         eventually(&format!("{count} such requests"), || (self.count(filter) >= count).then_some(()));
         self.requests(filter)
+    }
+
+    /// Shows that the gate was still at it then.
+    #[track_caller]
+    pub fn wait_for_one_after(&self, moment: Instant, filter: Filter) {
+        self.wait_for(1, &filter.and(move |request| request.at > moment));
+    }
+
+    /// After the gate's exit: until all that it sent has been read. Connections are taken in order, and ours is the last.
+    #[track_caller]
+    pub fn wait_until_idle(&self) {
+        let ours = TcpStream::connect(self.address).unwrap();
+        eventually("every connection ends", || {
+            let state = self.shared.state();
+            (state.newest_peer == ours.local_addr().ok() && state.open_connections == 1).then_some(())
+        });
     }
 
     /// Allows each path a burst and then a request a second, so a slow machine cannot fail it.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::helm::{HELM_4, Release};
 use super::namespace::Namespace;
-use super::objects::{container, name_of, object, with};
+use super::objects::{Manifest, container, name_of, object};
 use super::process::{Running, start};
 use super::{GATE_IMAGE, assert_mentions};
 
@@ -52,7 +52,7 @@ impl Failure {
 /// One item of the test chart's `hooks`.
 pub fn hook(name: &str, hooks: &str, gate: Value) -> Value {
     let defaults = json!({"image": GATE_IMAGE, "podLabels": {"gate": name}});
-    json!({"name": name, "hooks": hooks, "gate": with(defaults, gate)})
+    json!({"name": name, "hooks": hooks, "gate": defaults.with(gate)})
 }
 
 /// Installs a release whose post-install hook waits for `target`, and expects the hook to fail.
@@ -63,7 +63,7 @@ pub fn failing_hook(namespace: &Namespace, target: Value) -> Failure {
 
 #[track_caller]
 pub fn failing_hook_with(namespace: &Namespace, gate: Value) -> Failure {
-    let values = json!({"hooks": [hook("ready", "post-install", with(json!({"timeout": SHORT_TIMEOUT}), gate))]});
+    let values = json!({"hooks": [hook("ready", "post-install", json!({"timeout": SHORT_TIMEOUT}).with(gate))]});
     Release::of(TEST_CHART, HELM_4, namespace).install(&values).finish().expect_failure();
     Failure::of_pod(namespace, "gate=ready")
 }

@@ -1,28 +1,22 @@
-//! Small workloads that pass the `restricted` level. Each is labelled `app: NAME`.
+//! The shared objects, made to run and to pass the `restricted` level. Each is labelled `app: NAME`.
 
 use serde_json::{Value, json};
 
 use super::BUSYBOX_IMAGE;
-
-/// Merges mappings at every depth; anything else in `changes` replaces what was there.
-pub fn with(mut base: Value, changes: Value) -> Value {
-    match changes {
-        Value::Object(changes) if base.is_object() => {
-            for (key, change) in changes {
-                base[&key] = with(base[&key].take(), change);
-            }
-            base
-        }
-        replacement => replacement,
-    }
-}
+use crate::support;
+pub use crate::support::Manifest;
 
 pub fn name_of(object: &Value) -> &str {
     object["metadata"]["name"].as_str().unwrap()
 }
 
+fn labelled(object: Value) -> Value {
+    let label = format!("app={}", name_of(&object));
+    object.labelled(&label)
+}
+
 pub fn object(api_version: &str, kind: &str, name: &str, fields: Value) -> Value {
-    with(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "labels": {"app": name}}}), fields)
+    labelled(support::manifest(api_version, kind, name, json!({}))).with(fields)
 }
 
 /// A container that runs until it is stopped, unless `fields` says otherwise.
@@ -34,7 +28,7 @@ pub fn container(name: &str, fields: Value) -> Value {
         "capabilities": {"drop": ["ALL"]},
         "seccompProfile": {"type": "RuntimeDefault"},
     });
-    with(json!({"name": name, "image": BUSYBOX_IMAGE, "securityContext": security}), fields)
+    json!({"name": name, "image": BUSYBOX_IMAGE, "securityContext": security}).with(fields)
 }
 
 pub fn shell(script: &str) -> Value {
@@ -46,13 +40,8 @@ pub fn pod_spec(container_fields: Value) -> Value {
     json!({"containers": [container("main", container_fields)], "terminationGracePeriodSeconds": 1})
 }
 
-fn template(name: &str, pod_spec: Value) -> Value {
-    json!({"metadata": {"labels": {"app": name}}, "spec": pod_spec})
-}
-
 pub fn workload(kind: &str, name: &str, pod_spec: Value) -> Value {
-    let spec = json!({"selector": {"matchLabels": {"app": name}}, "template": template(name, pod_spec)});
-    object("apps/v1", kind, name, json!({"spec": spec}))
+    labelled(support::workload(kind, name)).with_spec(json!({"template": {"spec": pod_spec}}))
 }
 
 pub fn deployment(name: &str, pod_spec: Value) -> Value {
@@ -60,8 +49,7 @@ pub fn deployment(name: &str, pod_spec: Value) -> Value {
 }
 
 pub fn job(name: &str, pod_spec: Value) -> Value {
-    let template = template(name, with(pod_spec, json!({"restartPolicy": "Never"})));
-    object("batch/v1", "Job", name, json!({"spec": {"backoffLimit": 0, "template": template}}))
+    labelled(support::job(name)).with_spec(json!({"backoffLimit": 0, "template": {"spec": pod_spec}}))
 }
 
 pub fn service(name: &str, selector: Value) -> Value {

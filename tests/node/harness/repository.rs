@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::helm::copy_with_library;
-use super::objects::with;
+use super::objects::Manifest;
 use super::process::start;
 
 /// The folder that holds an Application's chart or manifests.
@@ -42,7 +42,7 @@ impl Repository {
     pub fn set_values(&self, changes: Value) {
         let path = self.0.path().join(SOURCE).join("values.yaml");
         let values = fs::read_to_string(&path).map_or(json!({}), |text| serde_yaml::from_str(&text).unwrap());
-        fs::write(path, with(values, changes).to_string()).unwrap();
+        fs::write(path, values.with(changes).to_string()).unwrap();
     }
 
     /// Returns the commit's hash.

@@ -1,4 +1,4 @@
-//! The table in docs/operators.md is made from the catalogue. `UPDATE_DOCS=1` writes it.
+//! The table in docs/catalogue.md is made from the catalogue. `UPDATE_DOCS=1` writes it.
 
 use super::cases;
 use crate::k8s::object::Fields;
@@ -37,7 +37,7 @@ fn table() -> String {
 
 #[test]
 fn the_table_of_operators_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/operators.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/catalogue.md");
     let page = std::fs::read_to_string(path).unwrap();
     let (before, rest) = page.split_once(HEAD).unwrap();
     let after: String = rest.split_inclusive('\n').skip_while(|line| line.starts_with('|')).collect();
@@ -45,5 +45,5 @@ fn the_table_of_operators_is_current() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         return std::fs::write(path, current).unwrap();
     }
-    assert!(page == current, "docs/operators.md is out of date: run `UPDATE_DOCS=1 cargo test --lib catalogue`");
+    assert!(page == current, "docs/catalogue.md is out of date: run `UPDATE_DOCS=1 cargo test --lib catalogue`");
 }
