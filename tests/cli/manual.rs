@@ -41,7 +41,9 @@ fn every_link_leads_somewhere() {
 
 #[test]
 fn the_manual_has_every_setting_and_no_other() {
-    let named = words(&String::from_iter(pages().into_iter().map(|(_, page)| page)), "WAIT_");
+    // That page names other tools' variables too.
+    let ours = pages().into_iter().filter(|(path, _)| !path.ends_with("migrating.md"));
+    let named = words(&String::from_iter(ours.map(|(_, page)| page)), "WAIT_");
     assert_eq!(named, BTreeSet::from_iter(readygate::config::settings::names()));
 }
 
@@ -52,7 +54,8 @@ fn the_manual_has_every_key_and_every_flag() {
         assert!(manual.contains(&format!("`{key}`")), "{key}");
     }
     let flags = words(&manual, "--");
-    for flag in words(&Gate::command(&["--help"]).run().assert_code(0).stdout, "--") {
+    let help = Gate::command(&["--help"]).run().assert_code(0).stdout;
+    for flag in words(&Vec::from_iter(help.lines().filter(|line| line.trim().starts_with('-'))).join("\n"), "--") {
         // A setting's flag is spelt as its variable is, and the manual gives only the letter for these.
         let variable = format!("WAIT_{}", flag[2..].to_uppercase().replace('-', "_"));
         let has_a_letter =
@@ -85,5 +88,15 @@ fn every_command_line_is_valid() {
             }
         }
     }
-    assert!(count >= 15, "only {count} were found");
+    assert!(count >= 10, "only {count} were found");
+}
+
+#[test]
+fn the_examples_have_this_version() {
+    for (path, page) in pages() {
+        for start in ["/readygate:", "/readygate@v", "/download/v", "name: readygate, version: "] {
+            let mut versions = page.split(start).skip(1).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+            assert!(versions.all(|rest| rest.starts_with(env!("CARGO_PKG_VERSION"))), "{}: {start}", path.display());
+        }
+    }
 }

@@ -27,9 +27,8 @@ fn mistyped_urls() -> Vec<String> {
 #[track_caller]
 fn assert_discreet(gate: Gate, url: &str) {
     let outcome = gate.env("WAIT_REPORT", "report.json").run();
-    let is_accepted = outcome.stdout.contains("***") || outcome.stdout.starts_with("job/a");
-    assert_eq!(outcome.code, i32::from(!is_accepted), "{url}: {outcome}");
-    assert!(is_accepted || outcome.stderr.contains("readygate"), "{url}: {outcome}");
+    assert_eq!(outcome.code, i32::from(outcome.stdout.is_empty()), "{url}: {outcome}");
+    assert!(outcome.code == 0 || outcome.stderr.contains("error"), "{url}: {outcome}");
     assert!(!HALVES.iter().any(|half| outcome.everything().contains(half)), "{url}: {outcome}");
 }
 

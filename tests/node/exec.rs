@@ -58,7 +58,9 @@ fn the_command_becomes_pid_1_and_hears_the_kubelets_sigterm() {
 fn an_init_container_hands_the_binary_to_another_user_who_waits_for_a_sibling() {
     let page = std::fs::read_to_string(project_path("docs/image.md")).unwrap();
     let recipe = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
-    let recipe = recipe.replace("registry.example/readygate:0.3.0", GATE_IMAGE).replace("shop:1.4", BUSYBOX_IMAGE);
+    let recipe = recipe
+        .replace(concat!("registry.example/readygate:", env!("CARGO_PKG_VERSION")), GATE_IMAGE)
+        .replace("shop:1.4", BUSYBOX_IMAGE);
     let mut spec: Value = serde_yaml::from_str(&recipe.replace("/app/server", "id")).unwrap();
     for list in ["initContainers", "containers"] {
         spec[list][0] = container("", spec[list][0].take());

@@ -291,7 +291,7 @@ fn flags_reach_the_objects_that_they_suit() {
         ("-A", "one namespace"),
         ("--all", "--all"),
         ("--min-objects=1", "a manifest takes only"),
-        ("--for=finished", "document 2 (line 12): a Deployment never finishes"),
+        ("--for=finished", "document 2 (line 17): a Deployment never finishes"),
         ("deploy/more.yaml", "its own -f"),
     ] {
         let error = format!("{:#}", validate(stream(&objects), flags, "[]").unwrap_err());

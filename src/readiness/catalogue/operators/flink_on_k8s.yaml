@@ -31,7 +31,7 @@ rules:
   - kind: FlinkCluster
     source: [controllers/flinkcluster/flinkcluster_updater.go, controllers/flinkcluster/flinkcluster_reconciler.go]
     doc: The cluster and its job, if it has one, are Running on the newest revision; or the job has Succeeded. Fails when
-      the job has ended badly for good. See [below](#flinkcluster).
+      the job has ended badly for good. See [below](recipes.md#a-flink-cluster-as-a-whole).
     staleOn: code=updating
     pendingOn: code=not_running
     for:
