@@ -25,6 +25,12 @@ use std::{os::unix::ffi::OsStrExt, path::PathBuf, time::Duration};
 pub struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    own: OwnArguments,
+}
+
+#[derive(Args)]
+struct OwnArguments {
     /// Print help
     #[arg(long, global = true)]
     help: bool,
@@ -154,7 +160,12 @@ fn is_json(format: &str) -> Result<bool> {
 }
 
 pub fn read(arguments: &[OsString]) -> Command {
-    let tree = CommandLine::command();
+    // Four commands repeat a gate's flags, which take a millisecond to build. So a line that names none does without.
+    let tree = if arguments.iter().any(|word| Command::has_subcommand(&word.to_string_lossy())) {
+        CommandLine::command()
+    } else {
+        OwnArguments::augment_args(clap::Command::new("readygate").disable_help_flag(true))
+    };
     let (ours, exec) = arrange(arguments, &tree);
     let is_wait = ours.first().is_none_or(|first| first == "wait" || tree.find_subcommand(first).is_none());
     parse_arranged(tree, &ours, exec).unwrap_or_else(|error| Command::Refused { error, is_wait })
@@ -163,8 +174,8 @@ pub fn read(arguments: &[OsString]) -> Command {
 fn parse_arranged(tree: clap::Command, ours: &[OsString], exec: Option<Vec<OsString>>) -> Result<Command> {
     let mut parser = as_in_kubectl(tree).mut_subcommands(as_in_kubectl);
     let matches = arguments::parse(&mut parser, ours, advice)?;
-    let line = CommandLine::from_arg_matches(&matches)?;
-    let mut command = line.command.unwrap_or(Command::Wait(line.gate));
+    let CommandLine { command, own: line } = CommandLine::from_arg_matches(&matches)?;
+    let mut command = command.unwrap_or(Command::Wait(line.gate));
     if line.help || line.brief_help || line.version {
         // Exit 0 would be taken for a pass: `-h db` means a host to other tools, and `app --version` is a command.
         let has_more = exec.is_some() || command.gate().is_some_and(|gate| !gate.form.is_blank());

@@ -134,6 +134,27 @@ fn a_view_that_is_always_slow_is_confirmed_only_once() {
 }
 
 #[test]
+fn a_round_of_many_lists_may_take_as_long_as_the_first_lists_did() {
+    let after_a_round = |first_pace: u64, second_pace: u64| {
+        let mut bench = Bench::new(&String::from_iter((0..500).map(|it| format!("pod/web-{it} --for=delete\n"))));
+        let list_all = |bench: &mut Bench, views: Vec<usize>, milliseconds: u64| {
+            for view in views {
+                bench.now += Duration::from_millis(milliseconds);
+                let empty = Change::Listed { resource: None, objects: Vec::new(), continuity: Continuity::Watched };
+                bench.gate.apply(vec![(view, empty)], bench.now, bench.now);
+            }
+            bench.step()
+        };
+        let Decision::Confirm(views) = list_all(&mut bench, (0..500).collect(), first_pace) else { panic!() };
+        list_all(&mut bench, views, second_pace)
+    };
+    assert_eq!(after_a_round(8, 9), Decision::Pass);
+    assert!(matches!(after_a_round(3, 15), Decision::Confirm(_)));
+    // A slow start does not excuse any delay.
+    assert!(matches!(after_a_round(100, 30), Decision::Confirm(_)));
+}
+
+#[test]
 fn a_list_that_was_already_on_its_way_does_not_answer_a_round() {
     let (mut bench, done) = (Bench::new("pod/a\njob/b"), [pod("a", "Succeeded")]);
     bench.list("Pod", &done).after(5).list("Job", &[job("b", "Complete")]);

@@ -18,19 +18,21 @@ IDLE_SECONDS = 2
 def gates(rig: Rig) -> Iterator[Row]:
     """300 gates that wait for one Deployment"""
     settling, plain = zip(*((_release_all(rig, "10s"), _release_all(rig, "0")) for _ in range(RUNS)))
-    last_exits, failures, requests = zip(*settling)
+    last_exits, failures, requests, cpu = zip(*settling)
     title = f"{GATES} gates on one Deployment"
     yield Row(
         f"{title}: from sending the write to the last exit ({RUNS})",
         figure(seconds, last_exits),
-        figure(seconds, (last_exit for last_exit, _, _ in plain), "WAIT_SETTLE=0: {}"),
+        figure(seconds, (run[0] for run in plain), "WAIT_SETTLE=0: {}"),
         ratio_at_most(1.5),
     )
+    without = figure(seconds, (run[3] for run in plain), "WAIT_SETTLE=0: {}")
+    yield Row(f"{title}: the server's CPU time meanwhile ({RUNS})", figure(seconds, cpu), without)
     yield Row(f"{title}: failures in all {RUNS} runs", figure(number, [sum(failures)]), None, at_most(number, 0))
     yield Row(f"{title}: requests ({RUNS})", figure(number, requests))
 
 
-def _release_all(rig: Rig, settle: str) -> tuple[float, int, int]:
+def _release_all(rig: Rig, settle: str) -> tuple[float, int, int, float]:
     fleet = rig.fleet(DEPLOYMENTS, 1, ready=False)
     fleet.give_pods("Deployment")
     command, seen = rig.readygate(fleet.by_name(0), WAIT_SETTLE=settle), rig.requests()
@@ -39,8 +41,9 @@ def _release_all(rig: Rig, settle: str) -> tuple[float, int, int]:
         seen.await_watches(GATES)
         time.sleep(IDLE_SECONDS)
         early = [process.has_ended() for process in processes]
-        sent_at = time.perf_counter()
+        cpu_before, sent_at = rig.server_cpu_seconds(), time.perf_counter()
         fleet.set_one(0, ready=True)
         runs = [process.finish(None) for process in processes]
+        cpu = rig.server_cpu_seconds() - cpu_before
     failures = sum(ended_early or run.code != 0 for ended_early, run in zip(early, runs))
-    return runs[-1].ended_at - sent_at, failures, seen.count()
+    return runs[-1].ended_at - sent_at, failures, seen.count(), cpu

@@ -110,3 +110,31 @@ impl Limiter {
         backoff::poll_interval().max(POLL_SPACING * self.watchers.get())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many lists were out at once at the most, and when the last began.
+    async fn run(watchers: u32, each_takes: Duration) -> (usize, Duration) {
+        let (limiter, started, out, most) = (Limiter::default(), Instant::now(), Cell::new(0), Cell::new(0));
+        (0..watchers).for_each(|_| limiter.add_watcher());
+        let list = async || {
+            let began = started.elapsed();
+            out.update(|out| out + 1);
+            most.update(|most| out.get().max(most));
+            sleep(each_takes).await;
+            out.update(|out| out - 1);
+            began
+        };
+        let began = futures_util::future::join_all((0..watchers).map(async |_| limiter.turn().await.run(list()).await));
+        let last = began.await.into_iter().max().unwrap();
+        (most.get(), last)
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn thousands_of_lists_do_not_flood_the_server_and_those_that_hang_hold_up_no_others() {
+        assert_eq!(run(5000, Duration::from_millis(300)).await.0, MOST_AT_ONCE);
+        assert!(run(200, Duration::from_secs(35)).await.1 < Duration::from_secs(4));
+    }
+}
