@@ -21,13 +21,15 @@ pub use freshness::SLOW_ROUND;
 pub use inventory::Blocked;
 
 use crate::model::evidence::{Answer, Question};
+use crate::model::fact::Key;
 use crate::model::update::{Change, Continuity, FRESH};
 use crate::model::verdict::{Caveat, State, Verdict};
 use crate::plan::Plan;
 use assess::Assessor;
 use evidence::{Evidence, Topic};
 use freshness::Round;
-use std::{collections::BTreeSet, rc::Rc, time::Duration};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{rc::Rc, time::Duration};
 use tracker::{Sight, Tracker};
 use view::{ViewState, ViewStatus};
 
@@ -174,10 +176,16 @@ impl Gate {
     }
 
     fn review(&mut self, topics: Vec<Topic>, now: Duration) {
-        let mut sight = Sight { views: &self.views, evidence: &mut self.evidence, now };
-        topics.iter().for_each(|topic| self.trackers[topic.target].review(topic, &mut sight));
-        for target in BTreeSet::from_iter(topics.iter().map(|topic| topic.target)) {
-            self.assess(target, now);
+        let mut keys: BTreeMap<usize, BTreeSet<Key>> = BTreeMap::new();
+        topics.into_iter().for_each(|topic| _ = keys.entry(topic.view).or_default().insert(topic.key));
+        // Any target of a view may share the evidence.
+        let plan = self.plan.clone();
+        for (view, keys) in keys {
+            for target in plan.views[view].uses.iter().map(|usage| usage.target) {
+                let mut sight = Sight { views: &self.views, evidence: &mut self.evidence, now };
+                keys.iter().for_each(|key| self.trackers[target].review(view, key, &mut sight));
+                self.assess(target, now);
+            }
         }
         self.track_holding(now);
     }

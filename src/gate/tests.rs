@@ -1,10 +1,10 @@
 use super::{Decision, Gate, Policy};
 use crate::k8s::resource::Resource;
-use crate::model::fact::Fact;
 use crate::model::update::{Change, Continuity};
 use crate::model::verdict::State::{self, Failed, Pending, Ready, Unknown};
-use crate::objects::Manifest;
-use crate::plan::{Plan, Source, plan_of};
+use crate::model::{evidence::Answer, fact::Fact};
+use crate::objects::{Manifest, deployment, deployment_status};
+use crate::plan::{Patience, Plan, Source, plan_of};
 use crate::readiness::reduce::Reducer;
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, rc::Rc, time::Duration};
@@ -24,7 +24,8 @@ impl Bench {
     }
 
     fn stable_for(seconds: u64, targets: &str) -> Self {
-        let plan = Rc::new(plan_of(targets));
+        let patience = Patience { settle: Duration::from_secs(10), fail_stuck_after: None };
+        let plan = Rc::new(Plan { patience, ..plan_of(targets) });
         let gate = Gate::new(plan.clone(), Policy { stable_for: Duration::from_secs(seconds), fail_fast: true });
         Bench { plan, gate, now: Duration::from_secs(100), age: Duration::ZERO }
     }
@@ -345,4 +346,23 @@ fn old_news_is_confirmed_however_recently_it_arrived() {
     assert_eq!(bench.aged(5).upsert("Pod", done[0].clone()).step(), Decision::Wait(None));
     assert_eq!(bench.list("Pod", &done).step(), Decision::Pass);
     assert_eq!(Bench::new("pod/a").aged(5).list("Pod", &done).step(), Decision::Pass);
+}
+
+#[test]
+fn targets_that_are_alike_ask_once_about_an_object_and_go_on_when_they_part() {
+    let checks = ["--for=ready --for=jsonpath={.spec.a}", "", "--min-objects=1", "--min-replicas=1", "--for=drained"];
+    let mut bench = Bench::new(&checks.map(|check| format!("deploy --all {check}")).join("\n"));
+    let status = deployment_status(1, 1, 1).with(json!({"observedGeneration": 1}));
+    let web = deployment("web", 1).with(json!({"status": status}));
+    let answer = |bench: &mut Bench| {
+        let questions = bench.gate.take_questions(bench.now).len();
+        let no_pods = Answer::Pods { pods: Vec::new(), suspects: Vec::new(), workloads: Vec::new() };
+        bench.gate.hear(vec![no_pods; questions], bench.now, bench.now);
+        (questions, Vec::from_iter(bench.gate.verdicts().iter().map(|verdict| verdict.state)))
+    };
+    bench.list("Deployment", &[web.clone().with_spec(json!({"a": 1}))]);
+    assert!(bench.gate.verdicts().iter().all(|verdict| verdict.state == Pending));
+    assert_eq!(answer(&mut bench), (3, vec![Ready; 5]));
+    assert_eq!(bench.upsert("Deployment", web).gate.verdicts()[2].state, Pending);
+    assert_eq!(answer(&mut bench), (1, vec![Pending, Ready, Ready, Ready, Ready]));
 }

@@ -123,9 +123,9 @@ impl Tracker {
     }
 
     /// Judges an object again, for a new answer or the time. One in a view that is out of step waits for its next list.
-    pub fn review(&mut self, topic: &Topic, sight: &mut Sight) {
-        for part in self.parts.iter_mut().filter(|part| part.view == topic.view && sight.views[part.view].is_known()) {
-            let live = part.matched.get(&topic.key).filter(|member| member.presence == Presence::Live);
+    pub fn review(&mut self, view: usize, key: &Key, sight: &mut Sight) {
+        for part in self.parts.iter_mut().filter(|part| part.view == view && sight.views[part.view].is_known()) {
+            let live = part.matched.get(key).filter(|member| member.presence == Presence::Live);
             if let Some(fact) = live.map(|member| member.fact.clone()) {
                 part.upsert(&fact, &self.joins, sight);
             }
@@ -176,6 +176,7 @@ impl Part {
         let (mut observation, topic) = (joins.observe(fact, self.slot, sight.views), self.topic(&fact.key));
         match &sight.views[self.view].resource {
             Some(resource) if !fact.terminating => {
+                let topic = sight.evidence.shared_topic(topic, self.slot, fact);
                 observation.judgement = sight.evidence.weigh(topic, resource, fact, observation.judgement, sight.now)
             }
             _ => sight.evidence.forget(&topic),

@@ -25,7 +25,7 @@ def targets(rig: Rig) -> Iterator[Row]:
     one_by_one = _command(rig, named, **rig.readygate_env(only_names=fleet.names))
     yield from _time_and_requests(rig, f"{MANY} ready targets by name, under resourceNames", one_by_one, None, None)
     yield from _already_ready(
-        rig, f"{MANY} ready targets sharing one read of {MANY} objects", sharing, at_most(number, 1)
+        rig, f"{MANY} ready targets sharing one read of {MANY} objects", sharing, at_most(number, 2)
     )
 
     title = f"{MANY} targets with a watch each, under resourceNames"

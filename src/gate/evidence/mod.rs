@@ -9,6 +9,7 @@ mod custom;
 mod history;
 mod record;
 mod settling;
+mod sharing;
 mod stuck;
 mod weigh;
 
