@@ -17,6 +17,8 @@ const FREE_BYTES: usize = 8 << 10;
 /// body. So some body can always be finished, whatever the others hold, and none keeps the turn for longer than a try.
 static ROOM: Semaphore = Semaphore::const_new(MAX_BYTES);
 static TURN: Semaphore = Semaphore::const_new(1);
+/// A connection whose body waits for room has full buffers, of up to 200 kB in HTTP/2. So only this many tries may read one.
+pub static READERS: Semaphore = Semaphore::const_new(128);
 
 pub struct Body {
     pub bytes: Vec<u8>,

@@ -73,8 +73,10 @@ pub struct Shared {
 pub async fn run(prober: Rc<impl Prober>, Shared { plan, connections, interval }: Shared, view: usize, feed: Feed) {
     let Source::Url(probe) = &plan.views[view].source else { return };
     let criteria: Vec<&Criteria> = plan.targets_of(&plan.views[view]).map(|target| &target.criteria).collect();
+    let reads_body = criteria.iter().any(|criteria| response::may_read_body(criteria));
     let mut logged_tries: u32 = 0;
     loop {
+        let place = if reads_body { body::READERS.acquire().await.ok() } else { None };
         let connection = connections.take().await;
         let started = Instant::now();
         let answer = prober.probe(probe, &criteria, started + TRY_TIMEOUT).await;
@@ -82,7 +84,7 @@ pub async fn run(prober: Rc<impl Prober>, Shared { plan, connections, interval }
             verdicts: vec![Verdict::pending(format!("{error:#}")); criteria.len()],
             is_logged: false,
         });
-        drop(connection);
+        drop((place, connection));
         // Only a try can show that `failOn` has come to hold.
         let may_rest = verdicts.iter().all(Verdict::is_ready) && criteria.iter().all(|it| it.fail_on.is_empty());
         let objects = vec![Rc::new(fact(verdicts))];

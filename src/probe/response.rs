@@ -28,6 +28,14 @@ pub fn reads_json(criteria: &Criteria) -> bool {
     criteria.all_checks().any(|check| matches!(check, Check::JsonPath { .. }))
 }
 
+fn searches_body(check: &Check) -> bool {
+    matches!(check, Check::Http(HttpCheck::Body(_)))
+}
+
+pub fn may_read_body(criteria: &Criteria) -> bool {
+    reads_json(criteria) || criteria.all_checks().any(searches_body)
+}
+
 impl Response {
     pub async fn read(
         answer: http::Response<Incoming>,
@@ -36,11 +44,9 @@ impl Response {
         deadline: Instant,
     ) -> Self {
         let (head, incoming) = answer.into_parts();
-        let searches_body = |check: &Check| matches!(check, Check::Http(HttpCheck::Body(_)));
         let accepting = || criteria.iter().filter(|criteria| accepts(criteria, head.status));
         let needs_json = accepting().any(|criteria| reads_json(criteria));
-        let needs_body = needs_json
-            || accepting().any(|criteria| criteria.all_checks().any(searches_body))
+        let needs_body = accepting().any(|criteria| may_read_body(criteria))
             || criteria.iter().any(|criteria| criteria.fail_on.iter().any(searches_body));
         let body = if needs_body {
             body::read(&head.headers, incoming, deadline).await

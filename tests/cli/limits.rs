@@ -132,6 +132,17 @@ fn many_large_bodies_are_not_held_at_once() {
 }
 
 #[test]
+fn hundreds_of_urls_take_turns_for_their_bodies() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let urls = String::from_iter((0..200).map(|path| format!("http://{address}/{path} --for=body=up\n")));
+    let gate = Gate::waiting_for(&urls).start();
+    // None of these is answered, so the next can come only once a try has been given up.
+    let _held = Vec::from_iter(listener.incoming().take(129));
+    assert!(gate.interrupt().report["elapsedSeconds"].as_f64() > Some(4.0));
+}
+
+#[test]
 fn judge_refuses_an_object_that_is_too_large() {
     let object =
         format!(r#"{{"apiVersion":"example.com/v1","kind":"Blob","spec":[{}{{}}]}}"#, r#"{"a":0},"#.repeat(150_000));

@@ -1,24 +1,33 @@
 """The largest inputs, against the chart's memory limit."""
 
 import json
-import ssl
-import threading
+import os
+import socket
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from string import Template
 
 from .. import chart, objects
 from ..api import Json
-from ..process import Run, timed, weighed
+from ..process import Command, Process, Run, timed, weighed
 from ..rig import Rig
-from ..table import Row, at_most, figure, mebibytes, number, seconds
+from ..table import MIB, Row, at_most, figure, mebibytes, number, seconds
 from .manifests import MOST_OBJECTS, of_ten_kinds
 from .scaling import TIME, growth
 
 RUNS = 3
 URLS = 500
-CHUNKED_BODY = b"".join(b"%x\r\n%b\r\n" % (len(it), it) for it in [b"x" * (64 << 10)] * 16 + [b"up", b""])
+# With includes on, it cannot know a page's length, and sends it in chunks.
+NGINX = Template("""
+daemon off; master_process off; pid nginx.pid; user root root;
+events { worker_connections 2048; }
+http {
+  access_log off; default_type text/html; ssi on; http2 $has_http2;
+  client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+  ssl_certificate server.crt; ssl_certificate_key server.key;
+  server { listen 127.0.0.1:$port ssl backlog=1024; root .; try_files /body.html =404; }
+}
+""")
 
 
 def _memory(title: str, runs: list[Run]) -> Iterator[Row]:
@@ -53,36 +62,20 @@ def services(rig: Rig) -> Iterator[Row]:
     yield from _memory(f"{MOST_OBJECTS:,} ready Services in as many namespaces, with a report", runs)
 
 
-class _Chunked(BaseHTTPRequestHandler):
-    """The worst case: it answers none until all have asked, and then each in one write."""
-
-    protocol_version = "HTTP/1.1"
-    together = threading.Barrier(URLS)
-
-    def do_GET(self) -> None:
-        self.close_connection = True
-        with suppress(threading.BrokenBarrierError):
-            self.together.wait(3)
-        with suppress(OSError):
-            self.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + CHUNKED_BODY)
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 2 * URLS
-
-
 def bodies(rig: Rig) -> Iterator[Row]:
-    """500 HTTPS URLs with chunked bodies of 1 MiB"""
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(rig.folder / "server.crt", rig.folder / "server.key")
-    with _Server(("127.0.0.1", 0), _Chunked) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        targets = "\n".join(f"https://127.0.0.1:{server.server_port}/{it} --for=body=up" for it in range(URLS))
+    """500 HTTPS URLs with bodies of 1 MiB and no stated length, from nginx"""
+    (rig.folder / "body.html").write_text("x" * MIB + "up")
+    for protocol, has_http2 in [("HTTP/1.1", "off"), ("HTTP/2", "on")]:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        (rig.folder / "nginx.conf").write_text(NGINX.substitute(port=port, has_http2=has_http2))
+        targets = "\n".join(f"https://127.0.0.1:{port}/{it} --for=body=up" for it in range(URLS))
         gate = rig.readygate([], WAIT_FOR=targets, SSL_CERT_FILE=str(rig.folder / "ca.crt"))
-        runs = [weighed(gate) for _ in range(RUNS)]
-        server.shutdown()
-    yield from _memory(f"{URLS} HTTPS URLs with chunked bodies of 1 MiB", runs)
+        nginx = ["nginx", "-p", str(rig.folder), "-c", str(rig.folder / "nginx.conf"), "-e", "stderr"]
+        with Process(Command(nginx, dict(os.environ))):
+            timed(rig.readygate([f"tcp://127.0.0.1:{port}", "--timeout=10s"]))
+            runs = [weighed(gate) for _ in range(RUNS)]
+        yield from _memory(f"{URLS} HTTPS URLs with bodies of 1 MiB, in {protocol}", runs)
 
 
 def lint(rig: Rig) -> Iterator[Row]:
@@ -102,7 +95,7 @@ def _gated(index: int) -> Json:
     targets = f"[deployment/web-{index + 1}, pod -l component=web-{index + 2}]"
     gate = objects.pod("")["spec"]["containers"][0] | {"name": "gate", "image": "readygate"}
     gate["env"].append({"name": "WAIT_FOR", "value": targets})
-    item = {"apiVersion": "apps/v1", "kind": "Deployment"} | objects.deployment(f"web-{index}")
+    item: Json = {"apiVersion": "apps/v1", "kind": "Deployment"} | objects.deployment(f"web-{index}")
     item["spec"]["template"]["spec"] = objects.pod("")["spec"] | {"initContainers": [gate]}
     return item
 

@@ -35,7 +35,10 @@ def start(rig: Rig) -> Iterator[Row]:
     ours, theirs = zip(*((timed(gate).seconds, timed(kubectl).seconds) for _ in range(RUNS)))
     title, beside = "One ready Deployment", "kubectl rollout status: {}"
     yield Row(
-        f"{title}: start to exit ({RUNS})", figure(seconds, ours), figure(seconds, theirs, beside), ratio_at_most(1 / 10)
+        f"{title}: start to exit ({RUNS})",
+        figure(seconds, ours),
+        figure(seconds, theirs, beside),
+        ratio_at_most(1 / 10),
     )
     yield Row(
         f"{title}: memory ({WEIGHINGS})",
