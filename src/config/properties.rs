@@ -31,8 +31,9 @@ pub fn targets(text: &str) -> bool {
     let Ok(parsed) = document::parse_targets(text) else { return false };
     for canonical in parsed.iter().map(Target::to_string) {
         assert!(!canonical.contains(char::is_control), "{text:?} gave {canonical:?}");
-        // What may be a stray password is masked along with the host before it, so this is another URL.
-        if canonical.contains("://***@") {
+        // What may be a stray password is masked along with the host, so this is another URL. And stars that
+        // were written cannot be told from a mask.
+        if canonical.contains("://***") || text.contains("***") {
             continue;
         }
         // A mask after `>=` would be refused, as it is no number.

@@ -169,12 +169,16 @@ fn field_selector(text: &str) -> Result<String> {
     let is_field = |field: &str| !field.is_empty() && field.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
     let (mut terms, mut escaped) = (Vec::new(), false);
     for term in text.split(|c: char| !std::mem::replace(&mut escaped, c == '\\') && c == ',') {
-        match ["!=", "==", "="].into_iter().find_map(|operator| Some((term.split_once(operator)?, operator))) {
-            Some(((field, value), operator)) if is_field(field.trim()) => {
-                terms.push(format!("{}{}{}", field.trim(), if operator == "!=" { "!=" } else { "=" }, value.trim()))
-            }
-            _ => bail!("cannot read {}: write field=value or field!=value", quote(term)),
+        let (field, value) = term.split_once('=').unwrap_or_default();
+        let (field, operator, value) = match field.strip_suffix('!') {
+            Some(field) => (field, "!=", value),
+            None => (field, "=", value.strip_prefix('=').unwrap_or(value)),
+        };
+        // The server takes a further = only after a backslash.
+        if !is_field(field.trim()) || value.replace("\\\\", "").replace("\\=", "").contains('=') {
+            bail!("cannot read {}: write field=value or field!=value", quote(term));
         }
+        terms.push(format!("{}{operator}{}", field.trim(), value.trim()));
     }
     Ok(terms.join(","))
 }

@@ -76,6 +76,8 @@ fn what_could_never_hold_or_would_pass_by_a_slip_is_refused() {
         ("- kind: pod\n  selctor: a", "did you mean selector?"),
         ("- kind: pod\n  name: a\n  kind: job", "given twice"),
         ("job/migrate- --for=delete", "not a job's name"),
+        ("pod --field-selector=a==b=c", "write field=value"),
+        ("cm/a -o name", "set WAIT_OUTPUT"),
         ("pod/Web --for=delete", "did you mean web?"),
         ("widget/W --for=delete", "did you mean w?"),
         ("widget/$(NAME) --for=delete", "not an object's name"),
