@@ -63,7 +63,8 @@ pub fn phases<'a>(kind: &str, object: &'a Value) -> Vec<Phase<'a>> {
 /// Fields such as `ready: true`, which are conditions in all but form.
 pub fn flags(holder: &Value) -> impl Iterator<Item = (&str, bool)> {
     let names = ["ready", "available", "healthy", "synced", "applied", "valid"];
-    names.into_iter().filter_map(|name| Some((name, holder[name].as_bool()?)))
+    let flag = |value: &Value| value.as_bool().or_else(|| value.as_str()?.to_ascii_lowercase().parse().ok());
+    names.into_iter().filter_map(move |name| Some((name, flag(&holder[name])?)))
 }
 
 /// Why these fields show that the object is not ready, if they do.

@@ -7,12 +7,14 @@ use super::{conditions, fields, replicas};
 use crate::k8s::object::{Fields, join_present};
 use serde_json::Value;
 
-/// A field with one of these in its name is about the past, or about runs that come and go.
-const RECORDS: &str = "history histories transitions timestamps events log logs previous prev last past recent old \
-    attempt attempts revisions results runs jobs steps builds backup backups snapshots restores operations";
-/// And one with these is about what is wanted, or holds somebody's data. `atProvider` mirrors a cloud's own words.
-const NOT_THE_PRESENT: &str = "desired target next spec template config configuration settings parameters values \
-    labels annotations metadata data outputs provider";
+/// A field with one of these in its name is about the past, or about what is wanted.
+const OF_ANOTHER_TIME: &str = "history histories previous prev last past recent old desired target next";
+/// These name runs that come and go, or somebody's data. `atProvider` mirrors a cloud's own words.
+const RECORDS: &str = "transitions timestamps events log logs attempt attempts revisions results runs jobs steps builds \
+    backup backups snapshots restores operations spec template config configuration settings parameters values labels \
+    annotations metadata data outputs provider";
+/// These say nothing of what a field is about.
+const VAGUE: &str = "phase state states status statuses health info list summary entries details records";
 /// Unlike `failed` or `errors`, these never name a total since the beginning.
 const AILING: &str = "unavailable unhealthy unready degraded";
 const DEEPEST: usize = 6;
@@ -31,7 +33,7 @@ impl Walk<'_> {
     fn below(&self, holder: &Value, path: &str, depth: usize) -> Option<String> {
         for (field, value) in holder.as_object().filter(|_| depth < DEEPEST)? {
             let name = words(field);
-            if field == "conditions" || has_any(&name, RECORDS) || has_any(&name, NOT_THE_PRESENT) {
+            if field == "conditions" || !is_of_the_present(&name) {
                 continue;
             }
             let path = format!("{path}.{field}");
@@ -45,7 +47,7 @@ impl Walk<'_> {
                 // As in `components: {api: Ready, worker: Failed}`. Other text may be a name, or a sentence.
                 Value::String(text)
                     if is_one_word_of_failure(text)
-                        && !has_any(&name, "name id reason type kind policy level mode action") =>
+                        && !has_any(&name, "name id reason type kind policy level severity mode action") =>
                 {
                     Some(format!("{path} is {text}"))
                 }
@@ -65,7 +67,11 @@ impl Walk<'_> {
         if let Some(phase) = unsettled_phase(part) {
             return Some(join_present(&format!("{path} is {phase}"), part.text("message")));
         }
-        let unmet = fields::flags(part).find(|(_, is_set)| !is_set).filter(|_| part["enabled"] != false);
+        // As in `upgrade: {available: false}`.
+        let is_offer = |flag: &str| {
+            flag == "available" && Meaning::of(&format!("{} {flag}", path.replace('.', " "))) == Meaning::Unknown
+        };
+        let unmet = fields::flags(part).find(|(flag, is_set)| !is_set && !is_offer(flag) && part["enabled"] != false);
         let trouble = conditions::objection_of_part(self.kind, part, self.object)
             .or_else(|| fields::error(part))
             .or_else(|| unmet.map(|(flag, _)| format!("{flag} is false")))
@@ -77,18 +83,22 @@ impl Walk<'_> {
     }
 }
 
+/// The last noun says what a field is: `nodeData` is data, and `dataNodes` are nodes.
+fn is_of_the_present(name: &[String]) -> bool {
+    let noun = name.iter().rfind(|word| !is_in(word, VAGUE));
+    !has_any(name, OF_ANOTHER_TIME) && !noun.is_some_and(|noun| is_in(noun, RECORDS))
+}
+
 /// A part may well be stopped or absent, so only a failure or a change counts.
 fn unsettled_phase(part: &Value) -> Option<&str> {
     let is_phase = |field: &str| {
         let name = words(field);
-        name.last().is_some_and(|last| is_in(last, fields::PHASE_FIELDS))
-            && !has_any(&name, RECORDS)
-            && !has_any(&name, NOT_THE_PRESENT)
+        name.last().is_some_and(|last| is_in(last, fields::PHASE_FIELDS)) && is_of_the_present(&name)
     };
     let mut phases = part.as_object()?.iter().filter(|(field, _)| is_phase(field)).filter_map(|(_, it)| it.as_str());
     phases.find(|phase| {
         matches!(Meaning::of(phase), Meaning::Failure | Meaning::Changing)
-            || is_in(&words(phase).concat(), "unhealthy notready")
+            || is_in(&words(phase).concat(), "unhealthy notready unready unavailable unreachable down offline")
     })
 }
 
@@ -96,7 +106,8 @@ fn is_ailing(name: &[String], value: &Value) -> bool {
     let is_set = match value {
         Value::Bool(flag) => *flag,
         Value::Number(count) => count.as_i64() > Some(0),
-        Value::Array(items) => !items.is_empty(),
+        // A list names those that ail now.
+        Value::Array(items) => return !items.is_empty() && (has_any(name, AILING) || has_any(name, "failed failing")),
         _ => false,
     };
     is_set && has_any(name, AILING) && !has_any(name, "max allowed threshold seconds")
@@ -120,5 +131,9 @@ fn is_known_by_something(entry: &Value) -> bool {
 
 fn has_ended(part: &Value) -> bool {
     let mut texts = part.as_object().into_iter().flatten().filter(|(_, value)| value.is_string());
-    texts.any(|(field, _)| has_any(&words(field), "end ended finish finished completion completed"))
+    texts.any(|(field, _)| {
+        let name = words(field);
+        let is_a_time = name.len() == 1 || has_any(&name, "at on time timestamp date");
+        is_a_time && has_any(&name, "end ended finish finished completion completed")
+    })
 }

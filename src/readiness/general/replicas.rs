@@ -1,5 +1,6 @@
 //! Replica counters, named as a Deployment or a StatefulSet names them.
 
+use super::words::is_in;
 use crate::k8s::object::Fields;
 use serde_json::Value;
 
@@ -67,8 +68,18 @@ fn other_shortfall(holder: &Value) -> Option<String> {
         else {
             continue;
         };
-        let totals = [format!("desired{noun}"), format!("expected{noun}"), noun.to_lowercase()];
-        let (have, want) = (count.as_i64(), totals.iter().find_map(|total| holder[total].as_i64()));
+        // Of addresses or bytes, the available ones are those that are not in use.
+        let runs = *word != "available" || is_in(noun, "nodes members instances pods servers workers shards brokers");
+        let totals = [
+            format!("desired{noun}"),
+            format!("expected{noun}"),
+            if runs { noun.to_lowercase() } else { String::new() },
+        ];
+        let (have, want) = match count.as_str().and_then(|text| text.split_once('/')) {
+            // As kubectl prints it: 1/3.
+            Some((have, want)) if runs => (have.parse().ok(), want.parse().ok()),
+            _ => (count.as_i64(), totals.iter().find_map(|total| holder[total].as_i64())),
+        };
         if let (Some(have), Some(want)) = (have, want)
             && have < want
             && noun != "Replicas"

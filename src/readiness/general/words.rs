@@ -34,7 +34,7 @@ const VOCABULARY: &[(Meaning, &str)] = &[
         provisioned"),
     (Accepted, "valid accepted admitted"),
     (Step, "initialized scheduled created started validated verified resolved approved passed connected reachable \
-        listening monitoring replicating watching"),
+        listening monitoring replicating watching streaming leading following"),
     (Changing, "reconciling progressing inprogress pending waiting creating initializing provisioning installing \
         deploying starting restarting updating upgrading rolling scaling resizing migrating restoring recovering \
         replacing resuming retrying stopping deleting terminating"),
@@ -42,7 +42,8 @@ const VOCABULARY: &[(Meaning, &str)] = &[
         stale offline down unknown yellow"),
     (Failure, "fail failed failing failure failures error errors errored err invalid degraded stalled terminal fatal \
         broken crash crashed red denied rejected refused blocked conflict conflicted missing notfound lost expired \
-        exceeded timeout timedout aborted cancelled canceled misconfigured irreconcilable unschedulable unable"),
+        exceeded timeout timedout aborted cancelled canceled misconfigured irreconcilable unschedulable unable \
+        backoff"),
 ];
 
 /// Subjects that mean the whole object, as in ResourceSynced or AllReplicasReady.
@@ -64,7 +65,8 @@ impl Meaning {
         }
         // The conventions keep present participles for transitions. In a longer name, as in ContinuousArchiving,
         // one is as likely to be a feature.
-        let otherwise = if matches!(&words[..], [only] if only.ends_with("ing")) { Changing } else { Unknown };
+        let otherwise =
+            if matches!(&words[..], [only] if only.ends_with("ing") && only != "warning") { Changing } else { Unknown };
         [Failure, Lacking, Changing].into_iter().find(|bad| meanings.contains(bad)).unwrap_or(otherwise)
     }
 
@@ -130,7 +132,7 @@ pub fn words(name: &str) -> Vec<String> {
             spaced.push(letter.to_ascii_lowercase());
         }
     }
-    for phrase in [" up to date", " out of sync", " in sync", " in progress", " not found", " timed out"] {
+    for phrase in [" up to date", " out of sync", " in sync", " in progress", " not found", " timed out", " back off"] {
         spaced = spaced.replace(phrase, &format!(" {}", phrase.replace(' ', "")));
     }
     spaced.split_whitespace().map(str::to_owned).collect()
