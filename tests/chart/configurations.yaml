@@ -89,3 +89,8 @@
   headers: {Authorization: "Bearer ${file:/token}", X-Version: 2}
   followRedirects: true
   caFile: /ca/ca.crt
+---
+- {kind: applications.argoproj.io, name: shop, namespace: argocd, revision: 0a1b2c3}
+- {kind: kustomizations.kustomize.toolkit.fluxcd.io, name: apps, namespace: flux-system, revision: v1}
+- {kind: helmreleases.helm.toolkit.fluxcd.io, name: db, revision: 2.4.0}
+- {kind: gitrepositories.source.toolkit.fluxcd.io, name: shop, namespace: data, revision: v1}

@@ -133,8 +133,75 @@ fn with_a_revision_the_children_on_its_branch_must_reach_it_too() {
     waiting.wait_for_reason("/all", "pending", "kustomization/apps: it is at main@sha1:1111111ddddd");
     child.set_status(applied(MINE, &[&parent, &web]));
     waiting.wait_for_reason("/all", "pending", "deployment/web");
+    let (account, target) = (ns.account_named("gate"), format!("{}/all", kustomizations().full_name()));
+    let roles = Gate::command(&["rbac", "--service-account", &account.user(), &target, "--revision=v1"]).run().stdout;
+    ns.gate("").kubectl(&["apply", "-f", "-"]).stdin(&roles).run().assert_code(0);
+    let least = account.gate(&format!("{target} --revision={MINE}")).timeout("3s").run();
+    assert_contains(&least.assert_pending().reasons(), &["deployment/web"]);
     web.set_status(deployment_status(1, 1, 1));
     waiting.assert_passes();
+
+    child.delete();
+    let outcome = gate(&ns, &parent, &format!("--revision={MINE}")).look().assert_pending();
+    assert_contains(&outcome.reasons(), &["kustomization/apps: not found"]);
+}
+
+#[test]
+fn a_release_that_is_built_for_each_commit_must_reach_it_too() {
+    let ns = Namespace::new();
+    let releases = Crd::new("HelmRelease", "helm.toolkit.fluxcd.io").shared();
+    let at = |version: &str| ready().with(json!({"history": [{"version": 1, "chartVersion": version}]}));
+    let chart = |strategy: &str| {
+        let source = json!({"kind": "GitRepository", "name": "shop"});
+        json!({"chart": {"spec": {"sourceRef": source, "reconcileStrategy": strategy}}})
+    };
+    let built = ns.create_with_status(releases.object("built").with_spec(chart("Revision")), at("1.0.0+1111111ddddd"));
+    let pinned = ns.create_with_status(releases.object("pinned").with_spec(chart("ChartVersion")), at("1.0.0"));
+    let apps = kustomization(&ns, "apps");
+    apps.set_status(applied(MINE, &[&built, &pinned]));
+    let look = || gate(&ns, &apps, "--revision=0a1b2c3").look();
+    assert_contains(&look().assert_pending().reasons(), &["helmrelease/built: it is at 1.0.0+1111111ddddd"]);
+    built.set_status(at("1.0.0+0a1b2c3d4e5f"));
+    look().assert_ready();
+
+    pinned.set_status(json!({"lastAttemptedRevision": "2.0.0"}));
+    let rolled_back = gate(&ns, &pinned, "--revision=1.0.0").look().assert_pending();
+    assert_contains(&rolled_back.reasons(), &["1.0.0 is applied, but it has gone on to try 2.0.0"]);
+}
+
+#[test]
+fn with_a_revision_the_workloads_of_a_deployed_custom_resource_count() {
+    let ns = Namespace::new();
+    let widgets = Crd::unique().installed(&ns.cluster);
+    let (apps, db) = (kustomization(&ns, "apps"), ns.create(widgets.object("db")));
+    let pool = ns.create(widgets.object("pool").owned_by(&db));
+    let worker = ns.create_with_status(deployment("worker", 1).owned_by(&pool), deployment_status(1, 1, 0));
+    ns.create(deployment("neighbour", 1).owned_by(&ns.create(widgets.object("other"))));
+    apps.set_status(applied(MINE, &[&db]));
+    let look = || gate(&ns, &apps, "--revision=0a1b2c3").env("WAIT_SETTLE", "0").look();
+    assert_contains(&look().assert_pending().reasons(), &["deployment/worker: 0 of 1"]);
+    worker.set_status(deployment_status(1, 1, 1));
+    look().assert_ready();
+}
+
+#[test]
+fn a_wrong_path_and_a_failed_run_of_an_artifact_fail_early() {
+    let ns = Namespace::new();
+    let apps = kustomization(&ns, "apps");
+    let failing = |reason: &str, message: &str| {
+        ready().with(json!({"conditions": [condition("Ready", "False", reason).with(json!({"message": message}))]}))
+    };
+    let run = || gate(&ns, &apps, "--revision=0a1b2c3").env("WAIT_FAIL_STUCK_AFTER", "1s").timeout("4s").run();
+    apps.set_status(failing("ArtifactFailed", "Source artifact not found"));
+    run().assert_pending();
+    apps.set_status(failing("ArtifactFailed", "kustomization path not found: stat apps"));
+    assert_contains(&run().assert_failed().reasons(), &["path not found"]);
+
+    let (old, new) = (format!("latest@sha256:{}", "1f".repeat(32)), format!("latest@sha256:{}", "2f".repeat(32)));
+    let history = json!([{"metadata": {"revision": new, "originRevision": format!("main@sha1:{MINE}")}}]);
+    let revisions = json!({"lastAppliedRevision": old, "lastAttemptedRevision": new, "history": history});
+    apps.set_status(failing("HealthCheckFailed", "timeout").with(revisions));
+    assert_contains(&run().assert_failed().reasons(), &["HealthCheckFailed"]);
 }
 
 #[test]

@@ -273,6 +273,22 @@ fn the_role_of_rbac_sees_what_is_owned_and_a_narrower_one_says_what_it_cannot_se
 }
 
 #[test]
+fn a_neighbour_whose_kind_cannot_be_read_holds_nothing_back() {
+    let operator = Operator::new();
+    let (ns, legacy) = (&operator.ns, Crd::unique());
+    let definition = legacy.install(&ns.cluster);
+    legacy.await_served(&ns.cluster);
+    operator.worker("theirs", &ns.create(legacy.object("old")), 0);
+    operator.cluster("db", running());
+    let stored = definition.json["spec"]["versions"][0].clone();
+    let versions = [stored.clone().with(json!({"name": "v9", "storage": false})), stored];
+    let webhook = json!({"conversionReviewVersions": ["v1"], "clientConfig": {"url": "https://127.0.0.1:1"}});
+    definition
+        .patch(json!({"spec": {"versions": versions, "conversion": {"strategy": "Webhook", "webhook": webhook}}}));
+    eventually("the warning", || operator.gate("/db").run().assert_ready().warnings().find("conversion webhook"));
+}
+
+#[test]
 fn requests_grow_with_the_kinds_and_not_with_the_objects() {
     let operator = Operator::new();
     side_by_side(0..6, |part| {

@@ -51,7 +51,7 @@ fn an_external_name_leads_to_a_host_with_the_services_certificate_or_to_another_
         let name = Cluster::shared().create(configuration(&unique("hook"), Some(client))).name().to_owned();
         ns.gate(&format!("mutatingwebhookconfiguration/{name} --for=serving")).look()
     };
-    look(&authority).assert_ready();
+    assert_lacks(&look(&authority).assert_ready().reasons(), &["only from inside"]);
     assert_contains(&look(&Authority::new()).assert_pending().reasons(), &["TLS"]);
     hook.patch(alias(&format!("real.{}.svc.cluster.local", ns.name)));
     assert_contains(&look(&authority).assert_pending().reasons(), &["service/real", "no usable endpoint"]);

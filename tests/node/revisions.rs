@@ -103,6 +103,24 @@ fn a_commit_that_cannot_be_rendered_fails_early() {
 }
 
 #[test]
+fn a_revert_of_what_could_not_be_applied_passes() {
+    let (_namespace, repository) = (Namespace::restricted("reverts"), Repository::empty());
+    let map = |name: &str| object("v1", "ConfigMap", "a", json!({"data": {name: "1"}}));
+    let good = push(&repository, "app", map("good"));
+    let once = json!({"retry": {"limit": 1, "backoff": {"duration": "1s"}}});
+    let shop = create("reverts", json!({"source": source(&repository, "app"), "syncPolicy": once}));
+    wait("reverts", &good, &[]).finish().expect_success();
+
+    let bad = push(&repository, "app", map("no such key"));
+    shop.resume();
+    assert_mentions(&wait("reverts", &bad, &["--fail-stuck-after=3s"]).finish().expect_failure(), &["the last sync"]);
+    let revert = push(&repository, "app", map("good"));
+    shop.resume();
+    wait("reverts", &revert, &["--fail-stuck-after=3s"]).finish().expect_success();
+    assert_eq!(shop.status()["operationState"]["phase"], "Failed");
+}
+
+#[test]
 fn a_commit_or_a_tag_of_any_of_several_sources_will_do() {
     let (_namespace, one, other) = (Namespace::restricted("sources"), Repository::empty(), Repository::empty());
     let map = |name: &str, version: &str| object("v1", "ConfigMap", name, json!({"data": {"version": version}}));
@@ -125,7 +143,8 @@ fn a_commit_or_a_tag_of_any_of_several_sources_will_do() {
 #[test]
 fn an_app_of_apps_answers_for_its_children() {
     let (_namespace, repository) = (Namespace::restricted("child"), Repository::empty());
-    push(&repository, "apps", application("child", json!({"source": source(&repository, "app")})));
+    let on_head = source(&repository, "app").with(json!({"targetRevision": "HEAD"}));
+    push(&repository, "apps", application("child", json!({"source": on_head})));
     let good = push(
         &repository,
         "app",

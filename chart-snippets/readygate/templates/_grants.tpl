@@ -12,6 +12,8 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
   {{- $withCauses := include "readygate._kindsWithCauses" . | splitList " " -}}
   {{- $ownersOf := dict "Pod" (list "apps/replicasets" "apps/deployments" "apps/statefulsets" "apps/daemonsets")
     "ReplicaSet" (list "apps/replicasets" "apps/deployments") "Deployment" (list "apps/replicasets") -}}
+  {{- $childrenOf := dict "argoproj.io" (list "argoproj.io/applications")
+    "kustomize.toolkit.fluxcd.io" (list "kustomize.toolkit.fluxcd.io/kustomizations" "helm.toolkit.fluxcd.io/helmreleases") -}}
   {{- $settles := not (regexMatch `^\s*(0+(\.0*)?\s*[a-z]*\s*)+$` (toString (dig "settle" "10s" $gate.given))) -}}
   {{- $appsWorkloads := list "apps/deployments" "apps/statefulsets" "apps/daemonsets" -}}
   {{- $catalogued := printf "^(%s)$" (include "readygate._catalogued" . | replace "\n" "|") -}}
@@ -62,6 +64,10 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
           {{- $below = concat $appsWorkloads (list "batch/jobs" "apps/replicasets" "/pods" "/events") -}}
         {{- else if and $isOurs (or $isOfRelease (not (regexMatch $catalogued (print $kind.plural "." $kind.group)))) -}}
           {{- $below = ternary (append $appsWorkloads "/pods") $appsWorkloads $settles -}}
+        {{- end -}}
+        {{- /* The children of an app of apps usually stand beside it. */ -}}
+        {{- if $target.written.revision -}}
+          {{- $below = concat $below (get $childrenOf $kind.group | default list) -}}
         {{- end -}}
         {{- range $below -}}
           {{- include "readygate._grant" (list $grants $scope . (list "list") "") -}}

@@ -46,10 +46,20 @@ impl Ancestry {
         for Link { reference, .. } in self.of(candidate) {
             let Some(gap) = self.listed.get(&lineage(reference)).filter(|it| !matches!(it, Ok(None))) else { continue };
             for (index, root) in claims.roots.iter().enumerate() {
-                let is_near = !root.resource.namespaced || root.fact.key.namespace() == reference.key.namespace();
-                let is_kin = *root.resource.group == *reference.group && *root.resource.kind != *reference.kind;
-                if is_near && claims.is_owner(index) && (is_kin || !candidate.descendant.entry.verdict.is_ready()) {
-                    claims.findings[index].missing_rules.extend(gap.clone()?);
+                let is_kin = claims.is_owner(index)
+                    && *root.resource.group == *reference.group
+                    && *root.resource.kind != *reference.kind;
+                let is_harmless = !is_kin && candidate.descendant.entry.verdict.is_ready();
+                if is_harmless || !claims.may_own_in(index, reference.key.namespace()) {
+                    continue;
+                }
+                match gap {
+                    Ok(rule) => claims.findings[index].missing_rules.extend(rule.clone()),
+                    // This lasts for as long as another operator is down. Any other error is worth another try.
+                    Err(error) if !is_kin && error.to_string().contains("conversion webhook") => {
+                        claims.findings[index].errors.insert(error.to_string());
+                    }
+                    Err(error) => return Err(error.clone()),
                 }
             }
         }

@@ -1,13 +1,13 @@
 //! From Applications, Kustomizations and HelmReleases to their inventories, and through any others that those name.
 
 use super::claims::{Claim, Claims, reference_to};
-use super::{Descendant, Descent};
+use super::{Descendant, Descent, only_named};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
 use crate::k8s::object::Fields;
-use crate::model::custom::{Custom, Deployed, Reference};
+use crate::model::custom::{Custom, Deployed, Reference, Source};
 use crate::model::evidence::Root;
 use crate::model::fact::{Entry, Fact, Judgement};
-use crate::model::{update::Seen, verdict::Verdict};
+use crate::model::update::Seen;
 use crate::plan::permission::Permission;
 use crate::readiness::gitops::{self, revision};
 use crate::readiness::{Case, reduce};
@@ -38,6 +38,7 @@ impl<A: Api> Descent<'_, A> {
             for (reference, claim) in std::mem::take(&mut wave) {
                 let root = &claims.roots[claim.root];
                 let mut entry = match read.get(&reference).cloned() {
+                    Some(Ok(entry)) if entry.fact.uid.is_empty() && !claim.counts => continue,
                     Some(Ok(entry)) => entry,
                     Some(Err(rule)) => {
                         claims.findings[claim.root].missing_rules.insert(rule);
@@ -48,9 +49,7 @@ impl<A: Api> Descent<'_, A> {
                 let is_root = entry.fact.uid == root.fact.uid;
                 if let Some(lag) = lag(&entry.fact, root) {
                     // Its trouble and its workloads are still another commit's.
-                    entry.fact =
-                        Rc::new(Fact { key: reference.key, ..reduce::identify(&entry.resource, &Default::default()) });
-                    entry.verdict = Verdict::pending(lag);
+                    entry = only_named(entry.resource, reference.key, lag);
                 } else if !is_root {
                     wave.extend(self.open(&reference, &entry.fact, claim, claims));
                 }
@@ -75,7 +74,7 @@ impl<A: Api> Descent<'_, A> {
         children
     }
 
-    /// Leaves out those that are gone, and those that are suspended and so follow no commit.
+    /// Leaves out those that are suspended, and so follow no commit. One that is not there has no uid.
     async fn read_applications(&self, references: BTreeSet<&Reference>) -> Result<Read, Error> {
         let mut lists: BTreeMap<(&str, &str, &str), Vec<&Reference>> = BTreeMap::new();
         for reference @ Reference { group, kind, key } in references {
@@ -85,13 +84,14 @@ impl<A: Api> Descent<'_, A> {
         for ((group, kind, namespace), wanted) in lists {
             let Some(resource) = self.discovery.resource(self.reader, group, kind).await? else { continue };
             for part in wanted.chunks(if wanted.len() > LISTED_ONE_BY_ONE { wanted.len() } else { 1 }) {
+                let absent = |it: &Reference| Ok(only_named(resource.clone(), it.key.clone(), "not found"));
+                read.extend(part.iter().map(|reference| ((*reference).clone(), absent(reference))));
                 let mut each = |seen: Seen| {
                     let object = &seen.object;
                     let Some(reference) = part.iter().find(|it| it.key.name() == object.name()) else { return };
-                    if let Judgement::Verdict(mut verdict) = Case::new(&resource, object, &criteria).judge()
-                        && !object.is_terminating()
-                        && !object.is_true("spec.suspend")
-                    {
+                    if object.is_true("spec.suspend") {
+                        read.remove(reference);
+                    } else if let Judgement::Verdict(mut verdict) = Case::new(&resource, object, &criteria).judge() {
                         verdict.reason = abridge(&verdict.reason, reduce::MAX_REASON_BYTES).into();
                         let details = reduce::custom_details(&resource, &seen, self.plan.patience);
                         let fact = Rc::new(Fact { details, ..reduce::identify(&resource, object) });
@@ -115,7 +115,8 @@ fn lag(child: &Fact, root: &Root) -> Option<String> {
     let parents = root.fact.custom()?.release.as_ref()?.sources.iter();
     let mut parents = parents.filter(|source| !source.origin.is_empty() && revision::source_is_at(source, wanted));
     let lags = parents.any(|parent| {
-        child.sources.iter().any(|own| own.origin == parent.origin && own.revisions.first() != parent.revisions.first())
+        let is_level = |own: &Source| parent.revisions.first().is_some_and(|it| revision::source_is_at(own, it));
+        child.sources.iter().any(|own| own.origin == parent.origin && !is_level(own))
     });
     lags.then(|| format!("it is at {}, not {}", revision::describe(child), revision::abbreviate(wanted)))
 }

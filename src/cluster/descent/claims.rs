@@ -1,13 +1,12 @@
 //! Which root lays claim to what, and where to look for it.
 
 use super::candidate::{Candidate, Link};
-use super::{Below, Descendant, OTHERS, WORKLOADS, is_counted_kind};
+use super::{Below, Descendant, OTHERS, WORKLOADS, is_counted_kind, only_named};
 use crate::k8s::resource::Resource;
 use crate::model::custom::{Deployed, Inventory, Reference};
 use crate::model::evidence::Root;
-use crate::model::fact::{Entry, Fact, Key};
-use crate::model::verdict::Verdict;
-use crate::readiness::{gitops, reduce};
+use crate::model::fact::{Fact, Key};
+use crate::readiness::gitops;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -31,6 +30,8 @@ pub struct Claims<'a> {
     by_name: BTreeMap<Reference, Vec<Claim>>,
     /// By the namespace and the name of a HelmRelease.
     by_release: BTreeMap<Key, Vec<Claim>>,
+    /// By namespace, the roots that have deployed a custom resource there whose workloads count.
+    deployed_owners: BTreeMap<Box<str>, BTreeSet<usize>>,
     /// What a Kustomization lists and we have yet to come across. Nothing else would notice that it is gone.
     pub awaited: BTreeMap<Reference, Vec<usize>>,
 }
@@ -41,9 +42,10 @@ pub fn reference_to(resource: &Resource, fact: &Fact) -> Reference {
 
 impl<'a> Claims<'a> {
     pub fn new(roots: &'a [Root], seeks_trouble: bool) -> Self {
-        let (places, by_uid, by_name, by_release, awaited) = Default::default();
+        let (places, by_uid, by_name, by_release, deployed_owners, awaited) = Default::default();
         let findings = roots.iter().map(|_| Below::default()).collect();
-        let mut claims = Claims { roots, findings, places, seeks_trouble, by_uid, by_name, by_release, awaited };
+        let mut claims =
+            Claims { roots, findings, places, seeks_trouble, by_uid, by_name, by_release, deployed_owners, awaited };
         for (root, Root { resource, fact, .. }) in roots.iter().enumerate() {
             if fact.custom().is_none_or(|custom| *custom.deployed() == Deployed::Nothing) {
                 claims.by_uid.entry(&fact.uid).or_default().push(root);
@@ -69,10 +71,16 @@ impl<'a> Claims<'a> {
             self.look_in(Some(namespace), claim.root);
         }
         for (object, is_needed) in inventory.objects.iter().filter(|(it, _)| !gitops::deploys(&it.group, &it.kind)) {
-            let (counts, namespace) = (claim.counts && *is_needed, object.key.namespace());
+            let is_builtin = |kind: &&str| *kind == &*object.kind && !object.group.contains('.');
+            let (kind, namespace) = (WORKLOADS.into_iter().chain(OTHERS).find(is_builtin), object.key.namespace());
+            // What a custom resource owns takes many more lists to find, so it counts only towards a revision.
+            let counts = claim.counts && *is_needed && (kind.is_some() || self.roots[claim.root].revision.is_some());
             self.by_name.entry(object.clone()).or_default().push(Claim { counts, ..claim });
-            match WORKLOADS.into_iter().chain(OTHERS).find(|kind| *kind == &*object.kind && !object.group.contains('.'))
-            {
+            match kind {
+                None if counts => {
+                    self.deployed_owners.entry(namespace.into()).or_default().insert(claim.root);
+                    self.look_in(Some(namespace), claim.root);
+                }
                 Some("Job") | None if !self.seeks_trouble => {}
                 Some(kind) => _ = self.places.entry((kind, Some(namespace.into()))).or_default().insert(claim.root),
                 None => self.look_in(Some(namespace), claim.root),
@@ -91,8 +99,15 @@ impl<'a> Claims<'a> {
         self.by_uid.contains_key(&*self.roots[root].fact.uid)
     }
 
+    /// Whether workloads in `namespace` may count for `root` through their owners.
+    pub fn may_own_in(&self, root: usize, namespace: &str) -> bool {
+        let Root { resource, fact, .. } = &self.roots[root];
+        self.is_owner(root) && (!resource.namespaced || fact.key.namespace() == namespace)
+            || self.deployed_owners.get(namespace).is_some_and(|roots| roots.contains(&root))
+    }
+
     pub fn follows_owners(&self) -> bool {
-        self.seeks_trouble || !self.by_uid.is_empty()
+        self.seeks_trouble || !self.by_uid.is_empty() || !self.deployed_owners.is_empty()
     }
 
     /// Gives `candidate` to each root that has a claim to it or to one of its `ancestors`. Returns whether any has.
@@ -104,8 +119,7 @@ impl<'a> Claims<'a> {
                 .extend(self.by_uid.get(&**uid).into_iter().flatten().map(|root| Claim { root: *root, counts: true }));
             // An owner is matched by its uid wherever there is one, since its name may have been used before.
             let by_name = self.by_name.get(reference).into_iter().flatten();
-            let by_name = by_name.filter(|claim| uid.is_empty() || !self.is_owner(claim.root));
-            claims.extend(by_name.map(|claim| Claim { counts: false, ..*claim }));
+            claims.extend(by_name.filter(|claim| uid.is_empty() || !self.is_owner(claim.root)));
         }
         let can_count = is_counted_kind(&candidate.descendant.entry.resource);
         for root in BTreeSet::from_iter(claims.iter().map(|claim| claim.root)) {
@@ -120,10 +134,8 @@ impl<'a> Claims<'a> {
 
     pub fn into_findings(mut self) -> Vec<Below> {
         for (Reference { kind, key, .. }, roots) in self.awaited {
-            let resource = Rc::new(Resource::builtin(&kind));
-            let fact = Rc::new(Fact { key, ..reduce::identify(&resource, &Default::default()) });
-            let entry = Entry { resource, fact, verdict: Verdict::pending("not found") };
-            let missing = Descendant::with_no_pods(entry, true);
+            let missing =
+                Descendant::with_no_pods(only_named(Rc::new(Resource::builtin(&kind)), key, "not found"), true);
             roots.into_iter().for_each(|root| self.findings[root].found.push(missing.clone()));
         }
         self.findings

@@ -14,12 +14,12 @@ use super::{api::Api, discovery::Discovery, error::Error};
 use crate::k8s::resource::Resource;
 use crate::model::criteria::Criteria;
 use crate::model::evidence::Root;
-use crate::model::fact::{Entry, Unsettled};
-use crate::model::update::Seen;
+use crate::model::fact::{Entry, Fact, Key, Unsettled};
+use crate::model::{update::Seen, verdict::Verdict};
 use crate::plan::{Plan, permission::Permission};
-use crate::readiness::own_pod::PodName;
+use crate::readiness::{own_pod::PodName, reduce};
 use claims::Claims;
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, rc::Rc};
 
 /// The kinds that can hold a custom resource back.
 pub const WORKLOADS: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
@@ -42,6 +42,8 @@ pub struct Below {
     pub found: Vec<Descendant>,
     /// What it would take to see the rest.
     pub missing_rules: BTreeSet<Permission>,
+    /// Why the owners of what seems to be a neighbour's workload could not be read.
+    pub errors: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -100,6 +102,12 @@ pub fn label(Entry { resource, fact, .. }: &Entry, root: &Root) -> String {
         namespace if namespace == root.fact.key.namespace() => resource.label(fact.key.name()),
         namespace => format!("{} in namespace {namespace}", resource.label(fact.key.name())),
     }
+}
+
+/// A pending object of which nothing else is known, or counts.
+fn only_named(resource: Rc<Resource>, key: Key, reason: impl Into<String>) -> Entry {
+    let fact = Rc::new(Fact { key, ..reduce::identify(&resource, &Default::default()) });
+    Entry { resource, fact, verdict: Verdict::pending(reason.into()) }
 }
 
 fn is_counted_kind(resource: &Resource) -> bool {

@@ -35,6 +35,13 @@ impl<A: Api> Inquiry<'_, A> {
                 "cannot see all that a custom resource may own or deploy, so a broken one may pass: missing {rules}"
             );
         }
+        for error in findings.iter().flat_map(|it| &it.errors) {
+            if self.warned_of.borrow_mut().insert(error.clone()) {
+                tracing::warn!(
+                    "a workload that is not ready is taken for a neighbour's, as its owner cannot be read: {error}"
+                );
+            }
+        }
     }
 
     /// The answer for each descendant whose Pods matter, by its uid.

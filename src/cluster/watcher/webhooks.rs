@@ -59,33 +59,46 @@ pub async fn examine(configuration: &Value, reader: &Reader<'_, impl Api>, vanta
     if backends.is_empty() {
         return Ok(Verdict::pending("it has no webhooks yet"));
     }
-    let obstacles = try_join_all(backends.iter().map(|(_, backend)| obstacle(backend, reader, vantage))).await?;
-    if let Some((name, obstacle)) = backends.iter().zip(obstacles).find_map(|((name, _), it)| Some((name, it?))) {
-        return Ok(Verdict::pending(format!("webhook {name}: {obstacle}")));
+    let findings = try_join_all(backends.iter().map(|(_, backend)| examine_one(backend, reader, vantage))).await?;
+    let mut skipped_tls = false;
+    for ((name, _), finding) in backends.iter().zip(findings) {
+        match finding {
+            Finding::Obstacle(obstacle) => return Ok(Verdict::pending(format!("webhook {name}: {obstacle}"))),
+            Finding::HasEndpoints => skipped_tls = true,
+            Finding::Answers => {}
+        }
     }
-    let skipped_tls = !vantage.is_inside && backends.iter().any(|(_, backend)| backend.service.is_some());
     let tls = if skipped_tls { "; behind endpoints, the port and TLS are checked only from inside a Pod" } else { "" };
     Ok(Verdict::ready(format!("{} serving{tls}", count(backends.len(), "webhook backend"))))
 }
 
-async fn obstacle(backend: &Backend, reader: &Reader<'_, impl Api>, vantage: Vantage) -> Result<Option<String>, Error> {
+enum Finding {
+    Answers,
+    /// It cannot be reached from here.
+    HasEndpoints,
+    Obstacle(String),
+}
+
+async fn examine_one(backend: &Backend, reader: &Reader<'_, impl Api>, vantage: Vantage) -> Result<Finding, Error> {
     let roots = match tls::certificates(&backend.ca_bundle) {
         Ok(roots) => roots,
         // As in the API server. No public authority signs for a Service's name.
         Err(_) if backend.service.is_none() && backend.ca_bundle.is_empty() => tls::system_roots(),
-        Err(_) => return Ok(Some("it has no CA bundle yet".into())),
+        Err(_) => return Ok(Finding::Obstacle("it has no CA bundle yet".into())),
     };
     let mut host = None;
     if let Some((namespace, name)) = &backend.service {
         match route(namespace, name, reader).await? {
-            Route::Closed(why) => return Ok(Some(why)),
-            Route::Endpoints if !vantage.is_inside => return Ok(None),
+            Route::Closed(why) => return Ok(Finding::Obstacle(why)),
+            Route::Endpoints if !vantage.is_inside => return Ok(Finding::HasEndpoints),
             Route::Endpoints => {}
             Route::External(name) => host = Some(name),
         }
     }
-    let handshake = probe::handshake(&backend.url, host.as_deref(), roots, vantage.patience).await;
-    Ok(handshake.err().map(|error| format!("{error:#}")))
+    match probe::handshake(&backend.url, host.as_deref(), roots, vantage.patience).await {
+        Ok(_) => Ok(Finding::Answers),
+        Err(error) => Ok(Finding::Obstacle(format!("{error:#}"))),
+    }
 }
 
 /// Where a Service's name leads.

@@ -6,7 +6,7 @@ use crate::k8s::kind::{CustomKind, Kind};
 use crate::k8s::resource::Resource;
 use crate::model::target::Target;
 use crate::plan::{Plan, Read, Source, View, permission::Permission};
-use crate::readiness::custom;
+use crate::readiness::{custom, gitops};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 
@@ -34,6 +34,9 @@ pub fn of(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permission
             if settings.follow_logs && resource.is("Job") {
                 permissions.extend(logs::permissions(read.namespace.as_deref()));
             }
+            if plan.targets_of(view).any(|target| target.revision.is_some()) {
+                permissions.extend(on_children(&resource, read.namespace_for(&resource)));
+            }
             let looks_below = plan.targets_of(view).any(|target| looks_below(plan, view, target, read, &resource));
             permissions.extend(inquiry::permissions(
                 &resource,
@@ -47,6 +50,23 @@ pub fn of(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permission
         }
     }
     Ok(permissions)
+}
+
+/// The children of an app of apps usually stand beside it, under names that only the cluster knows.
+fn on_children(parent: &Resource, namespace: Option<&str>) -> Vec<Permission> {
+    let kinds: &[(&str, &str)] = match parent.group.as_str() {
+        gitops::ARGO_CD => &[(gitops::ARGO_CD, "applications")],
+        group @ "kustomize.toolkit.fluxcd.io" => {
+            &[(group, "kustomizations"), ("helm.toolkit.fluxcd.io", "helmreleases")]
+        }
+        _ => &[],
+    };
+    let resource = |(group, plural): &(&str, &str)| Resource {
+        group: (*group).into(),
+        plural: (*plural).into(),
+        ..Resource::default()
+    };
+    kinds.iter().map(|kind| Permission::new(&resource(kind), namespace, &["list"])).collect()
 }
 
 /// Whether `target` rests on the Pods of its workloads, or on the workloads of its custom resources.

@@ -52,7 +52,9 @@ impl History {
         }
         // We cannot tell a later commit from an earlier one, and a rollback comes back to a revision in the history.
         let mut reason = format!("it is at {present}, not {shown}");
-        if revision::was_at(release, wanted) {
+        if release.applied_instead.as_ref().is_some_and(|applied| revision::names(wanted, applied)) {
+            reason = format!("{shown} is applied, but it has gone on to try {present}; {advice}");
+        } else if revision::was_at(release, wanted) {
             reason += &format!(", which it has had before; {advice}");
         } else if has_moved {
             reason += &format!(", and may have gone past it; {advice}");

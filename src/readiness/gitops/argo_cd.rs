@@ -32,18 +32,25 @@ fn sources(object: &Value) -> Vec<Source> {
         let Some(revision) = revision.as_str().filter(|revision| !revision.is_empty()) else { continue };
         let source = compared.get(index).unwrap_or(&Value::Null);
         // A tag is resolved to its commit, and its name stays only here.
-        let (repository, target) = (source.text("repoURL"), source.text("targetRevision"));
+        let target = source.text("targetRevision");
         let dry = if hydration.text("hydratedSHA") == revision { hydration.text("drySHA") } else { "" };
-        let repository = repository.trim_end_matches('/').trim_end_matches(".git");
-        let branch = if target.is_empty() { "HEAD" } else { target };
-        let origin = if repository.is_empty() {
-            String::new()
-        } else {
-            format!("{repository} {} {branch}", source.text("chart"))
-        };
-        sources.push(Source { origin: origin.into(), revisions: present([dry, revision, target]) });
+        sources.push(Source { origin: origin(source).into(), revisions: present([dry, revision, target]) });
     }
     sources
+}
+
+/// One text for all the ways to write a repository and its branch.
+fn origin(source: &Value) -> String {
+    let url = source.text("repoURL").to_ascii_lowercase();
+    let address = url.split_once("://").map_or(&*url, |(_, address)| address);
+    let address = address.split_once('@').map_or(address, |(_, address)| address);
+    let repository = address.trim_end_matches('/').trim_end_matches(".git").replace(':', "/");
+    // No status says which branch HEAD is. It is nearly always one of these, and a wrong guess passes nothing.
+    let branch = match source.text("targetRevision").trim_start_matches("refs/heads/") {
+        "" | "main" | "master" => "HEAD",
+        branch => branch,
+    };
+    if repository.is_empty() { repository } else { format!("{repository} {} {branch}", source.text("chart")) }
 }
 
 /// An Application with several sources has `revisions` in the place of `revision`, and so on.
@@ -69,4 +76,20 @@ fn inventory(object: &Value) -> Inventory {
     let synced = object.items("status.operationState.syncResult.resources").iter();
     let hooks = synced.filter(|it| !it.text("hookType").is_empty()).map(|it| (reference(it), false));
     Inventory { objects: lasting.chain(hooks).filter(|(it, _)| may_have_pods(it)).collect(), release_namespace: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_branch_is_one_origin_however_it_is_written() {
+        let origin = |url: &str, branch: &str| super::origin(&json!({"repoURL": url, "targetRevision": branch}));
+        let usual = origin("https://git.example/org/shop.git", "main");
+        assert_eq!(origin("git@git.example:Org/shop", "HEAD"), usual);
+        assert_eq!(origin("ssh://git@git.example/org/shop.git/", "refs/heads/main"), usual);
+        assert_eq!(origin("https://git.example/org/shop", ""), usual);
+        assert_ne!(origin("https://git.example/org/shop", "staging"), usual);
+        assert_ne!(origin("https://git.example/org/store", "main"), usual);
+    }
 }

@@ -14,16 +14,18 @@ pub fn source(object: &Value) -> Release {
 
 pub fn kustomization(object: &Value) -> Release {
     let (attempted, applied) = (object.text("status.lastAttemptedRevision"), object.text("status.lastAppliedRevision"));
-    let source = object.at("spec.sourceRef");
-    let namespace = source["namespace"].as_str().unwrap_or(object.namespace());
-    let origin = format!("{} {namespace} {}", source.text("kind"), source.text("name"));
-    let is_underway = !attempted.is_empty() && attempted != applied;
-    let revisions =
-        if is_underway { [attempted, ""] } else { [applied, object.text("status.lastAppliedOriginRevision")] };
+    let (history, is_underway) = (object.items("status.history"), !attempted.is_empty() && attempted != applied);
+    // The commit from which an OCI artifact was built.
+    let built_from = match history.iter().find(|run| run.text("metadata.revision") == attempted) {
+        _ if !is_underway => object.text("status.lastAppliedOriginRevision"),
+        run => run.map_or("", |run| run.text("metadata.originRevision")),
+    };
+    let revisions = [if is_underway { attempted } else { applied }, built_from];
+    let names = history.iter().flat_map(|run| [run.text("metadata.revision"), run.text("metadata.originRevision")]);
     Release {
-        sources: sources(&origin, &revisions),
+        sources: sources(&origin(object, object.at("spec.sourceRef")), &revisions),
         applied_instead: (is_underway && !applied.is_empty()).then(|| applied.into()),
-        earlier: present(object.items("status.history").iter().map(|run| run.text("metadata.revision"))),
+        earlier: present(names),
         deployed: deployed(object, None),
     }
 }
@@ -39,13 +41,21 @@ pub fn helm_release(object: &Value) -> Release {
     let revisions = if is_underway { [attempted, digest, ""] } else { [applied, digest, newest.text("ociDigest")] };
     let namespace =
         object.at("spec.targetNamespace").as_str().filter(|it| !it.is_empty()).unwrap_or(object.namespace());
+    // Only then is the chart built anew for each commit, with that in its version.
+    let follows_commits = object.text("spec.chart.spec.reconcileStrategy") == "Revision";
+    let origin = if follows_commits { origin(object, object.at("spec.chart.spec.sourceRef")) } else { String::new() };
     Release {
-        sources: sources("", &revisions),
+        sources: sources(&origin, &revisions),
         applied_instead: (is_underway && !applied.is_empty()).then(|| applied.into()),
         earlier: present(history.iter().map(|snapshot| snapshot.text("chartVersion"))),
         // It has an inventory only since helm-controller 1.5, and hooks are not in it.
         deployed: deployed(object, Some(namespace)),
     }
+}
+
+fn origin(object: &Value, source: &Value) -> String {
+    let namespace = source["namespace"].as_str().unwrap_or(object.namespace());
+    format!("{} {namespace} {}", source.text("kind"), source.text("name"))
 }
 
 fn sources(origin: &str, revisions: &[&str]) -> Vec<Source> {

@@ -40,8 +40,8 @@ pub fn abbreviate(revision: &str) -> String {
 }
 
 /// Controllers report `HASH`, `sha256:HASH`, `TAG@sha1:HASH`, `refs/tags/TAG@sha1:HASH`, `TAG/HASH` or `VERSION+HASH`.
-fn names(wanted: &str, reported: &str) -> bool {
-    let name = match (reported.split_once('@'), hash_in(reported)) {
+pub fn names(wanted: &str, reported: &str) -> bool {
+    let name = match (reported.rsplit_once('@'), hash_in(reported)) {
         (Some((name, _)), _) => name,
         (None, Some(_)) => reported.rsplit_once('/').map_or(reported, |(name, _)| name),
         (None, None) => reported,
@@ -94,6 +94,7 @@ mod tests {
             ("0a1b2c3d".into(), vec![commit, "0a1b2c3d"], vec![other, "0a1b2c3d4"]),
             (format!("release/2@sha1:{commit}"), vec!["release/2", "0a1b2c3", "sha1:0a1b2c3"], vec!["2", "sha1"]),
             (format!("refs/tags/v1.2.0@sha1:{commit}"), vec!["v1.2.0", "refs/tags/v1.2.0"], vec!["v1.2", "1.2.0"]),
+            (format!("app@1.2.0@sha1:{commit}"), vec!["app@1.2.0", commit], vec!["app"]),
             (format!("main/{commit}"), vec!["main", commit], vec![other]),
             (format!("sha256:{commit}"), vec![commit, "v1@sha256:0a1b2c3"], vec!["sha256", other]),
             ("6.0.3+0a1b2c3d4e5f.2".into(), vec!["6.0.3", "0a1b2c3", commit], vec!["6.0", "6.0.3+1", other]),

@@ -80,14 +80,42 @@ pub fn error_condition(object: &Value) -> Option<String> {
     Some(join_present(error.kind(), error.message()))
 }
 
+pub fn unsuccessful_sync(object: &Value) -> Option<String> {
+    let operation = object.at("status.operationState");
+    let phase = operation.text("phase");
+    (!matches!(phase, "" | "Succeeded") && !is_withdrawn(object))
+        .then(|| join_present(&format!("the last sync is {phase}"), operation.text("message")))
+}
+
 /// The failure of an earlier commit's sync says nothing against a commit that has yet to be synced.
 pub fn failed_sync(object: &Value) -> Option<String> {
-    let (operation, sync) = (object.at("status.operationState"), object.at("status.sync"));
-    let is_last_word = sync.text("status") == "Synced"
-        || ["revision", "revisions"].iter().all(|field| same(&operation["syncResult"][field], &sync[field]));
-    let phase = operation.text("phase");
-    (matches!(phase, "Failed" | "Error") && is_last_word && object["operation"].is_null())
-        .then(|| join_present(&format!("the last sync is {phase}"), operation.text("message")))
+    let is_last_word = object.text("status.sync.status") == "Synced" || !synced_something_else(object);
+    unsuccessful_sync(object).filter(|_| has_failed(object) && is_last_word && object["operation"].is_null())
+}
+
+/// A revert of what could not be applied leaves nothing to sync, so the failed sync stays the last one for good.
+/// But a hook that failed after a change was applied is about what runs now, whichever commit has followed.
+fn is_withdrawn(object: &Value) -> bool {
+    let tasks = object.items("status.operationState.syncResult.resources");
+    let is_hook = |task: &Value| !task.text("hookType").is_empty();
+    let is_failed_hook = |task: &Value| is_hook(task) && matches!(task.text("hookPhase"), "Failed" | "Error");
+    let is_change = |task: &Value| {
+        !is_hook(task) && task.text("status") == "Synced" && !task.text("message").ends_with("unchanged")
+    };
+    let is_about_what_runs = tasks.iter().any(is_failed_hook) && tasks.iter().any(is_change);
+    has_failed(object) && synced_something_else(object) && !is_about_what_runs
+}
+
+fn has_failed(object: &Value) -> bool {
+    matches!(object.text("status.operationState.phase"), "Failed" | "Error")
+}
+
+/// Whether the last sync was of another revision, or of other parameters, than the last comparison.
+fn synced_something_else(object: &Value) -> bool {
+    let (synced, sync) = (object.at("status.operationState.syncResult"), object.at("status.sync"));
+    let differs = |now: &Value, field: &str| !same(&synced[field], &Value::Null) && !same(&synced[field], &now[field]);
+    ["revision", "revisions"].iter().any(|field| differs(sync, field))
+        || ["source", "sources"].iter().any(|field| differs(&sync["comparedTo"], field))
 }
 
 pub fn sync_requested(object: &Value) -> Option<String> {

@@ -38,6 +38,19 @@
     - {pending: "health is Degraded: no Pods", status: {health: {status: Degraded, message: no Pods}}}
     - {pending: sync is requested, operation: {sync: {}}}
     - {pending: "the last sync is Failed: hook", status: {operationState: {phase: Failed, message: hook}}}
+    # A revert starts no sync, so the failed one stays.
+    - {ready: Healthy, status: {sync: {revision: c}, operationState: {phase: Failed, syncResult: {revision: b}}}}
+    - {ready: Healthy, status: {operationState: {phase: Error, syncResult: {source: {path: typo}}}}}
+    - {pending: is Failed, status: {sync: {revision: b}, operationState: {phase: Failed, syncResult: {revision: b}}}}
+    - {pending: is Running, status: {sync: {revision: c}, operationState: {phase: Running, syncResult: {revision: b}}}}
+    - ready: Healthy
+      status:
+        sync: {revision: c}
+        operationState: {phase: Failed, syncResult: {revision: b, resources: [&hook {hookType: Sync, hookPhase: Failed, status: Synced}]}}
+    - pending: is Failed
+      status:
+        sync: {revision: c}
+        operationState: {phase: Failed, syncResult: {revision: b, resources: [{status: Synced, message: web configured}, *hook]}}
     - {pending: "ComparisonError: no repo", status: {conditions: [{type: ComparisonError, message: no repo}]}}
 
 - kind: Application.argoproj.io

@@ -6,14 +6,14 @@ rules:
   - kind: Application
     source: [controller/appcontroller.go, controller/state.go, controller/hydrator/hydrator.go]
     doc: Synced and Healthy, compared with its present sources, destination and (since 2.8) ignored differences. No refresh,
-      hydration or sync is outstanding, there is no error condition, and the last sync, if any, succeeded.
+      hydration or sync is outstanding, there is no error condition, and the last sync, if any, succeeded or has been reverted.
     staleOn:
       # The controller removes each annotation when it has handled it.
       - jsonpath={.metadata.annotations.argocd\.argoproj\.io/refresh}: a refresh is requested
       - code=uncompared
     pendingOn:
       - code=error_condition
-      - jsonpath={.status.operationState.phase}!=Succeeded: "the last sync is {.status.operationState.phase}: {.status.operationState.message}"
+      - code=unsuccessful_sync
       - code=sync_requested
       - code=unhydrated
       - code=namespace_unsynced

@@ -24,7 +24,10 @@ pub fn unhandled_request(object: &Value) -> Option<String> {
 /// Flux tries again after most failures. To wait for something else is none.
 pub fn failed_run(object: &Value) -> Option<String> {
     let ready = object.condition("Ready").filter(|ready| ready.is_false() && !ready.is_older_than(object))?;
-    let is_waiting =
-        matches!(ready.reason(), "DependencyNotReady" | "ArtifactFailed" | "SourceNotReady" | "Progressing");
+    let is_waiting = match ready.reason() {
+        // It is the reason both for a source that is yet to come and for a path that is not in it.
+        "ArtifactFailed" => !ready.message().contains("path not found"),
+        reason => matches!(reason, "DependencyNotReady" | "SourceNotReady" | "Progressing" | "HealthCheckCanceled"),
+    };
     (!is_waiting).then(|| ready.describe())
 }
