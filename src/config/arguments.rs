@@ -38,12 +38,15 @@ pub fn parse(command: &mut Command, arguments: &[OsString], advice: fn(&str) -> 
         let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
         let flag = argument.split([' ', '=', '[']).next().unwrap_or_default();
         match (error.kind(), error.source()) {
-            (ErrorKind::UnknownArgument, _) if !flag.starts_with('-') => anyhow!("this command takes only flags"),
+            (ErrorKind::UnknownArgument, _) if !flag.starts_with('-') => {
+                anyhow!("this command takes no further word: see --help")
+            }
             (ErrorKind::UnknownArgument, _) => match (advice(flag), meant_by(flag, command)) {
                 (Some(advice), _) => anyhow!("{flag} {advice}"),
                 (None, Some(meant)) => anyhow!("unknown flag {}: did you mean --{meant}?", quote(flag)),
                 (None, None) => anyhow!("unknown flag {}: see --help", quote(flag)),
             },
+            (ErrorKind::InvalidValue, _) if flag.is_empty() => anyhow!("an argument is empty"),
             (ErrorKind::InvalidValue, _) => anyhow!("{flag} needs a value"),
             (ErrorKind::ArgumentConflict, _) => anyhow!("{flag} is given twice"),
             (_, Some(cause)) => {

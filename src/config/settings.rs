@@ -206,6 +206,7 @@ impl Settings {
     }
 
     fn check(&self) -> Result<()> {
+        let place = |path: Option<&str>| std::path::absolute(path?).ok();
         if self.watch_timeout < Duration::from_secs(1) {
             bail!("{}: it must be at least 1s", self.source("watch_timeout"));
         } else if self.probe_interval < Duration::from_millis(10) {
@@ -215,7 +216,7 @@ impl Settings {
             bail!("{stable_for} must be shorter than {timeout}, or the gate could never pass");
         } else if self.output_file.is_some() && self.output.is_none() {
             bail!("{} needs -o name or -o jsonpath=TEMPLATE", self.source("output_file"));
-        } else if self.output_path().is_some() && self.output_path() == self.report.as_deref() {
+        } else if place(self.output_path()).is_some_and(|output| Some(output) == place(self.report.as_deref())) {
             bail!("{} and {} would write to the same place", self.source("output"), self.source("report"));
         }
         Ok(())

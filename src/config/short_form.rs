@@ -46,7 +46,8 @@ impl Parser {
 }
 
 fn advice(flag: &str) -> Option<String> {
-    let variable = format!("WAIT_{}", flag.trim_start_matches('-').replace('-', "_").to_uppercase());
+    let long = if flag == "-o" { "--output" } else { flag };
+    let variable = format!("WAIT_{}", long.trim_start_matches('-').replace('-', "_").to_uppercase());
     if settings::names().contains(&variable) {
         return Some(format!("is for all targets: set {variable}"));
     }

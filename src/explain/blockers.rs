@@ -21,7 +21,7 @@ impl Search<'_> {
         {
             let cluster = client.cluster().describe();
             self.say_aside(format!(
-                "none of the manifest's objects is there: was it applied with the same -n, and to the cluster at {cluster}?"
+                "none of the manifest's namespaced objects is there: was it applied with the same -n, and to the cluster at {cluster}?"
             ));
         }
         if self.explainer.level == Explain::Off {

@@ -1,6 +1,6 @@
 //! The few lines of a log or a termination message that are most likely to hold the error.
 
-use crate::text::shorten;
+use crate::text::{shorten, without_colours};
 
 const MOST_LINES: usize = 12;
 /// Of each run of frames, the first show where the error arose.
@@ -9,6 +9,7 @@ const MAX_LINE_BYTES: usize = 300;
 
 /// The last lines of `text`. A stack trace would push its own error out of those, so its frames are counted instead.
 pub fn last_lines(text: &str) -> Vec<String> {
+    let text = without_colours(text);
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     let has_room = lines.len() <= MOST_LINES;
     let marked: Vec<(&str, bool)> =
@@ -40,6 +41,11 @@ fn is_frame(line: &str, next: Option<&str>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn colours_leave_nothing_behind() {
+        assert_eq!(last_lines("\x1b[1;31mno table\x1b[0m\n\x1b[0m\n"), ["no table"]);
+    }
 
     #[test]
     fn the_error_outlasts_its_stack_trace() {

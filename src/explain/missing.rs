@@ -69,6 +69,14 @@ impl Search<'_> {
             };
             self.page(metadata_of(&Resource::builtin("Pod"), namespace), "", &mut each).await;
         }
+        // What another target names is no misspelling of this one.
+        for query in self.explainer.plan.targets.iter().filter_map(|target| target.query()) {
+            if let Some(other) =
+                query.name.as_ref().filter(|_| self.target().query().is_some_and(|own| own.kinds == query.kinds))
+            {
+                names.remove(other);
+            }
+        }
         let near = near_miss(name, names.iter().map(String::as_str).filter(|found| *found != name));
         match others.pop_first().or(near.map(|near| resource.label(near))) {
             Some(meant) => self.say(format!("there is no {}: did you mean {meant}?", resource.label(name))),

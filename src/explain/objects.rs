@@ -3,7 +3,7 @@
 use super::pods::{EVERY_POD, Interest, claims};
 use super::{events::Occurrence, search::Search};
 use crate::k8s::{object::Fields, resource::Resource, selector::Selector};
-use crate::model::fact::Entry;
+use crate::model::fact::{Entry, Judgement};
 use crate::readiness::pod::is_unready;
 use serde_json::Value;
 
@@ -15,7 +15,7 @@ impl Search<'_> {
         }
         let has_more_to_show = !resource.is_builtin() || resource.is("Service") || resource.is("PersistentVolumeClaim");
         match if has_more_to_show { self.read_again(entry).await } else { None } {
-            Some(service) if resource.is("Service") => self.follow_service(&service).await,
+            Some(service) if resource.is("Service") => self.follow_service(entry, &service).await,
             Some(claim) if resource.is("PersistentVolumeClaim") => self.follow_claim(&claim).await,
             Some(custom) => self.follow_custom(entry, &custom).await,
             None => self.tell_of_warnings(entry).await,
@@ -40,7 +40,11 @@ impl Search<'_> {
         warnings.take(2).for_each(|event| self.say(format!("{}: {event}", resource.label(fact.key.name()))));
     }
 
-    async fn follow_service(&mut self, service: &Value) {
+    async fn follow_service(&mut self, entry: &Entry, service: &Value) {
+        // Another check is unmet, such as one for a load balancer's address, and the Pods have no part in that.
+        if entry.fact.judgements.iter().all(|it| **it != Judgement::AskEndpoints) {
+            return self.tell_of_warnings(entry).await;
+        }
         let (label, namespace) = (format!("service/{}", service.name()), Some(service.namespace()));
         let Ok(selector) = Selector::from_mapping(service.at("spec.selector")) else {
             return self.say(format!("{label} has no selector, so something else must write its EndpointSlices"));

@@ -32,13 +32,13 @@ impl Joins {
         let own = &fact.judgements[slot];
         let asks_endpoints = **own == Judgement::AskEndpoints;
         let joined = match &fact.details {
-            Details::Service(service) if asks_endpoints => {
-                let mut verdict = self.service_verdict(fact, service, views);
-                if verdict.is_ready() && service.lacks_address {
-                    let reason = format!("{}, but its load balancer has no address yet", verdict.reason);
-                    verdict = Verdict::ready(reason).with(Caveat::Remark);
-                }
-                Some(shared(Judgement::Verdict(verdict)))
+            Details::Service(service) => {
+                let verdict = match &**own {
+                    Judgement::AskEndpoints => Some(self.service_verdict(fact, service, views)),
+                    Judgement::Verdict(verdict) if service.lacks_address => Some(verdict.clone()),
+                    _ => None,
+                };
+                verdict.map(|verdict| shared(Judgement::Verdict(with_word_on_address(verdict, service))))
             }
             Details::PodOfJob { job } => self.jobs.and_then(|(view, slot)| {
                 let of_job = &views[view].index.under(job).next()?.judgements[slot];
@@ -92,6 +92,13 @@ impl Joins {
         let workloads = candidates.filter_map(|fact| workload_of(fact));
         workloads.filter(|workload| service.selector.iter().all(|label| workload.pod_labels.contains(label))).collect()
     }
+}
+
+fn with_word_on_address(verdict: Verdict, service: &Service) -> Verdict {
+    if !verdict.is_ready() || !service.lacks_address {
+        return verdict;
+    }
+    Verdict::ready(format!("{}, but its load balancer has no address yet", verdict.reason)).with(Caveat::Remark)
 }
 
 fn slice_of(fact: &Fact) -> Option<&Slice> {

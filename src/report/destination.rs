@@ -4,7 +4,8 @@ use super::console;
 use super::outlet::{Drain, Outlet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub fn open(path: &str) -> io::Result<Outlet> {
@@ -30,13 +31,22 @@ pub fn clear(path: &str) -> io::Result<()> {
     clearing?.close()
 }
 
+/// Whether standard output and standard error lead to one terminal, pipe or file.
+pub fn are_streams_merged() -> bool {
+    let identity = |stream: BorrowedFd| {
+        let metadata = File::from(stream.try_clone_to_owned().ok()?).metadata().ok()?;
+        Some((metadata.dev(), metadata.ino()))
+    };
+    identity(io::stdout().as_fd()) == identity(io::stderr().as_fd())
+}
+
 /// /dev/stdout must not be replaced, even where it leads to a file.
 pub fn is_stream(path: &str) -> bool {
     path == "-" || ["/dev/fd/", "/dev/std", "/proc/"].iter().any(|start| path.starts_with(start))
 }
 
 /// Where `path` leads, whether or not a file is there yet. `None` for a stream, a device or a pipe.
-fn file_at(path: &str) -> Option<PathBuf> {
+pub fn file_at(path: &str) -> Option<PathBuf> {
     const MAX_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let mut file = None;

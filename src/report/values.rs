@@ -1,6 +1,6 @@
 //! `-o`: what kubectl would print of the objects that passed.
 
-use super::destination;
+use super::{console, destination};
 use crate::gate::Gate;
 use crate::input::too_large;
 use crate::k8s::jsonpath::Template;
@@ -22,7 +22,7 @@ pub fn write(gate: &Gate, output: &Output, path: &str, is_on_github: bool) -> Re
     }
     // A value that was mended would be a wrong one, and a pipe does not tell whether the runner is at its other end.
     ensure!(
-        !(is_on_github && destination::is_stream(path) && has_workflow_command(&text)),
+        !(is_on_github && has_workflow_command(&text) && destination::file_at(path).is_none()),
         "-o: GitHub would take the value for a workflow command; write it to a file with --output-file"
     );
     if path == "-" && io::stdout().is_terminal() {
@@ -32,6 +32,10 @@ pub fn write(gate: &Gate, output: &Output, path: &str, is_on_github: bool) -> Re
         outlet.write_all(text.as_bytes())?;
         outlet.close()
     });
+    // The value stays as kubectl prints it, and the summary still begins a line.
+    if path == "-" && !text.is_empty() && !text.ends_with('\n') && destination::are_streams_merged() {
+        console::write("\n");
+    }
     written.with_context(|| format!("cannot write the output to {}", secrets::path(path)))
 }
 

@@ -46,6 +46,7 @@ fn a_mistake_is_refused_before_any_request() {
         ("job/a -o jsonpath={.a}{\"", "not closed"),
         ("job/a --output-file a", "needs -o"),
         ("job/a -o name --report -", "the same place"),
+        ("job/a -o name --report x --output-file ./x", "the same place"),
         ("secret/a -o jsonpath={.data}", "never printed"),
         ("job/a --follow-logs=maybe", "--follow-logs"),
     ] {

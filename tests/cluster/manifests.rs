@@ -167,6 +167,23 @@ fn without_endpoint_slices_a_service_goes_by_its_workloads() {
 }
 
 #[test]
+fn without_endpoint_slices_a_service_for_one_replica_goes_by_its_stateful_set() {
+    let ns = Namespace::new();
+    ns.create_with_status(stateful_set("db", 2), stateful_set_status(2, 2, 2));
+    for (name, selector, state) in [
+        ("a", json!({"statefulset.kubernetes.io/pod-name": "db-1"}), "ready"),
+        ("b", json!({"app": "db", "apps.kubernetes.io/pod-index": "0"}), "ready"),
+        ("c", json!({"statefulset.kubernetes.io/pod-name": "db-2"}), "unknown"),
+        ("d", json!({"app": "cache", "apps.kubernetes.io/pod-index": "0"}), "unknown"),
+    ] {
+        let spec = json!({"spec": {"selector": selector, "ports": [{"port": 80}]}});
+        let objects = [manifest("v1", "Service", name, spec), stateful_set("db", 2)];
+        ns.create(objects[0].clone());
+        assert_eq!(with_manifest(deployer(&ns).gate(""), &objects).look().states(), [state, "ready"], "{name}");
+    }
+}
+
+#[test]
 fn endpoints_decide_again_once_they_may_be_read_and_where_no_workload_can() {
     let ns = Namespace::new();
     let (account, typo) = (deployer(&ns), service("typo").with_spec(json!({"clusterIP": null})));

@@ -104,6 +104,9 @@ fn a_manifest_of_which_nothing_is_there_asks_about_the_namespace() {
     ns.create(config_map("c"));
     let said = said("pods");
     assert_eq!((said.matches("the same -n").count(), said.matches("TTL").count()), (0, 1), "{said}");
+    ns.create(config_map("part-1"));
+    assert_contains(&ns.gate("cm/part-2").look().causes(), &["did you mean configmap/part-1"]);
+    assert_lacks(&ns.gate("cm/part-1\ncm/part-2").look().causes(), &["did you mean"]);
 }
 
 #[test]

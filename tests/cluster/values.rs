@@ -19,6 +19,20 @@ fn the_value_that_was_waited_for_is_in_its_file_before_the_command_runs() {
 }
 
 #[test]
+fn a_missing_address_is_not_blamed_on_the_pods_and_a_value_ends_its_line_in_a_merged_log() {
+    let ns = Namespace::new();
+    let spec = json!({"type": "LoadBalancer", "clusterIP": null, "ports": [{"port": 80, "targetPort": "http"}]});
+    ns.create(service("web").with_spec(spec));
+    ns.create_with_status(pod("web-1").labelled("app=web"), pod_ready());
+    assert_eq!(ns.gate(&format!("svc/web --for={ADDRESS}")).look().assert_pending().causes(), "");
+
+    let merged = ns.gate("svc/web --for=exists").under(&["sh", "-c", r#"exec "$@" 2>&1"#, "sh"]);
+    let said = merged.args(&["-o", "jsonpath={.kind}"]).run().assert_code(0).stdout;
+    assert!(said.lines().any(|line| line == "Service"), "{said}");
+    assert_contains(&said, &["its load balancer has no address yet"]);
+}
+
+#[test]
 fn only_objects_that_passed_are_printed_and_each_once() {
     let ns = Namespace::new();
     ns.create_with_status(deployment("a", 1), deployment_status(1, 1, 0));
@@ -80,6 +94,8 @@ fn a_value_cannot_command_githubs_runner() {
     assert_eq!(gate("ip").run().assert_ready().stdout, "::1");
     for key in ["new", "old"] {
         assert_lacks(&gate(key).run().assert_outcome("error").stdout, &["add-mask", "##["]);
+        let by_a_link = gate(key).args(&["--output-file=/dev/./stdout"]).run();
+        assert_lacks(&by_a_link.assert_outcome("error").stdout, &["add-mask", "##["]);
         let to_a_file = gate(key).args(&["--output-file=value"]);
         to_a_file.clone().run().assert_ready();
         assert!(fs::read_to_string(to_a_file.path("value")).unwrap().ends_with('y'));

@@ -41,6 +41,7 @@ fn a_template_prints_each_object_as_kubectl_wait_does() {
         "{range .spec.items[*]}[{.name}={@.size}{$.kind}]{'\\t'}{end}.",
         "{range .spec}{range .items[*]}x{end}{.text}{end}",
         "{range .spec.items[*].size}{@},{end}",
+        "{.spec.items[].name}",
         "{.spec..name}{.metadata.managedFields[0].operation}",
         r#"{.metadata.name}{"\u00e9\x41\"}{"}\n}"#,
         "{}",

@@ -3,7 +3,7 @@
 use super::{LAST_LINES, Shared};
 use crate::cluster::{error::Error, reader::Selection};
 use crate::k8s::{object::Fields, resource::Resource};
-use crate::{plan::permission::Permission, text::shorten};
+use crate::{plan::permission::Permission, text::shorten, text::without_colours};
 use kube::api::LogParams;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
@@ -149,12 +149,4 @@ impl Log {
         let container = if self.has_siblings { self.container.as_str() } else { "" };
         tracing::info!(pod = self.pod.as_str(), container, "{text}");
     }
-}
-
-/// Control characters are dropped on the way out, which would leave the rest of each sequence behind.
-fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let first = pieces.next();
-    let rest = pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or(piece, |(_, rest)| rest));
-    first.into_iter().chain(rest).collect()
 }

@@ -44,6 +44,8 @@ struct Others<'a> {
     /// Workloads, with their Pods' labels.
     scaled_to_zero: Vec<(&'a Identity, &'a [String])>,
     serving: Vec<(&'a Identity, &'a [String])>,
+    /// With their replicas too.
+    stateful_sets: Vec<(&'a Identity, &'a [String], i64)>,
     /// Workloads, with a claim that they mount.
     cron_job_mounts: Vec<(&'a Identity, &'a str)>,
     other_mounts: Vec<(&'a Identity, &'a str)>,
@@ -77,6 +79,9 @@ impl<'a> Others<'a> {
                         Some(_) => others.serving.push((identity, pod_labels)),
                         None => {}
                     }
+                    if identity.kind == "StatefulSet" {
+                        others.stateful_sets.push((identity, pod_labels, replicas.unwrap_or(1)));
+                    }
                     let mounts =
                         if identity.kind == "CronJob" { &mut others.cron_job_mounts } else { &mut others.other_mounts };
                     mounts.extend(claims.iter().map(|claim| (identity, claim.as_str())));
@@ -98,8 +103,10 @@ impl<'a> Others<'a> {
             (_, _, Role::Service { selector, .. }) if selector.is_empty() => Some("it has no selector"),
             (_, _, Role::Service { selector, is_headless }) => {
                 let selects = |labels: &[String]| selector.iter().all(|label| labels.contains(label));
-                let has_pods =
-                    || self.with_pods.iter().any(|(it, labels)| selects(labels) && may_be_beside(identity, it));
+                let has_pods = || {
+                    self.with_pods.iter().any(|(it, labels)| selects(labels) && may_be_beside(identity, it))
+                        || self.selects_one_replica(identity, selector)
+                };
                 if *is_headless && !self.governing_services.contains(identity.name.as_str()) && !has_pods() {
                     return Some("it is headless, and selects no workload of the manifest");
                 }
@@ -123,7 +130,8 @@ impl<'a> Others<'a> {
         }
         let Role::Service { selector, .. } = role else { return };
         let selected = self.serving.iter().filter(|(_, labels)| selector.iter().all(|label| labels.contains(label)));
-        object.selects_a_workload = selected.clone().any(|(it, _)| may_be_beside(identity, it));
+        object.selects_a_workload =
+            selected.clone().any(|(it, _)| may_be_beside(identity, it)) || self.selects_one_replica(identity, selector);
         let backend = |(workload, _): &(&Identity, _)| {
             let is_followed = self.scalable.contains(workload) && workload.namespace == identity.namespace;
             Some((builtin_kind(&workload.kind).filter(|_| is_followed)?, workload.name.clone()))
@@ -131,6 +139,21 @@ impl<'a> Others<'a> {
         // If we cannot follow one of them, we cannot know that none wants a Pod.
         let backends: Option<_> = selected.filter(|(it, _)| may_be_beside(identity, it)).map(backend).collect();
         object.backends = backends.unwrap_or_default();
+    }
+
+    /// A StatefulSet's controller adds labels that tell its Pods apart, and a Service may select by those.
+    fn selects_one_replica(&self, service: &Identity, selector: &[String]) -> bool {
+        self.stateful_sets.iter().any(|(set, labels, replicas)| {
+            let is_on_a_pod = |label: &String| {
+                let ordinal = match label.split_once('=') {
+                    Some(("apps.kubernetes.io/pod-index", ordinal)) => Some(ordinal),
+                    Some(("statefulset.kubernetes.io/pod-name", pod)) => pod.strip_prefix(&format!("{}-", set.name)),
+                    _ => return labels.contains(label),
+                };
+                ordinal.and_then(|it| it.parse().ok()).is_some_and(|ordinal: i64| ordinal < *replicas)
+            };
+            *replicas > 0 && may_be_beside(service, set) && selector.iter().all(is_on_a_pod)
+        })
     }
 
     /// A definition in the manifest gives a custom kind's plural and scope, which `rbac` has no cluster to ask for.

@@ -117,6 +117,10 @@ impl<'a> Cursor<'a> {
             ensure!(filters_allowed, "a filter cannot hold another filter");
             return self.filter();
         }
+        // kubectl takes [] for the first item.
+        if self.0.starts_with(']') {
+            return Ok(Step::Index(0));
+        }
         let mut choices = vec![self.choice()?];
         while self.skip_spaces().starts_with(',') && self.eat(",") {
             choices.push(self.choice()?);
