@@ -5,7 +5,7 @@ use crate::cluster::reader::Selection;
 use crate::k8s::{kind::KindRef, object::Fields, resource::Resource};
 use crate::model::fact::Entry;
 use crate::model::fact::Judgement;
-use crate::readiness::trouble::{Sort, Trouble, trouble};
+use crate::readiness::trouble::{Sort, Trouble, restarts, trouble};
 use crate::readiness::{bystander::Bystander, pod::is_outstanding};
 use crate::text::{count, duration};
 use crate::{k8s::owners, readiness::Case};
@@ -117,7 +117,9 @@ impl Search<'_> {
             let (key, own) = (&entry.fact.key, self.explainer.own_pod.as_ref());
             if own.is_some_and(|own| own.is(key.namespace(), key.name())) {
                 self.say_own_workload(&entry.resource.label(key.name()), "is our own Pod");
-            } else if let Some(pod) = self.read_again(entry).await.filter(is_outstanding) {
+            } else if let Some(pod) = self.read_again(entry).await
+                && (is_outstanding(&pod) || entry.fact.unsettled.is_some() && restarts(&pod).is_some())
+            {
                 survey.add(&pod, &mut self.told);
             }
         }

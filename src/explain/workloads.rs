@@ -1,11 +1,12 @@
 //! From a workload or a Job to its own Pods, and to why some are missing.
 
-use super::pods::{EVERY_POD, Interest};
+use super::pods::Interest;
 use super::search::Search;
 use crate::k8s::object::Fields;
 use crate::k8s::owners::{self, Owner};
 use crate::model::fact::Entry;
 use crate::model::verdict::State;
+use crate::readiness::{pod::is_outstanding, trouble::restarts};
 use crate::text::duration;
 use serde_json::Value;
 use std::time::Duration;
@@ -21,7 +22,10 @@ impl Search<'_> {
         let label = resource.label(fact.key.name());
         // A Job that fails deletes the Pods that still run, and we may be just in time to see them.
         let is_failed_job = resource.is("Job") && verdict.state == State::Failed;
-        let interest = Interest { belongs: &|pod| owns(entry, pod), has_terminating: is_failed_job, ..EVERY_POD };
+        // The gate names a Pod that is Ready and has yet to settle.
+        let is_named = |pod: &Value| verdict.reason.contains(&format!("pod/{}:", pod.name()));
+        let blocks = |pod: &Value| is_outstanding(pod) || is_named(pod) && restarts(pod).is_some();
+        let interest = Interest { belongs: &|pod| owns(entry, pod), blocks: &blocks, has_terminating: is_failed_job };
         let survey = self.survey(Some(fact.key.namespace()), &pods.selector, "", interest).await;
         let (seen, has_trouble) = survey.as_ref().map_or((None, false), |it| (Some(it.seen as i64), it.has_trouble()));
         match survey {

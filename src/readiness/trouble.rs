@@ -79,13 +79,30 @@ pub fn trouble(pod: &Value) -> Trouble {
             remedies.iter().fold(scheduled.message(), |text, remedy| text.split(remedy).next().unwrap_or(text));
         return of_pod(summary, finding, Sort::Unschedulable);
     }
-    container_troubles(pod).min_by_key(|trouble| trouble.sort).unwrap_or_else(|| {
+    let trouble = container_troubles(pod).min_by_key(|trouble| trouble.sort);
+    trouble.or_else(|| between_crashes(pod)).unwrap_or_else(|| {
         match (pod.condition("Ready"), pod.text("status.phase")) {
             (_, "Failed") => of_pod("", pod.text("status.message"), Sort::Unclear),
             (Some(ready), _) => of_pod(&join_present("not ready", ready.reason()), ready.message(), Sort::Unclear),
             (None, "") => of_pod("not ready: no status yet", "", Sort::Unclear),
             (None, phase) => of_pod(&format!("not ready: phase {phase}"), "", Sort::Unclear),
         }
+    })
+}
+
+/// For a Pod that is Ready for now.
+fn between_crashes(pod: &Value) -> Option<Trouble> {
+    let statuses = lasting_containers(pod).map(|(_, status)| status).filter(|_| !super::pod::is_unready(pod));
+    let status = statuses.max_by_key(|status| status.text("lastState.terminated.finishedAt"))?;
+    let (name, last): (&str, ContainerStateTerminated) = (status.text("name"), status.decode("lastState.terminated")?);
+    Some(Trouble {
+        container: Some(name.into()),
+        summary: format!("container {name}: running again, last {}", exit(&last)),
+        likeness: format!("{name} {}", exit(&last)),
+        detail: last.message.unwrap_or_default(),
+        sort: Sort::Restarted,
+        running_since: None,
+        is_stuck: false,
     })
 }
 

@@ -97,6 +97,35 @@ fn an_object_that_stops_matching_was_replaced() {
 }
 
 #[test]
+fn a_pod_whose_image_was_edited_must_run_the_new_one() {
+    let ns = Namespace::new();
+    let with = |image: &str| pod("web").with_spec(json!({"containers": [main(json!({"image": image}))]}));
+    let running = |image: &str| {
+        let status = json!({"name": "main", "image": image, "imageID": "", "ready": true, "restartCount": 0, "state": {"running": {}}});
+        pod_ready().with(json!({"containerStatuses": [status]}))
+    };
+    let look = |image: &str| gate(&ns, &[with(image)]).env("WAIT_SETTLE", "0").look();
+    let web = ns.create_with_status(with("shop:1"), running("registry.example/shop:stable"));
+    look("shop:1").assert_ready();
+    web.patch(json!({"spec": with("shop:2")["spec"]}));
+    assert_contains(&look("shop:2").assert_pending().reasons(), &["still runs registry.example/shop:stable"]);
+    web.set_status(running("registry.example/shop:2"));
+    look("shop:2").assert_ready();
+}
+
+#[test]
+fn a_service_for_a_jobs_pods_need_only_exist() {
+    let ns = Namespace::new();
+    let labelled = |it: Value| it.with_spec(json!({"template": {"metadata": {"labels": {"app": "web"}}}}));
+    let by_name =
+        manifest("v1", "Service", "a", json!({"spec": {"selector": {"job-name": "train"}, "ports": [{"port": 80}]}}));
+    let objects = [by_name, service("web"), labelled(job("train")), deployment("web", 1)];
+    objects.iter().for_each(|object| drop(ns.create(object.clone())));
+    assert_eq!(gate(&ns, &objects[..3]).look().states(), ["ready", "ready", "pending"]);
+    assert_eq!(gate(&ns, &objects).look().states(), ["ready", "pending", "pending", "pending"]);
+}
+
+#[test]
 fn a_custom_resource_is_compared_in_its_templates_images_and_versions() {
     let (ns, widgets) = (Namespace::new(), Crd::unique().installed(&Cluster::shared()));
     let widget = |change: Value| {

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::gate::{Failure, SHORT_TIMEOUT, failing_hook, failing_hook_with, gate_container, gate_pod, grant};
+use crate::harness::gate::{
+    Failure, SHORT_TIMEOUT, failing_hook, failing_hook_with, gate_container, gate_pod, grant, start_gate,
+};
 use crate::harness::namespace::Namespace;
 use crate::harness::objects::*;
 use crate::harness::{assert_mentions, assert_omits, eventually};
@@ -127,6 +129,26 @@ fn a_liveness_probe_that_restarts_the_container() {
     let pod = namespace.pod_with("app=web", LAST_EXIT);
 
     failing_hook(&namespace, web()).names(&[name_of(&pod), "liveness probe", "worker is wedged"]);
+}
+
+#[test]
+fn a_liveness_probe_that_restarts_a_container_which_is_ready_in_between() {
+    let namespace = Namespace::restricted("ready-in-between");
+    // It fails in the first run only, and then the Pod is Ready and unsettled for as long as we look.
+    let once =
+        json!({"command": shell("[ -e /dev/shm/ran ] || { touch /dev/shm/ran; echo worker is wedged; exit 1; }")});
+    let probe = json!({"exec": once, "periodSeconds": 1, "failureThreshold": 1, "timeoutSeconds": 30});
+    let container = json!({"command": shell("echo listening; sleep 1000"), "livenessProbe": probe});
+    namespace.apply(&[deployment("web", pod_spec(container))]);
+    namespace.pod_with("app=web", LAST_EXIT);
+    namespace.await_condition("deployment/web", "Available");
+    let pod = namespace.pod_with("app=web", "/status/containerStatuses/0/state/running");
+
+    for target in ["deploy/web".to_owned(), format!("pod/{}", name_of(&pod))] {
+        let flags = [&target, "-n", &namespace.name, "--settle=2m", "--timeout=5s", "--explain=logs"];
+        let output = start_gate(&flags).finish().expect_failure();
+        assert_mentions(&output, &["must stay up", "worker is wedged", "log of main: listening"]);
+    }
 }
 
 #[test]

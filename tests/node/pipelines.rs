@@ -131,6 +131,13 @@ fn a_broken_upgrade_is_rolled_back_and_a_removal_outlasts_the_pods(helm: Helm) {
     pipeline.start("Helm, with a rollback").finish().expect_success();
     assert_eq!(namespace.get("deployment/web")["status"]["availableReplicas"], 1);
 
+    // Helm records this revision, though it never runs.
+    let hook = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}});
+    pipeline.write("chart/templates/migrate.yaml", &[migration("exit 3").with(hook)]);
+    pipeline.write("chart/templates/shop.yaml", &shop(deployment("web", pod_spec(unpullable()))));
+    assert_omits(&pipeline.start("Helm, with a rollback").finish().expect_failure(), &["Rollback"]);
+    pipeline.write("chart/templates/migrate.yaml", &[]);
+
     let broken = deployment("web", pod_spec(unpullable())).with(json!({"spec": {"progressDeadlineSeconds": 1}}));
     pipeline.write("chart/templates/shop.yaml", &shop(broken));
     let log = pipeline.start("Helm, with a rollback").finish().expect_failure();

@@ -110,6 +110,9 @@ impl<'a> Others<'a> {
                 if *is_headless && !self.governing_services.contains(identity.name.as_str()) && !has_pods() {
                     return Some("it is headless, and selects no workload of the manifest");
                 }
+                if self.selects_only_jobs(identity, selector) {
+                    return Some("it selects only a Job's Pods, which end");
+                }
                 only_among(identity, &self.scaled_to_zero, &self.serving, selects)
                     .then_some("its workloads are scaled to zero")
             }
@@ -139,6 +142,19 @@ impl<'a> Others<'a> {
         // If we cannot follow one of them, we cannot know that none wants a Pod.
         let backends: Option<_> = selected.filter(|(it, _)| may_be_beside(identity, it)).map(backend).collect();
         object.backends = backends.unwrap_or_default();
+    }
+
+    fn selects_only_jobs(&self, service: &Identity, selector: &[String]) -> bool {
+        let is_job = |workload: &Identity| matches!(workload.kind.as_str(), "Job" | "CronJob");
+        let mut selected = self.with_pods.iter().filter(|(workload, labels)| {
+            // The controller adds these two.
+            let is_its_name = |label: &str| {
+                label.trim_start_matches("batch.kubernetes.io/").strip_prefix("job-name=") == Some(&workload.name)
+            };
+            may_be_beside(service, workload)
+                && selector.iter().all(|label| labels.contains(label) || is_job(workload) && is_its_name(label))
+        });
+        selected.clone().next().is_some() && selected.all(|(workload, _)| is_job(workload))
     }
 
     /// A StatefulSet's controller adds labels that tell its Pods apart, and a Service may select by those.
