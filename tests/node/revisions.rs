@@ -121,6 +121,23 @@ fn a_revert_of_what_could_not_be_applied_passes() {
 }
 
 #[test]
+fn a_hook_that_failed_over_what_runs_is_not_forgotten_at_the_next_commit() {
+    let (_namespace, repository) = (Namespace::restricted("smoke"), Repository::empty());
+    let hook = json!({"metadata": {"annotations": {"argocd.argoproj.io/hook": "PostSync"}}});
+    repository.write("app/hook.json", &job("smoke", pod_spec(json!({"command": ["false"]}))).with(hook).to_string());
+    let bad = push(&repository, "app", object("v1", "ConfigMap", "a", json!({})));
+    // A retry finds all else unchanged.
+    let once = json!({"retry": {"limit": 1, "backoff": {"duration": "1s"}}});
+    let shop = create("smoke", json!({"source": source(&repository, "app"), "syncPolicy": once}));
+    shop.await_sync(&bad, "Failed");
+
+    let unrelated = push(&repository, "other", json!({}));
+    shop.resume();
+    let output = wait("smoke", &unrelated, &["--fail-stuck-after=3s"]).finish().expect_failure();
+    assert_mentions(&output, &["failed after", "job/smoke"]);
+}
+
+#[test]
 fn a_commit_or_a_tag_of_any_of_several_sources_will_do() {
     let (_namespace, one, other) = (Namespace::restricted("sources"), Repository::empty(), Repository::empty());
     let map = |name: &str, version: &str| object("v1", "ConfigMap", name, json!({"data": {"version": version}}));

@@ -113,10 +113,18 @@ impl<A: Api> Descent<'_, A> {
 fn lag(child: &Fact, root: &Root) -> Option<String> {
     let (wanted, child) = (root.revision.as_ref()?, child.custom()?.release.as_ref()?);
     let parents = root.fact.custom()?.release.as_ref()?.sources.iter();
-    let mut parents = parents.filter(|source| !source.origin.is_empty() && revision::source_is_at(source, wanted));
-    let lags = parents.any(|parent| {
-        let is_level = |own: &Source| parent.revisions.first().is_some_and(|it| revision::source_is_at(own, it));
-        child.sources.iter().any(|own| own.origin == parent.origin && !is_level(own))
-    });
-    lags.then(|| format!("it is at {}, not {}", revision::describe(child), revision::abbreviate(wanted)))
+    for parent in parents.filter(|source| !source.origin.is_empty() && revision::source_is_at(source, wanted)) {
+        let commit = parent.revisions.first()?;
+        let lags = |own: &&Source| own.origin == parent.origin && !revision::source_is_at(own, commit);
+        let Some(own) = child.sources.iter().find(lags) else { continue };
+        let mut reason = format!("it is at {}, not {}", revision::describe(child), revision::abbreviate(wanted));
+        let names_default = |it: &Source| ["main", "master"].iter().any(|name| revision::source_is_at(it, name));
+        if revision::was_at(child, wanted) {
+            reason += &format!(", which it has had before; {}", revision::USE_A_MANIFEST);
+        } else if root.resource.group == gitops::ARGO_CD && names_default(own) != names_default(parent) {
+            reason += "; if HEAD is another branch than main or master, write that branch's name in its place";
+        }
+        return Some(reason);
+    }
+    None
 }

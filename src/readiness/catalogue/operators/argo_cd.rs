@@ -83,8 +83,16 @@ pub fn error_condition(object: &Value) -> Option<String> {
 pub fn unsuccessful_sync(object: &Value) -> Option<String> {
     let operation = object.at("status.operationState");
     let phase = operation.text("phase");
-    (!matches!(phase, "" | "Succeeded") && !is_withdrawn(object))
-        .then(|| join_present(&format!("the last sync is {phase}"), operation.text("message")))
+    if matches!(phase, "" | "Succeeded") || is_withdrawn(object) {
+        return None;
+    }
+    let mut reason = join_present(&format!("the last sync is {phase}"), operation.text("message"));
+    // Its Job may be gone by now.
+    if let Some(hook) = failed_hooks(object).next() {
+        let name = format!("; the hook {}/{} failed", hook.text("kind").to_lowercase(), hook.text("name"));
+        reason += &join_present(&name, hook.text("message"));
+    }
+    Some(reason)
 }
 
 /// The failure of an earlier commit's sync says nothing against a commit that has yet to be synced.
@@ -94,16 +102,16 @@ pub fn failed_sync(object: &Value) -> Option<String> {
 }
 
 /// A revert of what could not be applied leaves nothing to sync, so the failed sync stays the last one for good.
-/// But a hook that failed after a change was applied is about what runs now, whichever commit has followed.
+/// But a hook after PreSync may have failed over what runs now, whichever commit has followed. The result cannot say
+/// whether anything was changed before it, since each retry applies all again and replaces the result.
 fn is_withdrawn(object: &Value) -> bool {
-    let tasks = object.items("status.operationState.syncResult.resources");
-    let is_hook = |task: &Value| !task.text("hookType").is_empty();
-    let is_failed_hook = |task: &Value| is_hook(task) && matches!(task.text("hookPhase"), "Failed" | "Error");
-    let is_change = |task: &Value| {
-        !is_hook(task) && task.text("status") == "Synced" && !task.text("message").ends_with("unchanged")
-    };
-    let is_about_what_runs = tasks.iter().any(is_failed_hook) && tasks.iter().any(is_change);
-    has_failed(object) && synced_something_else(object) && !is_about_what_runs
+    let may_be_about_what_runs = failed_hooks(object).any(|it| matches!(it.text("syncPhase"), "Sync" | "PostSync"));
+    has_failed(object) && synced_something_else(object) && !may_be_about_what_runs
+}
+
+fn failed_hooks(object: &Value) -> impl Iterator<Item = &Value> {
+    let tasks = object.items("status.operationState.syncResult.resources").iter();
+    tasks.filter(|task| !task.text("hookType").is_empty() && matches!(task.text("hookPhase"), "Failed" | "Error"))
 }
 
 fn has_failed(object: &Value) -> bool {

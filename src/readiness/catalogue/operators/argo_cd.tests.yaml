@@ -46,11 +46,13 @@
     - ready: Healthy
       status:
         sync: {revision: c}
-        operationState: {phase: Failed, syncResult: {revision: b, resources: [&hook {hookType: Sync, hookPhase: Failed, status: Synced}]}}
-    - pending: is Failed
+        operationState: {phase: Failed, syncResult: {revision: b, resources: [{hookType: PreSync, syncPhase: PreSync, hookPhase: Failed}]}}
+    - pending: "the hook job/smoke failed: no luck"
       status:
         sync: {revision: c}
-        operationState: {phase: Failed, syncResult: {revision: b, resources: [{status: Synced, message: web configured}, *hook]}}
+        operationState:
+          phase: Failed
+          syncResult: {revision: b, resources: [{kind: Job, name: smoke, hookType: PostSync, syncPhase: PostSync, hookPhase: Failed, message: no luck}]}
     - {pending: "ComparisonError: no repo", status: {conditions: [{type: ComparisonError, message: no repo}]}}
 
 - kind: Application.argoproj.io
