@@ -12,9 +12,10 @@ const OF_ANOTHER_TIME: &str = "history histories previous prev last past recent 
 /// These name runs that come and go, or somebody's data. `atProvider` mirrors a cloud's own words.
 const RECORDS: &str = "transitions timestamps events log logs attempt attempts revisions results runs jobs steps builds \
     backup backups snapshots restores operations spec template config configuration settings parameters values labels \
-    annotations metadata data outputs provider";
+    annotations metadata data outputs provider levels";
 /// These say nothing of what a field is about.
-const VAGUE: &str = "phase state states status statuses health info list summary entries details records";
+const VAGUE: &str =
+    "phase state states status statuses health info list summary entries details records names schedule";
 /// Unlike `failed` or `errors`, these never name a total since the beginning.
 const AILING: &str = "unavailable unhealthy unready degraded";
 const DEEPEST: usize = 6;

@@ -69,7 +69,8 @@ fn other_shortfall(holder: &Value) -> Option<String> {
             continue;
         };
         // Of addresses or bytes, the available ones are those that are not in use.
-        let runs = *word != "available" || is_in(noun, "nodes members instances pods servers workers shards brokers");
+        let runs =
+            *word != "available" || !is_in(noun, "addresses ips ports slots bytes capacity storage memory cpus gpus");
         let totals = [
             format!("desired{noun}"),
             format!("expected{noun}"),
