@@ -99,7 +99,7 @@ fn an_object_that_stops_matching_was_replaced() {
 #[test]
 fn a_pod_whose_image_was_edited_must_run_the_new_one() {
     let ns = Namespace::new();
-    let with = |image: &str| pod("web").with_spec(json!({"containers": [main(json!({"image": image}))]}));
+    let with = |image: &str| pod("web").with_spec(json!({"containers": [{"name": "main", "image": image}]}));
     let running = |image: &str| {
         let status = json!({"name": "main", "image": image, "imageID": "", "ready": true, "restartCount": 0, "state": {"running": {}}});
         pod_ready().with(json!({"containerStatuses": [status]}))
