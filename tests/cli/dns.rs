@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::support::*;
 
-/// A resolver that gives `name` the address 127.0.0.1 once the returned flag is set, and knows nothing else.
+/// A resolver that gives `name` the address 127.0.0.1 once the returned flag is set. Names under `.empty` exist with
+/// no address, and no other exists.
 fn start_resolver(name: &str) -> Arc<AtomicBool> {
     const HEADER: usize = 12;
     let socket = UdpSocket::bind("127.0.0.53:53").unwrap();
@@ -20,7 +21,7 @@ fn start_resolver(name: &str) -> Arc<AtomicBool> {
             let name_end = HEADER + query[HEADER..].iter().position(|&byte| byte == 0).unwrap() + 1;
             let exists = query[HEADER..name_end] == known && is_published.load(Ordering::SeqCst);
             let answers = exists && query[name_end..name_end + 2] == [0, 1];
-            let no_such_name = if exists { 0 } else { 3 };
+            let no_such_name = if exists || query[..name_end].ends_with(b"\x05empty\0") { 0 } else { 3 };
             let mut reply = vec![query[0], query[1], 0x85, 0x80 | no_such_name, 0, 1, 0, answers.into(), 0, 0, 0, 0];
             reply.extend(&query[HEADER..name_end + 4]);
             if answers {
@@ -57,6 +58,18 @@ fn service_names_resolve_as_in_a_pod_once_they_exist() {
     published.store(true, Ordering::SeqCst);
     gate.finish().assert_code(0);
     assert_contains(&server.requests().concat(), &[&format!("db.shop:{port}")]);
+}
+
+/// A Pod inherits its node's search domains, and some DNS hosts never say that a name does not exist. musl stops there.
+#[test]
+fn an_empty_answer_under_a_search_domain_does_not_end_the_search() {
+    if !in_a_network_namespace() {
+        return run_again_in_a_network_namespace();
+    }
+    start_resolver("db.example").store(true, Ordering::SeqCst);
+    let (root, server) = (EmptyRoot::new(), HttpServer::start(200, ""));
+    root.write("/etc/resolv.conf", "search cluster.local corp.empty\nnameserver 127.0.0.53\noptions ndots:5\n");
+    root.gate().args(&[&format!("http://db.example:{}", server.port), "--timeout=20s"]).run().assert_code(0);
 }
 
 /// A root whose first nameserver takes queries and never answers, and that nameserver.
