@@ -107,6 +107,8 @@ fn a_pod_whose_image_was_edited_must_run_the_new_one() {
     let look = |image: &str| gate(&ns, &[with(image)]).env("WAIT_SETTLE", "0").look();
     let web = ns.create_with_status(with("shop:1"), running("registry.example/shop:stable"));
     look("shop:1").assert_ready();
+    // A server whose Pods have no generation shows an edit only by its time, in whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(1));
     web.patch(json!({"spec": with("shop:2")["spec"]}));
     assert_contains(&look("shop:2").assert_pending().reasons(), &["still runs registry.example/shop:stable"]);
     web.set_status(running("registry.example/shop:2"));
