@@ -174,7 +174,9 @@ pub fn job_running() -> Value {
 }
 
 pub fn job_complete() -> Value {
-    conditions(&[("SuccessCriteriaMet", "True"), ("Complete", "True")])
+    // Kubernetes 1.30 refuses the first condition, and later ones demand it.
+    let is_refused = std::env::var("READYGATE_KUBERNETES_VERSION").is_ok_and(|version| version.starts_with("1.30."));
+    conditions(&[("SuccessCriteriaMet", "True"), ("Complete", "True")][usize::from(is_refused)..])
         .with(json!({"startTime": STARTED, "completionTime": ENDED, "active": 0, "succeeded": 1}))
 }
 
