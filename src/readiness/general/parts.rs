@@ -12,12 +12,13 @@ const OF_ANOTHER_TIME: &str = "history histories previous prev last past recent 
 /// These name runs that come and go, or somebody's data. `atProvider` mirrors a cloud's own words.
 const RECORDS: &str = "transitions timestamps events log logs attempt attempts revisions results runs jobs steps builds \
     backup backups snapshots restores operations spec template config configuration settings parameters values labels \
-    annotations metadata data outputs provider levels";
+    annotations metadata data outputs provider levels snapshot copy executions catalog";
 /// These say nothing of what a field is about.
 const VAGUE: &str =
-    "phase state states status statuses health info list summary entries details records names schedule";
+    "phase state states status statuses health info list summary entries details record records names schedule";
 /// Unlike `failed` or `errors`, these never name a total since the beginning.
 const AILING: &str = "unavailable unhealthy unready degraded";
+const OUT_OF_SERVICE: &str = "unhealthy notready unready unavailable unreachable down offline";
 const DEEPEST: usize = 6;
 
 /// Why some part shows that the object is not ready, if one does.
@@ -32,9 +33,12 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn below(&self, holder: &Value, path: &str, depth: usize) -> Option<String> {
-        for (field, value) in holder.as_object().filter(|_| depth < DEEPEST)? {
+        let fields = holder.as_object().filter(|_| depth < DEEPEST)?;
+        // The keys of `nodePools: {data: …}` are the user's names, and say nothing.
+        let is_by_name = depth > 0 && is_plural(path) && fields.values().all(Value::is_object);
+        for (field, value) in fields {
             let name = words(field);
-            if field == "conditions" || !is_of_the_present(&name) {
+            if field == "conditions" || !is_by_name && !is_of_the_present(&name) {
                 continue;
             }
             let path = format!("{path}.{field}");
@@ -84,9 +88,13 @@ impl Walk<'_> {
     }
 }
 
+fn is_plural(path: &str) -> bool {
+    words(path).last().is_some_and(|noun| noun.ends_with('s') && !is_in(noun, VAGUE))
+}
+
 /// The last noun says what a field is: `nodeData` is data, and `dataNodes` are nodes.
 fn is_of_the_present(name: &[String]) -> bool {
-    let noun = name.iter().rfind(|word| !is_in(word, VAGUE));
+    let noun = name.iter().take_while(|word| *word != "by").filter(|word| !is_in(word, VAGUE)).last();
     !has_any(name, OF_ANOTHER_TIME) && !noun.is_some_and(|noun| is_in(noun, RECORDS))
 }
 
@@ -99,13 +107,16 @@ fn unsettled_phase(part: &Value) -> Option<&str> {
     let mut phases = part.as_object()?.iter().filter(|(field, _)| is_phase(field)).filter_map(|(_, it)| it.as_str());
     phases.find(|phase| {
         matches!(Meaning::of(phase), Meaning::Failure | Meaning::Changing)
-            || is_in(&words(phase).concat(), "unhealthy notready unready unavailable unreachable down offline")
+            || is_in(&words(phase).concat(), OUT_OF_SERVICE)
     })
 }
 
 fn is_ailing(name: &[String], value: &Value) -> bool {
     let is_set = match value {
-        Value::Bool(flag) => *flag,
+        Value::Bool(false) => {
+            return matches!(name, [what @ .., last] if !what.is_empty() && is_in(last, "ready healthy") && !has_any(what, "not") && is_of_the_present(what));
+        }
+        Value::Bool(true) => true,
         Value::Number(count) => count.as_i64() > Some(0),
         // A list names those that ail now.
         Value::Array(items) => return !items.is_empty() && (has_any(name, AILING) || has_any(name, "failed failing")),
@@ -115,7 +126,8 @@ fn is_ailing(name: &[String], value: &Value) -> bool {
 }
 
 fn is_one_word_of_failure(text: &str) -> bool {
-    is_in(text, "failed failing error errored degraded unhealthy notready crashloopbackoff")
+    is_in(text, "failed failing error errored degraded crashloopbackoff imagepullbackoff errimagepull")
+        || is_in(text, OUT_OF_SERVICE)
 }
 
 /// An entry that has only what became of it, and when, is a record.
@@ -126,12 +138,16 @@ fn is_known_by_something(entry: &Value) -> bool {
     };
     let mut fields = entry.as_object().into_iter().flatten();
     fields.any(|(field, value)| {
-        value.is_object() || has_any(&words(field), "replicas") || value.is_string() && !is_outcome(field)
+        value.is_object()
+            || has_any(&words(field), "replicas id index ordinal")
+            || value.is_string() && !is_outcome(field)
     })
 }
 
 fn has_ended(part: &Value) -> bool {
-    let mut texts = part.as_object().into_iter().flatten().filter(|(_, value)| value.is_string());
+    // Go writes a time that is not set as the year 1.
+    let is_set = |text: &str| !matches!(text, "" | "false" | "False") && !text.starts_with("0001-");
+    let mut texts = part.as_object().into_iter().flatten().filter(|(_, value)| value.as_str().is_some_and(is_set));
     texts.any(|(field, _)| {
         let name = words(field);
         let is_a_time = name.len() == 1 || has_any(&name, "at on time timestamp date");

@@ -1,8 +1,11 @@
 //! Replica counters, named as a Deployment or a StatefulSet names them.
 
-use super::words::is_in;
+use super::words::{has_any, words};
 use crate::k8s::object::Fields;
 use serde_json::Value;
+
+const CAPACITY: &str =
+    "addresses ips ports slots bytes capacity storage memory cpu cpus gpus connections size licenses quota";
 
 fn first_integer(holder: &Value, paths: &[&str]) -> Option<i64> {
     paths.iter().find_map(|path| holder.integer(path))
@@ -54,10 +57,8 @@ fn shortfall_in(status: &Value, desired: i64) -> Option<String> {
 
 /// An operator with several workloads often copies each one's counters into a field, or a list, of its status.
 pub fn shortfall_of_part(part: &Value) -> Option<String> {
-    match first_integer(part, &["desiredReplicas", "replicas"]) {
-        Some(desired) => shortfall_in(part, desired),
-        None => other_shortfall(part),
-    }
+    let desired = first_integer(part, &["desiredReplicas", "replicas"]);
+    desired.and_then(|desired| shortfall_in(part, desired)).or_else(|| other_shortfall(part))
 }
 
 /// Counters of anything else that are named in pairs, such as `readyInstances` beside `desiredInstances` or `instances`.
@@ -69,13 +70,12 @@ fn other_shortfall(holder: &Value) -> Option<String> {
             continue;
         };
         // Of addresses or bytes, the available ones are those that are not in use.
-        let runs =
-            *word != "available" || !is_in(noun, "addresses ips ports slots bytes capacity storage memory cpus gpus");
-        let totals = [
-            format!("desired{noun}"),
-            format!("expected{noun}"),
-            if runs { noun.to_lowercase() } else { String::new() },
-        ];
+        let runs = *word != "available" || !has_any(&words(noun), CAPACITY);
+        let mut totals = vec![format!("desired{noun}"), format!("expected{noun}")];
+        if runs {
+            let bare = noun.split_at_checked(1).map_or("replicas".into(), |(first, rest)| first.to_lowercase() + rest);
+            totals.extend([format!("total{noun}"), bare]);
+        }
         let (have, want) = match count.as_str().and_then(|text| text.split_once('/')) {
             // As kubectl prints it: 1/3.
             Some((have, want)) if runs => (have.parse().ok(), want.parse().ok()),
@@ -83,9 +83,9 @@ fn other_shortfall(holder: &Value) -> Option<String> {
         };
         if let (Some(have), Some(want)) = (have, want)
             && have < want
-            && noun != "Replicas"
+            && (noun != "Replicas" || count.is_string())
         {
-            let noun = if noun.is_empty() { String::new() } else { format!("{} ", noun.to_lowercase()) };
+            let noun = if noun.is_empty() { String::new() } else { format!("{} ", words(noun).join(" ")) };
             return Some(format!("{have} of {want} {noun}{word}"));
         }
     }
