@@ -22,7 +22,8 @@ fn ready() -> Value {
 fn applied(commit: &str, objects: &[&Object]) -> Value {
     let id = |it: &&Object| {
         let group = it.json["apiVersion"].as_str().unwrap().split_once('/').unwrap().0;
-        let (namespace, kind) = (it.json["metadata"]["namespace"].as_str().unwrap(), it.json["kind"].as_str().unwrap());
+        let (namespace, kind) =
+            (it.json["metadata"]["namespace"].as_str().unwrap_or(""), it.json["kind"].as_str().unwrap());
         json!({"id": format!("{namespace}_{}_{group}_{kind}", it.name()), "v": "v1"})
     };
     let mut entries = Vec::from_iter(objects.iter().map(id));
@@ -52,7 +53,8 @@ fn a_kustomization_is_not_ready_until_its_workloads_are() {
     let (ns, shop) = (Namespace::new(), Namespace::new());
     let (apps, web) = (kustomization(&ns, "apps"), broken(&shop, "a=b"));
     shop.create(deployment("neighbour", 1));
-    apps.set_status(applied(MINE, &[&web, &apps, &shop.create(deployment("idle", 0)), &shop.create(job("once"))]));
+    let once = shop.create_with_status(job("once"), job_complete());
+    apps.set_status(applied(MINE, &[&web, &apps, &shop.create(deployment("idle", 0)), &once]));
 
     let outcome = gate(&ns, &apps, "").look().assert_pending();
     assert_contains(&outcome.reasons(), &[&format!("deployment/web in namespace {}: 0 of 1", shop.name)]);
@@ -170,7 +172,7 @@ fn a_release_that_is_built_for_each_commit_must_reach_it_too() {
 }
 
 #[test]
-fn with_a_revision_the_workloads_of_a_deployed_custom_resource_count() {
+fn the_workloads_of_a_deployed_custom_resource_count() {
     let ns = Namespace::new();
     let widgets = Crd::unique().installed(&ns.cluster);
     let (apps, db) = (kustomization(&ns, "apps"), ns.create(widgets.object("db")));
@@ -180,7 +182,70 @@ fn with_a_revision_the_workloads_of_a_deployed_custom_resource_count() {
     apps.set_status(applied(MINE, &[&db]));
     let look = || gate(&ns, &apps, "--revision=0a1b2c3").env("WAIT_SETTLE", "0").look();
     assert_contains(&look().assert_pending().reasons(), &["deployment/worker: 0 of 1"]);
+    gate(&ns, &apps, "").look().assert_pending();
     worker.set_status(deployment_status(1, 1, 1));
+    look().assert_ready();
+
+    // Its workloads are ready, and still the last commit's.
+    db.set_status(ready()).patch(json!({"spec": {"image": "db:2"}}));
+    assert_contains(&look().assert_pending().reasons(), &["/db", "generation 2"]);
+    worker.set_status(deployment_status(1, 1, 0));
+    db.patch(json!({"metadata": {"annotations": {"argocd.argoproj.io/ignore-healthcheck": "true"}}}));
+    look().assert_ready();
+}
+
+#[test]
+fn so_do_those_of_one_with_no_namespace() {
+    let (ns, mesh) = (Namespace::new(), Namespace::new());
+    let stacks = Crd { namespaced: false, ..Crd::unique() }.installed(&ns.cluster);
+    let (apps, stack) = (kustomization(&ns, "apps"), ns.cluster.create(stacks.object("mesh")));
+    let agent = mesh.create_with_status(deployment("agent", 1).owned_by(&stack), deployment_status(1, 1, 0));
+    apps.set_status(applied(MINE, &[&stack]));
+    let look = || gate(&ns, &apps, "--revision=0a1b2c3").env("WAIT_SETTLE", "0").look();
+    assert_contains(&look().assert_pending().reasons(), &["deployment/agent"]);
+    agent.set_status(deployment_status(1, 1, 1));
+    look().assert_ready();
+}
+
+#[test]
+fn a_kustomizations_jobs_must_complete_and_its_sources_be_fetched() {
+    let ns = Namespace::new();
+    let sources = Crd::new("OCIRepository", "source.toolkit.fluxcd.io").shared();
+    let fetched = ready().with(json!({"artifact": {"revision": "v2"}}));
+    let (apps, chart) = (kustomization(&ns, "apps"), ns.create_with_status(sources.object("chart"), fetched));
+    let migrate = ns.create_with_status(job("migrate"), job_failed("BackoffLimitExceeded"));
+    let parked = ns.create(job("parked").with_spec(json!({"suspend": true})));
+    apps.set_status(applied(MINE, &[&chart, &migrate, &parked]));
+    let look = || gate(&ns, &apps, "--revision=0a1b2c3").look();
+    assert_contains(&look().assert_pending().reasons(), &["job/migrate: BackoffLimitExceeded"]);
+    // As its TTL would.
+    migrate.delete();
+    look().assert_ready();
+    chart.set_status(conditions(&[("Ready", "False")]));
+    assert_contains(&look().assert_pending().reasons(), &["ocirepository/chart"]);
+}
+
+#[test]
+fn an_application_set_leads_on_to_its_applications() {
+    let ns = Namespace::new();
+    let spec = json!({"source": {"repoURL": "r", "targetRevision": "main"}, "destination": {"name": "in-cluster"}});
+    let listing = |kind: &str| json!({"resources": [{"group": "argoproj.io", "kind": kind, "namespace": ns.name, "name": "shop"}]});
+    let at = |commit: &str| json!({"sync": {"status": "Synced", "revision": commit, "comparedTo": spec}, "health": {"status": "Healthy"}});
+    let application = |name: &str, status: Value| {
+        ns.create(applications().object(name).with(json!({"spec": spec, "status": status})))
+    };
+    let (root, shop) =
+        (application("root", at(MINE).with(listing("ApplicationSet"))), application("shop", at(EARLIER)));
+    let set = Crd::new("ApplicationSet", "argoproj.io").shared().object("shop");
+    ns.create_with_status(set, conditions(&[("ResourcesUpToDate", "True")]).with(listing("Application")));
+
+    let look = || gate(&ns, &root, "--revision=0a1b2c3").look();
+    assert_contains(&look().assert_pending().reasons(), &["application/shop: it is at 1111111"]);
+    shop.patch(json!({"status": at(MINE)}));
+    look().assert_ready();
+    shop.patch(json!({"status": {"health": {"status": "Degraded"}}}));
+    look().assert_pending();
+    shop.patch(json!({"metadata": {"annotations": {"argocd.argoproj.io/ignore-healthcheck": "true"}}}));
     look().assert_ready();
 }
 
@@ -214,7 +279,8 @@ fn a_helm_release_leads_to_what_has_its_labels() {
         releases.object("shop").with_spec(json!({"targetNamespace": shop.name})),
         ready().with(history),
     );
-    let web = broken(&shop, &format!("helm.toolkit.fluxcd.io/name=shop,helm.toolkit.fluxcd.io/namespace={}", ns.name));
+    let labels = format!("helm.toolkit.fluxcd.io/name=shop,helm.toolkit.fluxcd.io/namespace={}", ns.name);
+    let web = broken(&shop, &labels);
     shop.create(
         deployment("namesake", 1).labelled("helm.toolkit.fluxcd.io/name=shop,helm.toolkit.fluxcd.io/namespace=other"),
     );
@@ -233,7 +299,15 @@ fn a_helm_release_leads_to_what_has_its_labels() {
     );
     release.set_status(ready());
     web.set_status(deployment_status(1, 1, 1));
-    gate(&ns, &release, &format!("--revision={MINE}")).env("WAIT_SETTLE", "0").look().assert_ready();
+    let look = || gate(&ns, &release, &format!("--revision={MINE}")).env("WAIT_SETTLE", "0").look();
+    look().assert_ready();
+
+    let db = shop.create(Crd::unique().installed(&ns.cluster).object("db").labelled(&labels));
+    let worker = shop.create(deployment("worker", 1).owned_by(&db));
+    assert_contains(&look().assert_pending().reasons(), &["deployment/worker"]);
+    worker.delete();
+    release.set_status(json!({"inventory": applied(MINE, &[&worker])["inventory"]}));
+    assert_contains(&look().assert_pending().reasons(), &["deployment/worker", "not found"]);
 }
 
 #[test]

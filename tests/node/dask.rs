@@ -10,7 +10,7 @@ use crate::harness::{assert_mentions, eventually};
 
 const TARGET: &str = "daskclusters.kubernetes.dask.org/calc";
 
-fn cluster(worker: Value) -> Value {
+pub fn cluster(worker: Value) -> Value {
     let selector = json!({"dask.org/cluster-name": "calc", "dask.org/component": "scheduler"});
     let service = json!({"type": "ClusterIP", "selector": selector, "ports": [{"name": "tcp-comm", "port": 8786}]});
     let scheduler = json!({"spec": pod_spec(probed("true")), "service": service});
@@ -19,13 +19,13 @@ fn cluster(worker: Value) -> Value {
 }
 
 /// With a probe, no settling gives the operator time to catch up.
-fn probed(script: &str) -> Value {
+pub fn probed(script: &str) -> Value {
     json!({"readinessProbe": {"exec": {"command": shell(script)}, "periodSeconds": 1, "timeoutSeconds": 30}})
 }
 
 /// The operator writes `Pending` once it has made its objects, and `Running` when it sees its Service. If those come in
 /// the wrong order, it has to be shown the Service again.
-fn await_running(namespace: &Namespace) {
+pub fn await_running(namespace: &Namespace) {
     eventually("the operator to call it Running", || {
         if namespace.get(TARGET)["status"]["phase"] == "Pending" {
             namespace.kubectl(&["annotate", "service/calc-scheduler", "kopf.zalando.org/last-handled-configuration-"]);
@@ -35,7 +35,7 @@ fn await_running(namespace: &Namespace) {
     });
 }
 
-fn ready_workers(namespace: &Namespace) -> usize {
+pub fn ready_workers(namespace: &Namespace) -> usize {
     let workers = namespace.list("deployments", "dask.org/component=worker");
     workers.iter().filter(|worker| worker["status"]["availableReplicas"] == 1).count()
 }

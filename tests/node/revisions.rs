@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::dask;
 use crate::harness::application::Application;
 use crate::harness::assert_mentions;
 use crate::harness::gate::start_gate;
@@ -116,7 +117,8 @@ fn a_revert_of_what_could_not_be_applied_passes() {
     assert_mentions(&wait("reverts", &bad, &["--fail-stuck-after=3s"]).finish().expect_failure(), &["the last sync"]);
     let revert = push(&repository, "app", map("good"));
     shop.resume();
-    wait("reverts", &revert, &["--fail-stuck-after=3s"]).finish().expect_success();
+    let finished = wait("reverts", &revert, &["--fail-stuck-after=3s"]).finish();
+    assert_mentions(&finished.stderr, &["passed after", "the last sync, of another revision, failed"]);
     assert_eq!(shop.status()["operationState"]["phase"], "Failed");
 }
 
@@ -182,6 +184,43 @@ fn an_app_of_apps_answers_for_its_children() {
     waiting.assert_still_waiting();
     child.resume();
     assert_mentions(&waiting.finish().expect_failure(), &["pod/web-", "in namespace child", UNPULLABLE_IMAGE]);
+}
+
+#[test]
+fn the_applications_of_an_application_set_are_children_too() {
+    let (_namespace, repository) = (Namespace::restricted("member"), Repository::empty());
+    let member = application("member", json!({"source": source(&repository, "app")}));
+    let template = json!({"metadata": {"name": "member"}, "spec": member["spec"]});
+    let spec = json!({"generators": [{"list": {"elements": [{"name": "member"}]}}], "template": template});
+    push(&repository, "apps", object("argoproj.io/v1alpha1", "ApplicationSet", "set", json!({"spec": spec})));
+    let good = push(&repository, "app", web("1", json!({})));
+    let parent = create("sets", json!({"source": source(&repository, "apps"), "destination": {"namespace": "argocd"}}));
+    wait("sets", &good, &[]).finish().expect_success();
+
+    let bad = push(&repository, "app", web("2", unpullable()));
+    parent.resume();
+    let mut waiting = wait("sets", &bad, &["--fail-stuck-after=3s"]);
+    waiting.await_stderr(&format!("application/member: it is at {}", &good[..12]));
+    Application::existing("member").resume();
+    assert_mentions(&waiting.finish().expect_failure(), &["pod/web-", "in namespace member", UNPULLABLE_IMAGE]);
+}
+
+#[test]
+fn a_commit_that_edits_a_custom_resource_waits_for_its_operator() {
+    let (namespace, repository) = (Namespace::restricted("operated"), Repository::empty());
+    let cluster =
+        |workers: u8| dask::cluster(dask::probed("true")).with(json!({"spec": {"worker": {"replicas": workers}}}));
+    let first = push(&repository, "app", cluster(1));
+    let calc = create("operated", json!({"source": source(&repository, "app")}));
+    calc.await_synced_and_healthy(&first);
+    dask::await_running(&namespace);
+
+    let more = push(&repository, "app", cluster(3));
+    let waiting = wait("operated", &more, &[]);
+    calc.resume();
+    let finished = waiting.finish();
+    assert_eq!(dask::ready_workers(&namespace), 3, "{}", finished.stderr);
+    finished.expect_success();
 }
 
 /// Argo CD reaches the node's own cluster by another address, and so takes it for another.

@@ -12,8 +12,9 @@ A scope is a namespace, or "*" for the cluster. No names means every object.
   {{- $withCauses := include "readygate._kindsWithCauses" . | splitList " " -}}
   {{- $ownersOf := dict "Pod" (list "apps/replicasets" "apps/deployments" "apps/statefulsets" "apps/daemonsets")
     "ReplicaSet" (list "apps/replicasets" "apps/deployments") "Deployment" (list "apps/replicasets") -}}
-  {{- $childrenOf := dict "argoproj.io" (list "argoproj.io/applications")
-    "kustomize.toolkit.fluxcd.io" (list "kustomize.toolkit.fluxcd.io/kustomizations" "helm.toolkit.fluxcd.io/helmreleases") -}}
+  {{- $childrenOf := dict "argoproj.io" (list "argoproj.io/applications" "argoproj.io/applicationsets")
+    "kustomize.toolkit.fluxcd.io" (list "kustomize.toolkit.fluxcd.io/kustomizations" "helm.toolkit.fluxcd.io/helmreleases"
+      "source.toolkit.fluxcd.io/gitrepositories" "source.toolkit.fluxcd.io/ocirepositories") -}}
   {{- $settles := not (regexMatch `^\s*(0+(\.0*)?\s*[a-z]*\s*)+$` (toString (dig "settle" "10s" $gate.given))) -}}
   {{- $appsWorkloads := list "apps/deployments" "apps/statefulsets" "apps/daemonsets" -}}
   {{- $catalogued := printf "^(%s)$" (include "readygate._catalogued" . | replace "\n" "|") -}}

@@ -30,7 +30,7 @@ impl Ancestry {
         let (mut ancestors, mut next) = (Vec::new(), Vec::from_iter(&candidate.owners));
         let mut seen = BTreeSet::new();
         while let Some(link) = next.pop() {
-            if seen.insert(&link.uid) {
+            if link.uid.is_empty() || seen.insert(&link.uid) {
                 next.extend(self.owners_by_uid.get(&link.uid).into_iter().flatten());
                 ancestors.push(link);
             }
@@ -72,7 +72,7 @@ impl<A: Api> Descent<'_, A> {
         let mut ancestry = Ancestry::default();
         // With several roots, one may own another.
         let is_the_top = |link: &Link| link.uid.is_empty() || claims.roots.iter().all(|root| root.fact.uid == link.uid);
-        let reaches_cluster = claims.roots.iter().any(|root| !root.resource.namespaced);
+        let reaches_cluster = claims.places.keys().any(|(_, namespace)| namespace.is_none());
         while claims.follows_owners() {
             let links = candidates.iter().flat_map(|candidate| ancestry.of(candidate)).filter(|link| !is_the_top(link));
             let mut unlisted: BTreeSet<Lineage> = links.map(|link| lineage(&link.reference)).collect();
@@ -84,7 +84,8 @@ impl<A: Api> Descent<'_, A> {
             let list = async |lineage: Lineage| {
                 let mut each = |Seen { object, .. }| {
                     let namespace = if object.namespace().is_empty() { &lineage.2 } else { object.namespace() };
-                    let links: Vec<Link> = owners::all(&object).map(|owner| Link::to(owner, namespace)).collect();
+                    let owners = owners::all(&object).map(|owner| Link::to(owner, namespace));
+                    let links: Vec<Link> = owners.chain(Link::to_helm_release(&object)).collect();
                     if !links.is_empty() {
                         found.borrow_mut().owners_by_uid.insert(object.uid().into(), links);
                     }

@@ -1,16 +1,17 @@
-//! From Applications, Kustomizations and HelmReleases to their inventories, and through any others that those name.
+//! From Applications, Kustomizations and HelmReleases to their inventories, and through the custom resources that those name.
 
 use super::claims::{Claim, Claims, reference_to};
-use super::{Descendant, Descent, only_named};
+use super::{Descendant, Descent, candidate::Link, only_named};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
-use crate::k8s::object::Fields;
+use crate::k8s::{builtins::is_builtin_group, object::Fields, resource::Resource};
+use crate::model::criteria::Criteria;
 use crate::model::custom::{Custom, Deployed, Reference, Source};
 use crate::model::evidence::Root;
 use crate::model::fact::{Entry, Fact, Judgement};
-use crate::model::update::Seen;
+use crate::model::{update::Seen, verdict::Verdict};
 use crate::plan::permission::Permission;
 use crate::readiness::gitops::{self, revision};
-use crate::readiness::{Case, reduce};
+use crate::readiness::{Case, custom, reduce};
 use crate::text::abridge;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -34,7 +35,7 @@ impl<A: Api> Descent<'_, A> {
         // Flux's first Kustomization deploys itself, so circles are the rule.
         while !wave.is_empty() {
             wave.retain(|(reference, claim)| followed.insert((claim.root, reference.clone())));
-            let read = self.read_applications(wave.iter().map(|(reference, _)| reference).collect()).await?;
+            let read = self.read_custom(wave.iter().map(|(reference, _)| reference).collect()).await?;
             for (reference, claim) in std::mem::take(&mut wave) {
                 let root = &claims.roots[claim.root];
                 let mut entry = match read.get(&reference).cloned() {
@@ -67,15 +68,42 @@ impl<A: Api> Descent<'_, A> {
         let has_revision = claims.roots[claim.root].revision.is_some();
         let mut children = Vec::new();
         for (child, is_needed) in inventory.objects.iter().filter(|_| has_revision || self.seeks_trouble) {
-            if gitops::deploys(&child.group, &child.kind) && child != reference {
+            let is_followed = if has_revision { gitops::is_child } else { gitops::deploys };
+            if is_followed(&child.group, &child.kind) && child != reference {
                 children.push((child.clone(), Claim { counts: claim.counts && has_revision && *is_needed, ..claim }));
             }
         }
         children
     }
 
-    /// Leaves out those that are suspended, and so follow no commit. One that is not there has no uid.
-    async fn read_applications(&self, references: BTreeSet<&Reference>) -> Result<Read, Error> {
+    /// A custom resource's workloads stay ready at the last commit until its operator acts. So each one that is deployed,
+    /// and is among the `owners` of some workload, must be ready too.
+    pub(super) async fn ask_operators(
+        &self,
+        owners: impl Iterator<Item = &Link>,
+        claims: &mut Claims<'_>,
+    ) -> Result<(), Error> {
+        let mut roots: BTreeMap<Reference, BTreeSet<usize>> = BTreeMap::new();
+        for owner in owners.filter(|it| !it.uid.is_empty() && !is_builtin_group(&it.reference.group)) {
+            let Some((reference, laid)) = claims.to_owner(&owner.reference) else { continue };
+            for claim in laid.iter().filter(|claim| claim.counts) {
+                roots.entry(reference.clone()).or_default().insert(claim.root);
+            }
+        }
+        let read = self.read_custom(roots.keys().collect()).await?;
+        for (reference, root) in roots.iter().flat_map(|(it, roots)| roots.iter().map(move |root| (it, *root))) {
+            match read.get(reference).cloned() {
+                None => claims.give_up(reference),
+                Some(Err(rule)) => _ = claims.findings[root].missing_rules.insert(rule),
+                Some(Ok(entry)) if entry.verdict.is_ready() => {}
+                Some(Ok(entry)) => claims.findings[root].found.push(Descendant::with_no_pods(entry, true)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves out those that are ignored, or suspended and so follow no commit. One that is not there has no uid.
+    async fn read_custom(&self, references: BTreeSet<&Reference>) -> Result<Read, Error> {
         let mut lists: BTreeMap<(&str, &str, &str), Vec<&Reference>> = BTreeMap::new();
         for reference @ Reference { group, kind, key } in references {
             lists.entry((group, kind, key.namespace())).or_default().push(reference);
@@ -89,23 +117,42 @@ impl<A: Api> Descent<'_, A> {
                 let mut each = |seen: Seen| {
                     let object = &seen.object;
                     let Some(reference) = part.iter().find(|it| it.key.name() == object.name()) else { return };
-                    if object.is_true("spec.suspend") {
+                    if object.is_true("spec.suspend") || gitops::is_ignored(object) {
                         read.remove(reference);
-                    } else if let Judgement::Verdict(mut verdict) = Case::new(&resource, object, &criteria).judge() {
-                        verdict.reason = abridge(&verdict.reason, reduce::MAX_REASON_BYTES).into();
-                        let details = reduce::custom_details(&resource, &seen, self.plan.patience);
-                        let fact = Rc::new(Fact { details, ..reduce::identify(&resource, object) });
-                        read.insert((*reference).clone(), Ok(Entry { resource: resource.clone(), fact, verdict }));
+                    } else if let Some(entry) = self.judge(&resource, &seen, &criteria) {
+                        read.insert((*reference).clone(), Ok(entry));
                     }
                 };
                 let name = if let [only] = part { Some(only.key.name()) } else { None };
-                let selection = Selection { name, ..Selection::of(&resource, Some(namespace)) };
+                // Its managedFields tell when it was last edited.
+                let selection = Selection {
+                    name,
+                    unread: &[],
+                    ..Selection::of(&resource, resource.namespaced.then_some(namespace))
+                };
                 if let Some(rule) = self.list(selection, &mut each).await? {
                     read.extend(part.iter().map(|reference| ((*reference).clone(), Err(rule.clone()))));
                 }
             }
         }
         Ok(read)
+    }
+
+    fn judge(&self, resource: &Rc<Resource>, seen: &Seen, criteria: &Criteria) -> Option<Entry> {
+        let (case, details) =
+            (Case::new(resource, &seen.object, criteria), reduce::custom_details(resource, seen, self.plan.patience));
+        let fact = Rc::new(Fact { details, ..reduce::identify(resource, &seen.object) });
+        let Judgement::Verdict(mut verdict) = case.judge() else { return None };
+        if custom::is_under_general_rule(resource, &seen.object) && (verdict.is_ready() || case.lacks_only_evidence()) {
+            verdict = match fact.custom().and_then(|custom| custom.undated.as_ref()) {
+                Some(undated) if !undated.left.is_zero() => {
+                    Verdict::pending("its spec has changed, and its operator may be yet to act")
+                }
+                _ => Verdict::ready("its workloads decide"),
+            };
+        }
+        verdict.reason = abridge(&verdict.reason, reduce::MAX_REASON_BYTES).into();
+        Some(Entry { resource: resource.clone(), fact, verdict })
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Below, Descendant, OTHERS, WORKLOADS, is_counted_kind, only_named};
 use crate::k8s::resource::Resource;
 use crate::model::custom::{Deployed, Inventory, Reference};
 use crate::model::evidence::Root;
-use crate::model::fact::{Fact, Key};
+use crate::model::fact::Fact;
 use crate::readiness::gitops;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -28,11 +28,9 @@ pub struct Claims<'a> {
     /// The roots that own, as against those that deploy.
     by_uid: BTreeMap<&'a str, Vec<usize>>,
     by_name: BTreeMap<Reference, Vec<Claim>>,
-    /// By the namespace and the name of a HelmRelease.
-    by_release: BTreeMap<Key, Vec<Claim>>,
-    /// By namespace, the roots that have deployed a custom resource there whose workloads count.
+    /// By namespace, the roots that have deployed a custom resource there whose workloads count. "" is the cluster.
     deployed_owners: BTreeMap<Box<str>, BTreeSet<usize>>,
-    /// What a Kustomization lists and we have yet to come across. Nothing else would notice that it is gone.
+    /// What Flux lists and we have yet to come across. Nothing else would notice that it is gone.
     pub awaited: BTreeMap<Reference, Vec<usize>>,
 }
 
@@ -42,10 +40,9 @@ pub fn reference_to(resource: &Resource, fact: &Fact) -> Reference {
 
 impl<'a> Claims<'a> {
     pub fn new(roots: &'a [Root], seeks_trouble: bool) -> Self {
-        let (places, by_uid, by_name, by_release, deployed_owners, awaited) = Default::default();
+        let (places, by_uid, by_name, deployed_owners, awaited) = Default::default();
         let findings = roots.iter().map(|_| Below::default()).collect();
-        let mut claims =
-            Claims { roots, findings, places, seeks_trouble, by_uid, by_name, by_release, deployed_owners, awaited };
+        let mut claims = Claims { roots, findings, places, seeks_trouble, by_uid, by_name, deployed_owners, awaited };
         for (root, Root { resource, fact, .. }) in roots.iter().enumerate() {
             if fact.custom().is_none_or(|custom| *custom.deployed() == Deployed::Nothing) {
                 claims.by_uid.entry(&fact.uid).or_default().push(root);
@@ -59,36 +56,57 @@ impl<'a> Claims<'a> {
 
     fn look_in(&mut self, namespace: Option<&str>, root: usize) {
         let others = if self.seeks_trouble { &OTHERS[..] } else { &[] };
-        for kind in WORKLOADS.iter().chain(others) {
-            self.places.entry((kind, namespace.map(Into::into))).or_default().insert(root);
-        }
+        WORKLOADS.iter().chain(others).for_each(|kind| self.look_for(kind, namespace, root));
+    }
+
+    fn look_for(&mut self, kind: &'static str, namespace: Option<&str>, root: usize) {
+        self.places.entry((kind, namespace.map(Into::into))).or_default().insert(root);
     }
 
     /// For the root, or for an `application` below it.
     pub fn add_inventory(&mut self, application: &Reference, inventory: &Inventory, claim: Claim) {
+        // Otherwise the root goes by its status, and all this serves only to find trouble.
+        let Root { resource, revision, .. } = &self.roots[claim.root];
+        let counts = claim.counts && (revision.is_some() || gitops::is_kustomization(&resource.group, &resource.kind));
         if let Some(namespace) = &inventory.release_namespace {
-            self.by_release.entry(application.key.clone()).or_default().push(claim);
+            self.by_name.entry(application.clone()).or_default().push(claim);
             self.look_in(Some(namespace), claim.root);
+            if counts && inventory.objects.is_empty() {
+                self.deployed_owners.entry(namespace.clone()).or_default().insert(claim.root);
+            }
         }
-        for (object, is_needed) in inventory.objects.iter().filter(|(it, _)| !gitops::deploys(&it.group, &it.kind)) {
+        for (object, is_needed) in inventory.objects.iter().filter(|(it, _)| !gitops::is_child(&it.group, &it.kind)) {
             let is_builtin = |kind: &&str| *kind == &*object.kind && !object.group.contains('.');
             let (kind, namespace) = (WORKLOADS.into_iter().chain(OTHERS).find(is_builtin), object.key.namespace());
-            // What a custom resource owns takes many more lists to find, so it counts only towards a revision.
-            let counts = claim.counts && *is_needed && (kind.is_some() || self.roots[claim.root].revision.is_some());
+            // Argo CD and Helm wait for a Job themselves, or have been told not to.
+            let is_left_to_us = kind != Some("Job") || gitops::is_kustomization(&application.group, &application.kind);
+            let counts = counts && *is_needed && is_left_to_us;
             self.by_name.entry(object.clone()).or_default().push(Claim { counts, ..claim });
             match kind {
-                None if counts => {
-                    self.deployed_owners.entry(namespace.into()).or_default().insert(claim.root);
-                    self.look_in(Some(namespace), claim.root);
-                }
-                Some("Job") | None if !self.seeks_trouble => {}
-                Some(kind) => _ = self.places.entry((kind, Some(namespace.into()))).or_default().insert(claim.root),
-                None => self.look_in(Some(namespace), claim.root),
+                Some("Job") | None if !counts && !self.seeks_trouble => {}
+                Some(kind) => self.look_for(kind, Some(namespace), claim.root),
+                None if !namespace.is_empty() => self.look_in(Some(namespace), claim.root),
+                // A list of every Pod in the cluster would cost too much.
+                None if counts => WORKLOADS.into_iter().for_each(|kind| self.look_for(kind, None, claim.root)),
+                None => {}
             }
-            if counts && &*object.group == "apps" && gitops::is_kustomization(&application.group, &application.kind) {
+            if counts && kind.is_none() {
+                self.deployed_owners.entry(namespace.into()).or_default().insert(claim.root);
+            } else if counts && &*object.group == "apps" && application.group.ends_with(gitops::FLUX) {
                 self.awaited.entry(object.clone()).or_default().push(claim.root);
             }
         }
+    }
+
+    /// The claims to an owner by its name, and the name that they know it by. A link does not say if it has a namespace.
+    pub fn to_owner(&self, Reference { group, kind, key }: &Reference) -> Option<(&Reference, &Vec<Claim>)> {
+        let in_namespace =
+            |namespace: &str| self.by_name.get_key_value(&Reference::new(group, kind, namespace, key.name()));
+        in_namespace(key.namespace()).or_else(|| in_namespace(""))
+    }
+
+    pub fn give_up(&mut self, object: &Reference) {
+        self.by_name.remove(object);
     }
 
     pub fn names(&self, object: &Reference) -> bool {
@@ -103,7 +121,7 @@ impl<'a> Claims<'a> {
     pub fn may_own_in(&self, root: usize, namespace: &str) -> bool {
         let Root { resource, fact, .. } = &self.roots[root];
         self.is_owner(root) && (!resource.namespaced || fact.key.namespace() == namespace)
-            || self.deployed_owners.get(namespace).is_some_and(|roots| roots.contains(&root))
+            || [namespace, ""].iter().any(|it| self.deployed_owners.get(*it).is_some_and(|roots| roots.contains(&root)))
     }
 
     pub fn follows_owners(&self) -> bool {
@@ -112,19 +130,20 @@ impl<'a> Claims<'a> {
 
     /// Gives `candidate` to each root that has a claim to it or to one of its `ancestors`. Returns whether any has.
     pub fn award(&mut self, candidate: &Candidate, ancestors: &[&Link]) -> bool {
-        let mut claims: Vec<Claim> = self.by_name.get(&candidate.reference).cloned().unwrap_or_default();
-        claims.extend(candidate.release.iter().filter_map(|release| self.by_release.get(release)).flatten());
+        let direct: Vec<Claim> = self.by_name.get(&candidate.reference).cloned().unwrap_or_default();
+        let mut claims = direct.clone();
         for Link { uid, reference } in ancestors {
             claims
                 .extend(self.by_uid.get(&**uid).into_iter().flatten().map(|root| Claim { root: *root, counts: true }));
             // An owner is matched by its uid wherever there is one, since its name may have been used before.
-            let by_name = self.by_name.get(reference).into_iter().flatten();
+            let by_name = self.to_owner(reference).into_iter().flat_map(|(_, claims)| claims);
             claims.extend(by_name.filter(|claim| uid.is_empty() || !self.is_owner(claim.root)));
         }
-        let can_count = is_counted_kind(&candidate.descendant.entry.resource);
+        // An operator's Jobs come and go. One that an inventory names is part of the release.
+        let weighty = if is_counted_kind(&candidate.descendant.entry.resource) { &claims } else { &direct };
         for root in BTreeSet::from_iter(claims.iter().map(|claim| claim.root)) {
             let is_heeded = !candidate.is_ignored || self.is_owner(root);
-            let counts = can_count && claims.iter().any(|claim| claim.root == root && claim.counts);
+            let counts = weighty.iter().any(|claim| claim.root == root && claim.counts);
             if is_heeded {
                 self.findings[root].found.push(Descendant { counts, ..candidate.descendant.clone() });
             }

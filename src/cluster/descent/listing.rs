@@ -7,7 +7,7 @@ use crate::cluster::{api::Api, error::Error, reader::Selection};
 use crate::k8s::{object::Fields, owners, owners::Owner, resource::Resource};
 use crate::model::criteria::Criteria;
 use crate::model::custom::Reference;
-use crate::model::fact::{Entry, Judgement, Key, Template};
+use crate::model::fact::{Entry, Judgement, Template};
 use crate::model::update::Seen;
 use crate::model::verdict::{State, Verdict};
 use crate::plan::permission::Permission;
@@ -61,7 +61,7 @@ impl<A: Api> Descent<'_, A> {
                 return;
             }
             listed.present.extend(claims.awaited.contains_key(&reference).then(|| reference.clone()));
-            let is_related = claims.names(&reference) || seen.object.label(gitops::RELEASE_LABELS[1]).is_some();
+            let is_related = claims.names(&reference) || gitops::helm_release_of(&seen.object).is_some();
             if is_related || owners::all(&seen.object).next().is_some() {
                 listed.candidates.extend(self.candidate(&resource, reference, &seen, &criteria));
             }
@@ -92,17 +92,17 @@ impl<A: Api> Descent<'_, A> {
                 owners.extend(owners::workload(object).filter(|workload| workload.uid.is_empty()));
                 is_bare(object) && (pod::is_unready(object) || trouble::crashes(object) > 0)
             }
+            ("Job", _) if object.is_true("spec.suspend") => false,
             ("Job", _) => verdict.state != State::Ready && owners::controller_of_kind(object, "CronJob").is_none(),
             // A new DaemonSet wants no Pods until its controller has counted the nodes.
             ("DaemonSet", Some(pods)) => pods.desired > 0 || pods.template == Template::Unobserved,
             (_, pods) => pods.as_ref().is_none_or(|pods| pods.desired > 0),
         };
-        let [namespace, name] = gitops::RELEASE_LABELS.map(|label| object.label(label));
+        let links = owners.into_iter().map(|owner| Link::to(owner, object.namespace()));
         is_of_interest.then(|| Candidate {
             reference,
-            owners: owners.into_iter().map(|owner| Link::to(owner, object.namespace())).collect(),
-            release: namespace.zip(name).map(|(namespace, name)| Key::new(namespace, name)),
-            is_ignored: object.annotation("argocd.argoproj.io/ignore-healthcheck") == Some("true"),
+            owners: links.chain(Link::to_helm_release(object)).collect(),
+            is_ignored: gitops::is_ignored(object),
             descendant: Descendant {
                 counts: false,
                 settles: verdict.is_ready() && !settle.is_zero() && case.rests_on_own_rule(),

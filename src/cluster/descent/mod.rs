@@ -23,7 +23,7 @@ use std::{collections::BTreeSet, rc::Rc};
 
 /// The kinds that can hold a custom resource back.
 pub const WORKLOADS: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
-/// These can only be in trouble. The Pods are those of none of the other kinds.
+/// These can only be in trouble, but for a Kustomization's own Jobs. The Pods are those of none of the other kinds.
 pub const OTHERS: [&str; 2] = ["Job", "Pod"];
 const AT_ONCE: usize = 8;
 
@@ -71,6 +71,8 @@ impl<A: Api> Descent<'_, A> {
         self.follow_applications(&mut claims).await?;
         let candidates = self.candidates(&mut claims).await?;
         let ancestry = self.ancestry(&candidates, &claims).await;
+        let workloads = candidates.iter().filter(|it| is_counted_kind(&it.descendant.entry.resource));
+        self.ask_operators(workloads.flat_map(|it| ancestry.of(it)), &mut claims).await?;
         for candidate in &candidates {
             if !claims.award(candidate, &ancestry.of(candidate)) {
                 ancestry.note_gaps(candidate, &mut claims)?;

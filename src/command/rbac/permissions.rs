@@ -55,10 +55,13 @@ pub fn of(plan: &Plan, settings: &Settings, home: &str) -> Result<Vec<Permission
 /// The children of an app of apps usually stand beside it, under names that only the cluster knows.
 fn on_children(parent: &Resource, namespace: Option<&str>) -> Vec<Permission> {
     let kinds: &[(&str, &str)] = match parent.group.as_str() {
-        gitops::ARGO_CD => &[(gitops::ARGO_CD, "applications")],
-        group @ "kustomize.toolkit.fluxcd.io" => {
-            &[(group, "kustomizations"), ("helm.toolkit.fluxcd.io", "helmreleases")]
-        }
+        gitops::ARGO_CD => &[(gitops::ARGO_CD, "applications"), (gitops::ARGO_CD, "applicationsets")],
+        group @ "kustomize.toolkit.fluxcd.io" => &[
+            (group, "kustomizations"),
+            ("helm.toolkit.fluxcd.io", "helmreleases"),
+            ("source.toolkit.fluxcd.io", "gitrepositories"),
+            ("source.toolkit.fluxcd.io", "ocirepositories"),
+        ],
         _ => &[],
     };
     let resource = |(group, plural): &(&str, &str)| Resource {

@@ -46,7 +46,8 @@ pub fn with_workloads(record: &Record, custom: &Custom, own: &Verdict) -> (Verdi
         return (Verdict::pending(reason), Some(at.min(record.as_of + LONGEST_POLL)));
     }
     let desired = workloads.iter().map(|workload| workload.desired).sum();
-    settling::of_workload(record, desired, &Verdict::ready(all_ready), None, false)
+    let caveat = own.caveat.filter(|_| own.is_ready());
+    settling::of_workload(record, desired, &Verdict { caveat, ..Verdict::ready(all_ready) }, None, false)
 }
 
 /// Whether an edit that the status may not show matters. A kind with no status has none to write, but its workloads may be about to change.

@@ -18,6 +18,7 @@ pub struct Rule {
     pub provisional_fail_on: Vec<Clause>,
     pub pending_on: Vec<Clause>,
     pub stuck_on: Vec<Clause>,
+    pub warn_on: Vec<Clause>,
     /// The key `for`.
     pub all_of: Vec<Clause>,
     /// The key `forAny`.
@@ -64,6 +65,11 @@ impl Rule {
             && count != verdict
         {
             verdict = evaluate::both(verdict, count);
+        }
+        if verdict.is_ready()
+            && let Some(warning) = first_held(&self.warn_on, object)
+        {
+            return Verdict::ready(format!("{}, though {warning}", verdict.reason)).with(Caveat::Warning);
         }
         if !verdict.is_ready() && !general::has_status(object) { Verdict::pending("no status yet") } else { verdict }
     }

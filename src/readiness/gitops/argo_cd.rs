@@ -19,6 +19,11 @@ pub fn application(object: &Value) -> Release {
     }
 }
 
+/// It lists its Applications as they list their objects: applicationset/status/resource_status.go.
+pub fn application_set(object: &Value) -> Release {
+    Release { deployed: Deployed::Here(inventory(object)), ..Release::default() }
+}
+
 /// What was last compared. A commit that changes nothing starts no sync, so the last sync may never name it.
 fn sources(object: &Value) -> Vec<Source> {
     // A comparison that fails leaves the name of the branch in the place of its commit.
@@ -44,13 +49,15 @@ fn origin(source: &Value) -> String {
     let url = source.text("repoURL").to_ascii_lowercase();
     let address = url.split_once("://").map_or(&*url, |(_, address)| address);
     let address = address.split_once('@').map_or(address, |(_, address)| address);
-    let repository = address.trim_end_matches('/').trim_end_matches(".git").replace(':', "/");
-    // No status says which branch HEAD is. It is nearly always one of these, and a wrong guess passes nothing.
+    // SSH and HTTPS may each have their own port. With no scheme, a colon begins the path.
+    let (host, path) = address.split_once(if url.contains("://") { '/' } else { ':' }).unwrap_or((address, ""));
+    let (host, path) = (host.split(':').next().unwrap_or(host), path.trim_matches('/').trim_end_matches(".git"));
+    // No status says which branch HEAD is. It is nearly always one of these.
     let branch = match source.text("targetRevision").trim_start_matches("refs/heads/") {
         "" | "main" | "master" => "HEAD",
         branch => branch,
     };
-    if repository.is_empty() { repository } else { format!("{repository} {} {branch}", source.text("chart")) }
+    if url.is_empty() { url } else { format!("{host}/{path} {} {branch}", source.text("chart")) }
 }
 
 /// An Application with several sources has `revisions` in the place of `revision`, and so on.
@@ -89,6 +96,7 @@ mod tests {
         assert_eq!(origin("git@git.example:Org/shop", "HEAD"), usual);
         assert_eq!(origin("ssh://git@git.example/org/shop.git/", "refs/heads/main"), usual);
         assert_eq!(origin("https://git.example/org/shop", ""), usual);
+        assert_eq!(origin("ssh://git@git.example:2222/org/shop", "main"), usual);
         assert_ne!(origin("https://git.example/org/shop", "staging"), usual);
         assert_ne!(origin("https://git.example/org/store", "main"), usual);
     }

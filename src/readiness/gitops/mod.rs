@@ -4,14 +4,12 @@ mod argo_cd;
 mod flux;
 pub mod revision;
 
-use crate::k8s::builtins::is_builtin_group;
+use crate::k8s::{builtins::is_builtin_group, object::Fields};
 use crate::model::custom::{Reference, Release};
 use serde_json::Value;
 
 pub const ARGO_CD: &str = "argoproj.io";
 pub const FLUX: &str = ".toolkit.fluxcd.io";
-/// helm-controller puts these on all that it deploys: internal/postrender/common_renderer.go.
-pub const RELEASE_LABELS: [&str; 2] = ["helm.toolkit.fluxcd.io/namespace", "helm.toolkit.fluxcd.io/name"];
 pub const HAVE_REVISIONS: &str =
     "Deployments, Argo CD's Applications, and Flux's Kustomizations, HelmReleases and sources";
 
@@ -30,8 +28,29 @@ pub fn has_revisions(group: &str, kind: &str) -> bool {
     deploys(group, kind) || group.strip_suffix(FLUX) == Some("source")
 }
 
+/// Whether an application that deploys one of this kind is no further on than that is. What uses a source stays Ready
+/// on the last artifact while the next cannot be fetched.
+pub fn is_child(group: &str, kind: &str) -> bool {
+    deploys(group, kind)
+        || (group, kind) == (ARGO_CD, "ApplicationSet")
+        || matches!((group.strip_suffix(FLUX), kind), (Some("source"), "GitRepository" | "OCIRepository"))
+}
+
+/// helm-controller labels all that it deploys: internal/postrender/common_renderer.go.
+pub fn helm_release_of(object: &Value) -> Option<Reference> {
+    let (namespace, name) =
+        (object.label("helm.toolkit.fluxcd.io/namespace")?, object.label("helm.toolkit.fluxcd.io/name")?);
+    Some(Reference::new("helm.toolkit.fluxcd.io", "HelmRelease", namespace, name))
+}
+
+/// Argo CD has been told to pass over its health.
+pub fn is_ignored(object: &Value) -> bool {
+    object.annotation("argocd.argoproj.io/ignore-healthcheck") == Some("true")
+}
+
 pub fn release(group: &str, kind: &str, object: &Value) -> Option<Release> {
     Some(match kind {
+        "ApplicationSet" if group == ARGO_CD => argo_cd::application_set(object),
         _ if !has_revisions(group, kind) => return None,
         "Application" => argo_cd::application(object),
         "Kustomization" => flux::kustomization(object),
@@ -41,10 +60,10 @@ pub fn release(group: &str, kind: &str, object: &Value) -> Option<Release> {
 }
 
 /// An inventory can name thousands of objects, of which few are worth keeping.
-fn may_have_pods(Reference { group, kind, key }: &Reference) -> bool {
+fn may_have_pods(Reference { group, kind, .. }: &Reference) -> bool {
     let is_workload =
         matches!((&**group, &**kind), ("apps", "Deployment" | "StatefulSet" | "DaemonSet") | ("batch", "Job"));
-    !key.namespace().is_empty() && (is_workload || !is_builtin_group(group))
+    is_workload || !is_builtin_group(group)
 }
 
 fn present<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Box<str>> {

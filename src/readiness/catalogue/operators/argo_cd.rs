@@ -101,6 +101,11 @@ pub fn failed_sync(object: &Value) -> Option<String> {
     unsuccessful_sync(object).filter(|_| has_failed(object) && is_last_word && object["operation"].is_null())
 }
 
+/// The status cannot tell a revert from a commit that leaves the fault in a hook.
+pub fn withdrawn_sync(object: &Value) -> Option<String> {
+    is_withdrawn(object).then(|| "the last sync, of another revision, failed, and no hook has run since".into())
+}
+
 /// A revert of what could not be applied leaves nothing to sync, so the failed sync stays the last one for good.
 /// But a hook after PreSync may have failed over what runs now, whichever commit has followed. The result cannot say
 /// whether anything was changed before it, since each retry applies all again and replaces the result.

@@ -39,7 +39,7 @@
     - {pending: sync is requested, operation: {sync: {}}}
     - {pending: "the last sync is Failed: hook", status: {operationState: {phase: Failed, message: hook}}}
     # A revert starts no sync, so the failed one stays.
-    - {ready: Healthy, status: {sync: {revision: c}, operationState: {phase: Failed, syncResult: {revision: b}}}}
+    - {ready: "Healthy, though the last sync", status: {sync: {revision: c}, operationState: {phase: Failed, syncResult: {revision: b}}}}
     - {ready: Healthy, status: {operationState: {phase: Error, syncResult: {source: {path: typo}}}}}
     - {pending: is Failed, status: {sync: {revision: b}, operationState: {phase: Failed, syncResult: {revision: b}}}}
     - {pending: is Running, status: {sync: {revision: c}, operationState: {phase: Running, syncResult: {revision: b}}}}

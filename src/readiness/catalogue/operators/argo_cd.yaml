@@ -6,7 +6,7 @@ rules:
   - kind: Application
     source: [controller/appcontroller.go, controller/state.go, controller/hydrator/hydrator.go]
     doc: Synced and Healthy, compared with its present sources, destination and (since 2.8) ignored differences. No refresh,
-      hydration or sync is outstanding, there is no error condition, and the last sync, if any, succeeded or has been reverted.
+      hydration or sync is outstanding, there is no error condition, and the last sync, if any, succeeded or was of another revision.
     staleOn:
       # The controller removes each annotation when it has handled it.
       - jsonpath={.metadata.annotations.argocd\.argoproj\.io/refresh}: a refresh is requested
@@ -21,6 +21,7 @@ rules:
       - code=error_condition
       - code=failed_sync
       - jsonpath={.status.health.status}=Degraded: "health is Degraded: {.status.health.message}"
+    warnOn: code=withdrawn_sync
     for:
       - jsonpath={.status.sync.status}=Synced: sync status is {.status.sync.status}
       - jsonpath={.status.health.status}=Healthy: "health is {.status.health.status}: {.status.health.message}"

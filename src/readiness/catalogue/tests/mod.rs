@@ -66,6 +66,7 @@ fn every_kind_and_every_objection_has_a_case() {
             ("provisionalFailOn", &rule.provisional_fail_on),
             ("pendingOn", &rule.pending_on),
             ("stuckOn", &rule.stuck_on),
+            ("warnOn", &rule.warn_on),
         ];
         for (key, clauses) in objections {
             for (index, clause) in clauses.iter().enumerate() {
