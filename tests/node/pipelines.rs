@@ -127,18 +127,29 @@ fn a_broken_upgrade_is_rolled_back_and_a_removal_outlasts_the_pods(helm: Helm) {
     let kept = json!({"metadata": {"annotations": {"helm.sh/resource-policy": "keep"}}});
     pipeline.write("chart/Chart.yaml", &[json!({"apiVersion": "v2", "name": "shop", "version": "1.0.0"})]);
     pipeline.write("chart/templates/kept.yaml", &[object("v1", "ConfigMap", "kept", kept)]);
-    pipeline.write("chart/templates/shop.yaml", &shop(deployment("web", pod_spec(json!({})))));
+    let hook = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-install,pre-upgrade"}}});
+    let broken = deployment("web", pod_spec(unpullable())).with(json!({"spec": {"progressDeadlineSeconds": 1}}));
+
+    // Helm calls a first install that failed superseded, once another follows.
+    pipeline.write("chart/templates/migrate.yaml", &[migration("exit 3").with(hook.clone())]);
+    pipeline.write("chart/templates/shop.yaml", &shop(broken.clone()));
+    pipeline.start("Helm, with a rollback").finish().expect_failure();
+    pipeline.write("chart/templates/migrate.yaml", &[]);
+    assert_mentions(&pipeline.start("Helm, with a rollback").finish().expect_failure(), &["nothing to roll back to"]);
+
+    pipeline.write(
+        "chart/templates/shop.yaml",
+        &shop(deployment("web", pod_spec(json!({}))).with(json!({"spec": {"progressDeadlineSeconds": 600}}))),
+    );
     pipeline.start("Helm, with a rollback").finish().expect_success();
     assert_eq!(namespace.get("deployment/web")["status"]["availableReplicas"], 1);
 
     // Helm records this revision, though it never runs.
-    let hook = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}});
     pipeline.write("chart/templates/migrate.yaml", &[migration("exit 3").with(hook)]);
     pipeline.write("chart/templates/shop.yaml", &shop(deployment("web", pod_spec(unpullable()))));
     assert_omits(&pipeline.start("Helm, with a rollback").finish().expect_failure(), &["Rollback"]);
     pipeline.write("chart/templates/migrate.yaml", &[]);
 
-    let broken = deployment("web", pod_spec(unpullable())).with(json!({"spec": {"progressDeadlineSeconds": 1}}));
     pipeline.write("chart/templates/shop.yaml", &shop(broken));
     let log = pipeline.start("Helm, with a rollback").finish().expect_failure();
     namespace.keep("pipeline", &log);
