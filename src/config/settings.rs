@@ -206,7 +206,11 @@ impl Settings {
     }
 
     fn check(&self) -> Result<()> {
-        let place = |path: Option<&str>| std::path::absolute(path?).ok();
+        let place = |path: Option<&str>| {
+            let path = std::path::absolute(path?).ok()?;
+            let folder = path.parent()?;
+            Some(folder.canonicalize().unwrap_or(folder.into()).join(path.file_name()?))
+        };
         if self.watch_timeout < Duration::from_secs(1) {
             bail!("{}: it must be at least 1s", self.source("watch_timeout"));
         } else if self.probe_interval < Duration::from_millis(10) {

@@ -150,11 +150,11 @@ impl Plan {
 
     /// Whether every check on `view` can do without specs, statuses and data.
     pub fn needs_only_metadata(&self, view: &View) -> bool {
-        let Source::Cluster(Read { kind, name, .. }) = &view.source else { return false };
+        let Source::Cluster(Read { kind, .. }) = &view.source else { return false };
         let suffices = |check: &Check| match check {
             Check::Deleted => true,
-            // Only its spec shows that a Service selects our own Pod.
-            Check::Exists => name.is_some() || !kind.is("Service"),
+            // Only its spec shows that a Service selects our own Pod, or that it is to have a load balancer.
+            Check::Exists => !kind.is("Service"),
             _ => kind.holds_data() && check.paths().all(|path| path.stays_in_metadata()),
         };
         view.uses.iter().all(|usage| matches!(usage.purpose, Purpose::Objects { .. }))

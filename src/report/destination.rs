@@ -2,7 +2,7 @@
 
 use super::console;
 use super::outlet::{Drain, Outlet};
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
@@ -16,7 +16,9 @@ pub fn open(path: &str) -> io::Result<Outlet> {
     let path = path.to_owned();
     Outlet::new(move |drain| match file_at(&path) {
         Some(file) => replace(&file, drain),
-        None if path == "-" => drain.to(File::from(io::stdout().as_fd().try_clone_to_owned()?)),
+        // A file that is opened again has its own offset, and the log would be written over what we put there.
+        None if leads_to(&path, io::stdout().as_fd()) => drain.to(duplicate(io::stdout().as_fd())?),
+        None if leads_to(&path, io::stderr().as_fd()) => drain.to(duplicate(io::stderr().as_fd())?),
         None => drain.to(File::options().append(true).open(&path)?),
     })
 }
@@ -31,13 +33,16 @@ pub fn clear(path: &str) -> io::Result<()> {
     clearing?.close()
 }
 
-/// Whether standard output and standard error lead to one terminal, pipe or file.
-pub fn are_streams_merged() -> bool {
-    let identity = |stream: BorrowedFd| {
-        let metadata = File::from(stream.try_clone_to_owned().ok()?).metadata().ok()?;
-        Some((metadata.dev(), metadata.ino()))
-    };
-    identity(io::stdout().as_fd()) == identity(io::stderr().as_fd())
+/// Whether `path`, in which `-` is standard output, is the same terminal, pipe or file as `stream`.
+pub fn leads_to(path: &str, stream: BorrowedFd) -> bool {
+    let identity = |metadata: io::Result<Metadata>| metadata.ok().map(|it| (it.dev(), it.ino()));
+    let of_stream = |stream: BorrowedFd| identity(duplicate(stream).and_then(|file| file.metadata()));
+    let of_path = if path == "-" { of_stream(io::stdout().as_fd()) } else { identity(fs::metadata(path)) };
+    of_path.is_some() && of_path == of_stream(stream)
+}
+
+fn duplicate(stream: BorrowedFd) -> io::Result<File> {
+    stream.try_clone_to_owned().map(File::from)
 }
 
 /// /dev/stdout must not be replaced, even where it leads to a file.

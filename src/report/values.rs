@@ -10,6 +10,7 @@ use crate::text::{has_workflow_command, secrets};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
 
 /// `path` is `-` for standard output.
 pub fn write(gate: &Gate, output: &Output, path: &str, is_on_github: bool) -> Result<()> {
@@ -25,7 +26,7 @@ pub fn write(gate: &Gate, output: &Output, path: &str, is_on_github: bool) -> Re
         !(is_on_github && has_workflow_command(&text) && destination::file_at(path).is_none()),
         "-o: GitHub would take the value for a workflow command; write it to a file with --output-file"
     );
-    if path == "-" && io::stdout().is_terminal() {
+    if io::stdout().is_terminal() && destination::leads_to(path, io::stdout().as_fd()) {
         text.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
     }
     let written = destination::open(path).and_then(|mut outlet| {
@@ -33,7 +34,7 @@ pub fn write(gate: &Gate, output: &Output, path: &str, is_on_github: bool) -> Re
         outlet.close()
     });
     // The value stays as kubectl prints it, and the summary still begins a line.
-    if path == "-" && !text.is_empty() && !text.ends_with('\n') && destination::are_streams_merged() {
+    if !text.is_empty() && !text.ends_with('\n') && destination::leads_to(path, io::stderr().as_fd()) {
         console::write("\n");
     }
     written.with_context(|| format!("cannot write the output to {}", secrets::path(path)))

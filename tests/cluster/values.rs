@@ -29,7 +29,11 @@ fn a_missing_address_is_not_blamed_on_the_pods_and_a_value_ends_its_line_in_a_me
     let merged = ns.gate("svc/web --for=exists").under(&["sh", "-c", r#"exec "$@" 2>&1"#, "sh"]);
     let said = merged.args(&["-o", "jsonpath={.kind}"]).run().assert_code(0).stdout;
     assert!(said.lines().any(|line| line == "Service"), "{said}");
-    assert_contains(&said, &["its load balancer has no address yet"]);
+    assert_contains(&ns.gate("svc/web --for=exists").run().stderr, &["its load balancer has no address yet"]);
+
+    let to_a_file = ns.gate("svc/web --for=exists").under(&["sh", "-c", r#""$@" >log 2>&1; cat log"#, "sh"]);
+    let said = to_a_file.args(&["-o", "jsonpath={.kind}", "--output-file=/dev/stdout"]).run().stdout;
+    assert!(said.lines().any(|line| line == "Service"), "{said}");
 }
 
 #[test]

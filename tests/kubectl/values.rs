@@ -72,3 +72,16 @@ fn a_template_that_begins_at_the_items_gets_the_list_of_kubectl_get() {
         assert_same(&gate, &["get"], &format!("{} -l all=yes", crd.full_name()), &format!("jsonpath={template}"))
     });
 }
+
+#[test]
+fn an_index_beyond_a_list_is_an_error_as_in_kubectl() {
+    let (_ns, crd, gate) = scene();
+    each(["[3]", "[-4]", "[0:4]", "[0,3]"].map(|it| (it, it)), |index| {
+        let line =
+            [&format!("{}/one", crd.full_name()), "-o", &format!("jsonpath={{.kind}}:{{.spec.items{index}.name}}")];
+        gate.kubectl(&[&["get"], &line[..]].concat()).run().assert_code(1);
+        let ours = gate.clone().args(&line).args(&["--for=exists"]).run().assert_code(1);
+        assert_contains(&ours.stderr, &["an index beyond the end of a list"]);
+        assert_eq!(ours.stdout, "");
+    });
+}

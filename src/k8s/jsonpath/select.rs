@@ -25,19 +25,22 @@ pub enum Undecided {
     NotAList,
     #[error("has a filter that compares values of different types, or several at once")]
     Incomparable,
+    #[error("has an index beyond the end of a list")]
+    OutOfBounds,
 }
 
 type Selected<'a> = Result<Vec<&'a Value>, Undecided>;
 
 impl JsonPath {
     pub fn select<'a>(&self, root: &'a Value) -> Selected<'a> {
-        let mut walk = Walk { steps_left: FREE_STEPS, unmeasured: Some(root), misfit: None };
-        let found = walk.follow(&self.steps, root)?;
-        // kubectl stops at any misfit. Here the items that do fit count, and it matters only if nothing else is found.
-        match walk.misfit {
-            Some(misfit) if found.is_empty() => Err(misfit),
-            _ => Ok(found),
-        }
+        Walk::from(root).select(&self.steps, root)
+    }
+
+    /// A check waits for a list to grow. A value with a part missing is wrong, and kubectl refuses to print it.
+    pub(super) fn select_to_print<'a>(&self, root: &'a Value) -> Selected<'a> {
+        let mut walk = Walk::from(root);
+        let found = walk.select(&self.steps, root)?;
+        if walk.is_out_of_bounds { Err(Undecided::OutOfBounds) } else { Ok(found) }
     }
 }
 
@@ -46,9 +49,23 @@ struct Walk<'a> {
     /// The object, until its size has been added to `steps_left`.
     unmeasured: Option<&'a Value>,
     misfit: Option<Undecided>,
+    is_out_of_bounds: bool,
 }
 
 impl<'a> Walk<'a> {
+    fn from(root: &'a Value) -> Self {
+        Walk { steps_left: FREE_STEPS, unmeasured: Some(root), misfit: None, is_out_of_bounds: false }
+    }
+
+    fn select(&mut self, steps: &[Step], root: &'a Value) -> Selected<'a> {
+        let found = self.follow(steps, root)?;
+        // kubectl stops at any misfit. Here the items that do fit count, and it matters only if nothing else is found.
+        match self.misfit {
+            Some(misfit) if found.is_empty() => Err(misfit),
+            _ => Ok(found),
+        }
+    }
+
     fn spend(&mut self, steps: usize) -> Result<(), Undecided> {
         if steps > self.steps_left {
             self.steps_left += self.unmeasured.take().map_or(0, size).saturating_mul(STEPS_PER_VALUE);
@@ -72,7 +89,10 @@ impl<'a> Walk<'a> {
                 self.spend(choices.len() * current.len())?;
                 let is_beyond =
                     |choice: &Step, value| matches!(choice, Step::Index(at) if item_at(value, *at).is_none());
-                current.retain(|value| !choices.iter().any(|choice| is_beyond(choice, value)));
+                let (beyond, within): (Vec<&Value>, _) =
+                    current.into_iter().partition(|value| choices.iter().any(|choice| is_beyond(choice, value)));
+                self.is_out_of_bounds |= beyond.iter().any(|value| value.is_array());
+                current = within;
             }
             // As in kubectl, all the results of a union's first choice come before those of its second.
             for choice in if let Step::Union(choices) = step { choices } else { std::slice::from_ref(step) } {
@@ -96,12 +116,16 @@ impl<'a> Walk<'a> {
                 Some(entry) => self.keep([entry], found),
                 None => self.follow(otherwise, value).and_then(|nested| self.keep(nested, found)),
             },
-            Step::Index(index) => self.keep(item_at(value, *index), found),
+            Step::Index(index) => {
+                self.is_out_of_bounds |= value.is_array() && item_at(value, *index).is_none();
+                self.keep(item_at(value, *index), found)
+            }
             Step::Slice { start, end, stride } => {
                 // As in kubectl, a bound outside the list selects nothing: `[0:3]` must not pass on two items.
                 let bounds = start.map_or(Some(0), from_either_end).zip(end.map_or(Some(items.len()), from_either_end));
-                let slice = bounds.and_then(|(start, end)| items.get(start..end)).unwrap_or_default();
-                self.keep(slice.iter().step_by(*stride), found)
+                let slice = bounds.and_then(|(start, end)| items.get(start..end));
+                self.is_out_of_bounds |= value.is_array() && slice.is_none();
+                self.keep(slice.unwrap_or_default().iter().step_by(*stride), found)
             }
             Step::Children => self.keep(children(value), found),
             Step::Descendants => {
@@ -111,7 +135,9 @@ impl<'a> Walk<'a> {
             // `follow` takes a union apart.
             Step::Union(_) => Ok(()),
             Step::Filter { left, test } => items.iter().try_for_each(|item| {
+                let was_out_of_bounds = self.is_out_of_bounds;
                 let passes = self.passes(item, left, test.as_ref())?;
+                self.is_out_of_bounds = was_out_of_bounds;
                 self.keep(passes.then_some(item), found)
             }),
         }

@@ -142,9 +142,11 @@ fn print(pieces: &[Piece], value: &Value, output: &mut String) -> Result<(), Und
     for piece in pieces {
         match piece {
             Piece::Text(text) => *output += text,
-            Piece::Path(path) => *output += &Vec::from_iter(path.select(value)?.into_iter().map(as_in_go)).join(" "),
+            Piece::Path(path) => {
+                *output += &Vec::from_iter(path.select_to_print(value)?.into_iter().map(as_in_go)).join(" ")
+            }
             Piece::Range(path, body) => {
-                path.select(value)?.into_iter().try_for_each(|item| print(body, item, output))?
+                path.select_to_print(value)?.into_iter().try_for_each(|item| print(body, item, output))?
             }
         }
     }
