@@ -1,6 +1,7 @@
 //! The few lines of a log or a termination message that are most likely to hold the error.
 
-use crate::text::{shorten, without_colours};
+use crate::text::shorten;
+use anstream::adapter::strip_str;
 
 const MOST_LINES: usize = 12;
 /// Of each run of frames, the first show where the error arose.
@@ -9,8 +10,9 @@ const MAX_LINE_BYTES: usize = 300;
 
 /// The last lines of `text`. A stack trace would push its own error out of those, so its frames are counted instead.
 pub fn last_lines(text: &str) -> Vec<String> {
-    let text = without_colours(text);
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    // Line by line, so that a colour's sequence that was cut short takes nothing from the next.
+    let plain: Vec<String> = text.lines().map(|line| strip_str(line).to_string()).collect();
+    let lines: Vec<&str> = plain.iter().map(String::as_str).filter(|line| !line.trim().is_empty()).collect();
     let has_room = lines.len() <= MOST_LINES;
     let marked: Vec<(&str, bool)> =
         (0..lines.len()).map(|at| (lines[at], !has_room && is_frame(lines[at], lines.get(at + 1).copied()))).collect();
@@ -45,6 +47,10 @@ mod tests {
     #[test]
     fn colours_leave_nothing_behind() {
         assert_eq!(last_lines("\x1b[1;31mno table\x1b[0m\n\x1b[0m\n"), ["no table"]);
+        assert_eq!(
+            last_lines("\x1b[2~ERROR é\x1b(B\x1b[m\ncut\x1b[\n42 rows lost"),
+            ["ERROR é", "cut", "42 rows lost"]
+        );
     }
 
     #[test]

@@ -43,14 +43,6 @@ pub fn printable(text: &str) -> String {
     if has_workflow_command(&line) { line.replacen("::", ": :", 1) } else { line }
 }
 
-/// Control characters are dropped on the way out, which would leave the rest of each sequence behind.
-pub fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\x1b[");
-    let first = pieces.next();
-    let rest = pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or(piece, |(_, rest)| rest));
-    first.into_iter().chain(rest).collect()
-}
-
 /// GitHub's runner takes `::NAME::` at the start of a line, and `##[` anywhere: actions/runner, ActionCommand.cs.
 pub fn has_workflow_command(text: &str) -> bool {
     let is_command = |line: &str| line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::"));

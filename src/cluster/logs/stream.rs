@@ -3,7 +3,7 @@
 use super::{LAST_LINES, Shared};
 use crate::cluster::{error::Error, reader::Selection};
 use crate::k8s::{object::Fields, resource::Resource};
-use crate::{plan::permission::Permission, text::shorten, text::without_colours};
+use crate::{plan::permission::Permission, text::shorten};
 use kube::api::LogParams;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
@@ -145,7 +145,8 @@ impl Log {
         if time > self.printed_until.borrow().as_str() {
             self.printed_until.replace(time.into());
         }
-        let text = shorten(&without_colours(text.trim_end()).replace("\t", "  "), MAX_LINE_BYTES);
+        let text =
+            shorten(&anstream::adapter::strip_str(text.trim_end()).to_string().replace("\t", "  "), MAX_LINE_BYTES);
         let container = if self.has_siblings { self.container.as_str() } else { "" };
         tracing::info!(pod = self.pod.as_str(), container, "{text}");
     }
