@@ -7,5 +7,6 @@ pub mod kind;
 pub mod names;
 pub mod object;
 pub mod owners;
+pub mod pod_labels;
 pub mod resource;
 pub mod selector;

@@ -3,7 +3,6 @@
 //! Both are reduced to the same kind of traits, and the object must have each of the manifest's. So order never matters,
 //! and nor does anything that the cluster has added.
 
-use super::{clock::seconds, trouble::lasting_containers};
 use crate::k8s::{builtins::split_api_version, object::Fields};
 use crate::manifest::pod_template;
 use crate::model::target::{Trait, TraitValue, Version};
@@ -52,29 +51,6 @@ pub fn difference(wanted: &Version, object: &Value) -> Option<String> {
         };
         return Some(abridge(&difference, 600));
     }
-    // Only an edited Pod is doubted, since a runtime may report an image by another of its tags, or by its ID.
-    if is_builtin && object.text("kind") == "Pod" && was_edited(object) { unreplaced_container(object) } else { None }
-}
-
-fn was_edited(pod: &Value) -> bool {
-    if let Some(generation) = pod.generation() {
-        return generation > 1;
-    }
-    // Before Kubernetes 1.33, a Pod has no generation.
-    let created = seconds(pod, "metadata.creationTimestamp");
-    let mut writes = pod.items("metadata.managedFields").iter();
-    writes.any(|write| write.text("subresource").is_empty() && seconds(write, "time") > created)
-}
-
-/// A Pod's image is edited in place, and the Pod stays Ready until the kubelet has stopped the old container.
-fn unreplaced_container(pod: &Value) -> Option<String> {
-    for (spec, status) in lasting_containers(pod) {
-        let (wanted, running) = (spec.text("image"), status.text("image"));
-        let is_comparable = !wanted.contains('@') && !running.is_empty() && !running.starts_with("sha256:");
-        if is_comparable && status.at("state.running").is_object() && !is_same_image(wanted, running) {
-            return Some(format!("container {} still runs {running}, not {wanted}", spec.text("name")));
-        }
-    }
     None
 }
 
@@ -90,7 +66,7 @@ fn is_alike(wanted: &TraitValue, actual: &TraitValue) -> bool {
 }
 
 /// Mirrors rewrite all before the last name, and policies pin a tag to a digest.
-fn is_same_image(wanted: &str, actual: &str) -> bool {
+pub fn is_same_image(wanted: &str, actual: &str) -> bool {
     let ((name, tag, digest), (actual_name, actual_tag, actual_digest)) = (image_parts(wanted), image_parts(actual));
     match (digest, actual_digest, actual_tag) {
         _ if name != actual_name => false,

@@ -1,8 +1,8 @@
 //! How much longer a Ready Pod must run before we believe it.
 
 use super::clock::{self, between, seconds};
-use super::trouble::lasting_containers;
-use crate::k8s::object::Fields;
+use super::{compare::is_same_image, trouble::lasting_containers};
+use crate::k8s::{object::Fields, owners};
 use crate::model::fact::Unsettled;
 use crate::text;
 use serde_json::Value;
@@ -20,11 +20,14 @@ pub fn unsettled(pod: &Value, settle: Duration, server_time: Option<i64>) -> Opt
     }
     let (mut longest, mut runs) = (None::<(Duration, String)>, DefaultHasher::new());
     for (container, status) in lasting_containers(pod) {
-        (status.integer("restartCount"), status.text("state.running.startedAt")).hash(&mut runs);
-        let Some((needed, why)) = time_needed(container, status, settle) else { continue };
-        let left = needed.saturating_sub(least_run(pod, status, server_time));
-        if left > longest.as_ref().map_or(Duration::ZERO, |(left, _)| *left) {
-            longest = Some((left, format!("container {} {why}", status.text("name"))));
+        (status.integer("restartCount"), status.text("state.running.startedAt"), container.text("image"))
+            .hash(&mut runs);
+        let to_run = time_needed(container, status, settle)
+            .map(|(needed, why)| (needed.saturating_sub(least_run(pod, status, server_time)), why));
+        for (left, why) in to_run.into_iter().chain(time_to_be_replaced(pod, container, status, settle, server_time)) {
+            if left > longest.as_ref().map_or(Duration::ZERO, |(left, _)| *left) {
+                longest = Some((left, format!("container {} {why}", status.text("name"))));
+            }
         }
     }
     longest.map(|(left, why)| Unsettled { why: why.into(), left, runs: runs.finish() })
@@ -57,6 +60,38 @@ fn time_needed(container: &Value, status: &Value, settle: Duration) -> Option<(D
     }
     let has_probe = !container.at("readinessProbe").is_null() || !container.at("startupProbe").is_null();
     (!has_probe).then(|| (settle, "has no readiness probe".into()))
+}
+
+/// A Pod's image is edited in place, and the Pod stays Ready until the kubelet has stopped the old container. But a runtime
+/// may report an image by another of its names, so only an edited Pod is doubted, and only for its grace period.
+fn time_to_be_replaced(
+    pod: &Value,
+    container: &Value,
+    status: &Value,
+    settle: Duration,
+    server_time: Option<i64>,
+) -> Option<(Duration, String)> {
+    let edited = last_edit(pod)?;
+    let wanted = container.text("image");
+    let running = status.text(if wanted.contains('@') { "imageID" } else { "image" });
+    if is_same_image(wanted, running) || status.text("image").is_empty() {
+        return None;
+    }
+    let grace = pod.integer("spec.terminationGracePeriodSeconds").and_then(|it| u32::try_from(it).ok()).unwrap_or(30);
+    let passed = between(Some(edited), clock::server_time(pod, server_time), 1);
+    let left = settle.saturating_add(Duration::from_secs(grace.into())).saturating_sub(passed);
+    Some((left, format!("may still run {} after an edit", status.text("image"))))
+}
+
+fn last_edit(pod: &Value) -> Option<i64> {
+    let writes = pod.items("metadata.managedFields").iter().filter(|write| write.text("subresource").is_empty());
+    let written = writes.filter_map(|write| seconds(write, "time")).max();
+    match pod.generation() {
+        Some(generation) => written.filter(|_| generation > 1),
+        // Before Kubernetes 1.33 a Pod has none. A later write to a workload's Pod is nearly always of a label.
+        None => written
+            .filter(|_| written > seconds(pod, "metadata.creationTimestamp") && owners::controller(pod).is_none()),
+    }
 }
 
 /// The kubelet's last write of the status shows the container running, and the server has stamped that write. Before it,
@@ -130,6 +165,28 @@ mod tests {
         old["metadata"] = json!({});
         assert_eq!(left(&old), 10);
         assert!(unsettled(&old, Duration::ZERO, None).is_none());
+    }
+
+    #[test]
+    fn an_edited_pod_that_reports_another_image_is_doubted_for_its_grace_period() {
+        for (wanted, generation, edited_ago, expected) in [
+            ("shop:2", Some(2), 0, 40),
+            ("shop:2", Some(2), 41, 0),
+            ("shop:2", Some(1), 0, 0),
+            ("shop:2", None, 0, 40),
+            ("shop:1", Some(2), 0, 0),
+            ("shop@sha256:b", Some(2), 0, 40),
+            ("shop:2@sha256:a", Some(2), 0, 0),
+        ] {
+            let mut pod = pod(true, None, 3600, 0);
+            pod["metadata"]["generation"] = json!(generation);
+            pod["metadata"]["creationTimestamp"] = at(NOW - 3600).into();
+            pod["metadata"]["managedFields"][0]["time"] = at(NOW - edited_ago).into();
+            pod["spec"]["containers"][0]["image"] = wanted.into();
+            pod["status"]["containerStatuses"][0]["image"] = "registry.example/shop:1".into();
+            pod["status"]["containerStatuses"][0]["imageID"] = "registry.example/shop@sha256:a".into();
+            assert_eq!(left(&pod), expected, "{wanted} {generation:?} {edited_ago}");
+        }
     }
 
     #[test]

@@ -180,6 +180,9 @@ fn without_endpoint_slices_a_service_for_one_replica_goes_by_its_stateful_set() 
         let objects = [manifest("v1", "Service", name, spec), stateful_set("db", 2)];
         ns.create(objects[0].clone());
         assert_eq!(with_manifest(deployer(&ns).gate(""), &objects).look().states(), [state, "ready"], "{name}");
+        let from_two = [objects[0].clone(), stateful_set("db", 2).with_spec(json!({"ordinals": {"start": 2}}))];
+        let state = if name == "c" { "ready" } else { "unknown" };
+        assert_eq!(with_manifest(deployer(&ns).gate(""), &from_two).look().states()[0], state, "{name}");
     }
 }
 

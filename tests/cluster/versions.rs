@@ -99,18 +99,23 @@ fn an_object_that_stops_matching_was_replaced() {
 #[test]
 fn a_pod_whose_image_was_edited_must_run_the_new_one() {
     let ns = Namespace::new();
-    let with = |image: &str| pod("web").with_spec(json!({"containers": [{"name": "main", "image": image}]}));
+    let with = |image: &str| {
+        pod("web").with_spec(
+            json!({"containers": [{"name": "main", "image": image, "readinessProbe": {"tcpSocket": {"port": 80}}}]}),
+        )
+    };
     let running = |image: &str| {
         let status = json!({"name": "main", "image": image, "imageID": "", "ready": true, "restartCount": 0, "state": {"running": {}}});
         pod_ready().with(json!({"containerStatuses": [status]}))
     };
-    let look = |image: &str| gate(&ns, &[with(image)]).env("WAIT_SETTLE", "0").look();
+    let look = |image: &str| gate(&ns, &[with(image)]).env("WAIT_SETTLE", "10s").look();
     let web = ns.create_with_status(with("shop:1"), running("registry.example/shop:stable"));
     look("shop:1").assert_ready();
     // A server whose Pods have no generation shows an edit only by its time, in whole seconds.
     std::thread::sleep(std::time::Duration::from_secs(1));
     web.patch(json!({"spec": with("shop:2")["spec"]}));
-    assert_contains(&look("shop:2").assert_pending().reasons(), &["still runs registry.example/shop:stable"]);
+    assert_contains(&look("shop:2").assert_pending().reasons(), &["may still run registry.example/shop:stable"]);
+    ns.gate("pod/web").env("WAIT_SETTLE", "10s").look().assert_pending();
     web.set_status(running("registry.example/shop:2"));
     look("shop:2").assert_ready();
 }
@@ -125,6 +130,26 @@ fn a_service_for_a_jobs_pods_need_only_exist() {
     objects.iter().for_each(|object| drop(ns.create(object.clone())));
     assert_eq!(gate(&ns, &objects[..3]).look().states(), ["ready", "ready", "pending"]);
     assert_eq!(gate(&ns, &objects).look().states(), ["ready", "pending", "pending", "pending"]);
+
+    // It is meant for a Deployment, and its selector is wrong.
+    let mistyped =
+        manifest("v1", "Service", "b", json!({"spec": {"selector": {"app": "web"}, "ports": [{"port": 80}]}}));
+    ns.create(mistyped.clone());
+    assert_eq!(gate(&ns, &[mistyped, objects[2].clone()]).look().states(), ["pending", "pending"]);
+}
+
+#[test]
+fn the_service_of_one_replica_needs_no_endpoint_when_there_are_none() {
+    let ns = Namespace::new();
+    let spec = json!({"spec": {"selector": {"statefulset.kubernetes.io/pod-name": "db-1"}, "ports": [{"port": 80}]}});
+    let (service, db) = (manifest("v1", "Service", "db-1", spec), |replicas| stateful_set("db", replicas));
+    ns.create(service.clone());
+    let set = ns.create_with_status(db(2), stateful_set_status(2, 2, 2));
+    assert_eq!(gate(&ns, &[service.clone(), db(2)]).look().states()[0], "pending");
+    set.patch(json!({"spec": {"replicas": 0}}));
+    for in_manifest in [0, 2] {
+        assert_eq!(gate(&ns, &[service.clone(), db(in_manifest)]).look().states()[0], "ready");
+    }
 }
 
 #[test]

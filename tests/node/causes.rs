@@ -368,3 +368,15 @@ fn without_permission_the_rule_that_would_tell_more() {
     failure.names(&["deployment/web", "pending", "list", "pods"]);
     assert_omits(&failure.summary, &[UNPULLABLE_IMAGE]);
 }
+
+#[test]
+fn a_pod_that_is_edited_to_a_bad_digest_does_not_pass_on_its_old_container() {
+    let namespace = Namespace::restricted("edited-pod");
+    let lingering = json!({"command": shell("trap '' TERM; sleep 9999"), "readinessProbe": {"exec": {"command": ["true"]}, "timeoutSeconds": 30}});
+    let spec = pod_spec(lingering).with(json!({"terminationGracePeriodSeconds": 60}));
+    namespace.apply(&[object("v1", "Pod", "web", json!({"spec": spec}))]);
+    let gate = |timeout: &str| start_gate(&["pod/web", "-n", &namespace.name, timeout]).finish();
+    gate("--timeout=5m").expect_success();
+    namespace.kubectl(&["set", "image", "pod/web", &format!("main=localhost/busybox@sha256:{}", "a".repeat(64))]);
+    assert_mentions(&gate("--timeout=5s").expect_failure(), &["may still run localhost/busybox:test"]);
+}

@@ -3,7 +3,7 @@
 use super::entry::{Entry, Identity, Role};
 use crate::config::keys::Keys;
 use crate::k8s::kind::{Kind, KindRef, Spelling, builtin_kind};
-use crate::k8s::{names::is_dns_subdomain, resource::Resource};
+use crate::k8s::{names::is_dns_subdomain, pod_labels, resource::Resource};
 use crate::model::target::{FromManifest, Namespace, Subject, Target};
 use crate::model::{check::Check, criteria::Rules};
 use std::{collections::BTreeSet, time::Duration};
@@ -41,21 +41,24 @@ fn resource_of(Identity { group, kind, .. }: &Identity) -> Resource {
 #[derive(Default)]
 struct Others<'a> {
     definitions: Vec<&'a Role>,
-    /// Workloads, with their Pods' labels.
-    scaled_to_zero: Vec<(&'a Identity, &'a [String])>,
-    serving: Vec<(&'a Identity, &'a [String])>,
-    /// With their replicas too.
-    stateful_sets: Vec<(&'a Identity, &'a [String], i64)>,
+    workloads: Vec<Workload<'a>>,
     /// Workloads, with a claim that they mount.
     cron_job_mounts: Vec<(&'a Identity, &'a str)>,
     other_mounts: Vec<(&'a Identity, &'a str)>,
     /// Those of them that want a Pod now.
     running_mounts: Vec<(&'a Identity, &'a str)>,
-    /// Everything with Pods, with their labels.
-    with_pods: Vec<(&'a Identity, &'a [String])>,
     governing_services: BTreeSet<&'a str>,
     /// The workloads that are waited for, and whose want of Pods can be read.
     scalable: BTreeSet<&'a Identity>,
+}
+
+/// Anything with Pods.
+struct Workload<'a> {
+    identity: &'a Identity,
+    pod_labels: &'a [String],
+    /// `None` for a Job or a hook.
+    replicas: Option<i64>,
+    first_ordinal: i64,
 }
 
 impl<'a> Others<'a> {
@@ -64,8 +67,10 @@ impl<'a> Others<'a> {
         for (Entry { identity, role, .. }, target) in entries.iter().zip(targets) {
             match role {
                 Role::Definition { .. } => others.definitions.push(role),
-                Role::Workload { pod_labels, replicas, claims, service_name, is_parked } => {
-                    others.with_pods.push((identity, pod_labels));
+                Role::Workload { pod_labels, replicas, first_ordinal, claims, service_name, is_parked } => {
+                    let workload =
+                        Workload { identity, pod_labels, replicas: *replicas, first_ordinal: *first_ordinal };
+                    others.workloads.push(workload);
                     others.governing_services.insert(service_name);
                     if identity.group == "apps" && target.is_some() {
                         others.scalable.insert(identity);
@@ -73,14 +78,6 @@ impl<'a> Others<'a> {
                     let is_idle = *replicas == Some(0) || *is_parked || identity.kind == "CronJob";
                     if !is_idle && (target.is_some() || !identity.is_hook) {
                         others.running_mounts.extend(claims.iter().map(|claim| (identity, claim.as_str())));
-                    }
-                    match replicas {
-                        Some(0) => others.scaled_to_zero.push((identity, pod_labels)),
-                        Some(_) => others.serving.push((identity, pod_labels)),
-                        None => {}
-                    }
-                    if identity.kind == "StatefulSet" {
-                        others.stateful_sets.push((identity, pod_labels, replicas.unwrap_or(1)));
                     }
                     let mounts =
                         if identity.kind == "CronJob" { &mut others.cron_job_mounts } else { &mut others.other_mounts };
@@ -101,25 +98,28 @@ impl<'a> Others<'a> {
             | ("policy", "PodDisruptionBudget", _) => Some("it depends on a controller that the cluster may lack"),
             (_, _, Role::Workload { is_parked: true, .. }) => Some("the manifest ships it suspended"),
             (_, _, Role::Service { selector, .. }) if selector.is_empty() => Some("it has no selector"),
-            (_, _, Role::Service { selector, is_headless }) => {
-                let selects = |labels: &[String]| selector.iter().all(|label| labels.contains(label));
-                let has_pods = || {
-                    self.with_pods.iter().any(|(it, labels)| selects(labels) && may_be_beside(identity, it))
-                        || self.selects_one_replica(identity, selector)
-                };
-                if *is_headless && !self.governing_services.contains(identity.name.as_str()) && !has_pods() {
-                    return Some("it is headless, and selects no workload of the manifest");
+            (_, _, Role::Service { selector, ordinal, is_headless }) => {
+                let selected = self.selected(identity, selector, *ordinal);
+                let is_loose = *is_headless && !self.governing_services.contains(identity.name.as_str());
+                if selected.is_empty() {
+                    return is_loose.then_some("it is headless, and selects no workload of the manifest");
                 }
-                if self.selects_only_jobs(identity, selector) {
+                // A chart's common labels are on its migration too, so a mistyped selector may match only that.
+                let is_meant_for_jobs = is_loose || selector.iter().any(|label| pod_labels::names_a_job(label));
+                if is_meant_for_jobs && selected.iter().all(|it| matches!(&*it.identity.kind, "Job" | "CronJob")) {
                     return Some("it selects only a Job's Pods, which end");
                 }
-                only_among(identity, &self.scaled_to_zero, &self.serving, selects)
+                let is_idle = |it: &&Workload| it.replicas == Some(0) && it.identity.namespace == identity.namespace;
+                (selected.iter().any(is_idle) && selected.iter().all(|it| it.replicas <= Some(0)))
                     .then_some("its workloads are scaled to zero")
             }
             // With WaitForFirstConsumer, it is not bound before the first run.
             ("", "PersistentVolumeClaim", _) => {
-                only_among(identity, &self.cron_job_mounts, &self.other_mounts, |claim| claim == identity.name)
-                    .then_some("only CronJobs mount it")
+                let is_beside = |job: &Identity| job.namespace == identity.namespace;
+                let mut others = self.other_mounts.iter();
+                (self.cron_job_mounts.iter().any(|(job, claim)| *claim == identity.name && is_beside(job))
+                    && !others.any(|(it, claim)| *claim == identity.name && may_be_beside(identity, it)))
+                .then_some("only CronJobs mount it")
             }
             _ => None,
         }
@@ -131,45 +131,28 @@ impl<'a> Others<'a> {
             let mut mounts = self.running_mounts.iter();
             object.lacks_consumer = !mounts.any(|(it, claim)| *claim == identity.name && may_be_beside(identity, it));
         }
-        let Role::Service { selector, .. } = role else { return };
-        let selected = self.serving.iter().filter(|(_, labels)| selector.iter().all(|label| labels.contains(label)));
-        object.selects_a_workload =
-            selected.clone().any(|(it, _)| may_be_beside(identity, it)) || self.selects_one_replica(identity, selector);
-        let backend = |(workload, _): &(&Identity, _)| {
+        let Role::Service { selector, ordinal, .. } = role else { return };
+        let mut serving = self.selected(identity, selector, *ordinal);
+        serving.retain(|workload| workload.replicas > Some(0));
+        object.selects_a_workload = !serving.is_empty();
+        let backend = |Workload { identity: workload, .. }: &Workload| {
             let is_followed = self.scalable.contains(workload) && workload.namespace == identity.namespace;
             Some((builtin_kind(&workload.kind).filter(|_| is_followed)?, workload.name.clone()))
         };
         // If we cannot follow one of them, we cannot know that none wants a Pod.
-        let backends: Option<_> = selected.filter(|(it, _)| may_be_beside(identity, it)).map(backend).collect();
+        let backends: Option<_> = serving.into_iter().map(backend).collect();
         object.backends = backends.unwrap_or_default();
     }
 
-    fn selects_only_jobs(&self, service: &Identity, selector: &[String]) -> bool {
-        let is_job = |workload: &Identity| matches!(workload.kind.as_str(), "Job" | "CronJob");
-        let mut selected = self.with_pods.iter().filter(|(workload, labels)| {
-            // The controller adds these two.
-            let is_its_name = |label: &str| {
-                label.trim_start_matches("batch.kubernetes.io/").strip_prefix("job-name=") == Some(&workload.name)
-            };
-            may_be_beside(service, workload)
-                && selector.iter().all(|label| labels.contains(label) || is_job(workload) && is_its_name(label))
-        });
-        selected.clone().next().is_some() && selected.all(|(workload, _)| is_job(workload))
-    }
-
-    /// A StatefulSet's controller adds labels that tell its Pods apart, and a Service may select by those.
-    fn selects_one_replica(&self, service: &Identity, selector: &[String]) -> bool {
-        self.stateful_sets.iter().any(|(set, labels, replicas)| {
-            let is_on_a_pod = |label: &String| {
-                let ordinal = match label.split_once('=') {
-                    Some(("apps.kubernetes.io/pod-index", ordinal)) => Some(ordinal),
-                    Some(("statefulset.kubernetes.io/pod-name", pod)) => pod.strip_prefix(&format!("{}-", set.name)),
-                    _ => return labels.contains(label),
-                };
-                ordinal.and_then(|it| it.parse().ok()).is_some_and(|ordinal: i64| ordinal < *replicas)
-            };
-            *replicas > 0 && may_be_beside(service, set) && selector.iter().all(is_on_a_pod)
-        })
+    fn selected(&self, service: &Identity, selector: &[String], ordinal: Option<i64>) -> Vec<&Workload<'a>> {
+        let has_that_replica = |workload: &Workload| match (ordinal, workload.replicas) {
+            (Some(ordinal), Some(replicas @ 1..)) if workload.identity.kind == "StatefulSet" => {
+                (0..replicas).contains(&ordinal.saturating_sub(workload.first_ordinal))
+            }
+            _ => true,
+        };
+        let labelled = self.workloads.iter().filter(|it| selector.iter().all(|label| it.pod_labels.contains(label)));
+        labelled.filter(|it| may_be_beside(service, it.identity) && has_that_replica(it)).collect()
     }
 
     /// A definition in the manifest gives a custom kind's plural and scope, which `rbac` has no cluster to ask for.
@@ -199,18 +182,6 @@ impl<'a> Others<'a> {
             target.assume_done_after.get_or_insert(Duration::ZERO);
         }
     }
-}
-
-/// Whether some of `these` workloads and none of `those` are related to `object`.
-/// In doubt, the answer is no, which is the stricter one.
-fn only_among<T: Copy>(
-    object: &Identity,
-    these: &[(&Identity, T)],
-    those: &[(&Identity, T)],
-    is_related: impl Fn(T) -> bool,
-) -> bool {
-    these.iter().any(|(other, detail)| is_related(*detail) && other.namespace == object.namespace)
-        && !those.iter().any(|(other, detail)| is_related(*detail) && may_be_beside(object, other))
 }
 
 /// An object with no namespace may turn out to be in any.

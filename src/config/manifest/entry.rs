@@ -6,6 +6,7 @@ use crate::config::scalar::{self, parse};
 use crate::k8s::builtins::{self, split_api_version};
 use crate::k8s::kind::{Kind, KindRef, Spelling};
 use crate::k8s::object::Fields;
+use crate::k8s::pod_labels;
 use crate::manifest::{hook::Hook, pod_template};
 use crate::model::check::Check;
 use crate::model::target::{FromManifest, Namespace, Subject, Target};
@@ -39,12 +40,15 @@ pub struct Identity {
 pub enum Role {
     Service {
         selector: Vec<String>,
+        /// The one replica of a StatefulSet that it selects.
+        ordinal: Option<i64>,
         is_headless: bool,
     },
     /// Anything with a Pod's spec in it. `replicas` is `None` for what is not meant to serve: a Job or a hook.
     Workload {
         pod_labels: Vec<String>,
         replicas: Option<i64>,
+        first_ordinal: i64,
         claims: Vec<String>,
         /// A StatefulSet's governing Service.
         service_name: String,
@@ -185,7 +189,8 @@ impl Role {
         let pod = match builtin_kind {
             Some("Service") => {
                 let is_headless = object.text("spec.clusterIP") == "None";
-                return Role::Service { selector: labels(object.at("spec.selector")), is_headless };
+                let (selector, ordinal) = pod_labels::unnumbered(object.at("spec.selector"));
+                return Role::Service { selector, ordinal, is_headless };
             }
             Some("CustomResourceDefinition") => {
                 return Role::Definition {
@@ -203,7 +208,8 @@ impl Role {
         let serves = !is_hook && !matches!(builtin_kind, Some("Job" | "CronJob"));
         let claims = pod.items("spec.volumes").iter().map(|volume| volume.text("persistentVolumeClaim.claimName"));
         Role::Workload {
-            pod_labels: labels(pod.at("metadata.labels")),
+            pod_labels: pod_labels::of(builtin_kind.unwrap_or_default(), object.name(), pod),
+            first_ordinal: object.integer("spec.ordinals.start").unwrap_or(0),
             replicas: serves.then(|| object.integer("spec.replicas").unwrap_or(1)),
             claims: claims.filter(|claim| !claim.is_empty()).map(str::to_owned).collect(),
             service_name: object.text("spec.serviceName").into(),
@@ -216,9 +222,4 @@ impl Role {
 fn is_queued(job: &Value) -> bool {
     let mut names = job.at("metadata.labels").as_object().into_iter().flat_map(|labels| labels.keys());
     names.any(|name| matches!(name.rsplit('/').next(), Some("queue-name" | "queue")))
-}
-
-fn labels(map: &Value) -> Vec<String> {
-    let entries = map.as_object().into_iter().flatten();
-    entries.map(|(key, value)| format!("{key}={}", value.as_str().unwrap_or_default())).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::Reducer;
 use crate::k8s::owners::{self, controller_of_kind};
-use crate::k8s::{object::Fields, resource::Resource};
+use crate::k8s::{object::Fields, pod_labels, resource::Resource};
 use crate::model::fact::{Details, Key, Service, Slice, Workload};
 use crate::model::{target::Target, update::Seen};
 use crate::plan::{Patience, Purpose, SERVICE_NAME_LABEL};
@@ -49,7 +49,11 @@ impl Reducer<'_> {
             }
             "Service" => Details::Service(Box::new(Service {
                 ports: endpoints::ports_of(object),
-                selector: if self.joins_by_labels() { labels_at(object, "spec.selector") } else { Box::default() },
+                selector: if self.joins_by_labels() {
+                    as_keys(object, pod_labels::unnumbered(object.at("spec.selector")).0)
+                } else {
+                    Box::default()
+                },
                 lacks_address: object.text("spec.type") == "LoadBalancer"
                     && object.items("status.loadBalancer.ingress").is_empty(),
             })),
@@ -75,13 +79,13 @@ fn workload(resource: &Resource, object: &Value) -> Option<Workload> {
         return None;
     }
     let has_ready_pod = object.integer("status.readyReplicas").or(object.integer("status.numberReady")) > Some(0);
-    Some(Workload { pod_labels: labels_at(object, "spec.template.metadata.labels"), wants_pods, has_ready_pod })
+    let labels = pod_labels::of(&resource.kind, object.name(), object.at("spec.template"));
+    Some(Workload { pod_labels: as_keys(object, labels), wants_pods, has_ready_pod })
 }
 
 /// Labels select only within a namespace, so that is part of each key.
-fn labels_at(object: &Value, path: &str) -> Box<[Key]> {
-    let labels = object.at(path).as_object().into_iter().flatten();
-    labels.map(|(key, value)| Key::new(object.namespace(), &format!("{key}={value}"))).collect()
+fn as_keys(object: &Value, labels: Vec<String>) -> Box<[Key]> {
+    labels.iter().map(|label| Key::new(object.namespace(), label)).collect()
 }
 
 /// `None` for a slice that serves no Service.

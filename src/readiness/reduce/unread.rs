@@ -28,7 +28,7 @@ impl Reducer<'_> {
             _ => vec!["managedFields", "annotations", "template", "versions"],
         };
         if targets().any(|target| target.version().is_some()) {
-            bulk.retain(|field| *field == "fieldsV1" || *field == "managedFields" && !self.resource.is("Pod"));
+            bulk.retain(|field| matches!(*field, "managedFields" | "fieldsV1"));
         }
         let is_read_by_a_join = |field: &str| match self.resource.kind.as_str() {
             "Pod" | "Job" => field == "annotations" && self.is_among_all(),
