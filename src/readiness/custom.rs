@@ -1,6 +1,6 @@
 //! What the gate must know of a custom resource in order to look below its status.
 
-use super::{builtin, catalogue, general, gitops};
+use super::{builtin, catalogue, general, gitops, own_rule};
 use crate::k8s::resource::Resource;
 use crate::model::custom::{Custom, Undated};
 use crate::model::update::Seen;
@@ -18,6 +18,11 @@ pub fn is_under_general_rule(resource: &Resource, object: &Value) -> bool {
 /// Whether `ready` for a custom kind may take in workloads. `name` is its kind or its plural.
 pub fn may_ask_workloads(group: &str, name: &str) -> bool {
     !catalogue::covers(group, name) || group.strip_suffix(gitops::FLUX) == Some("kustomize")
+}
+
+/// How the status shows that a running operator has yet to see the spec, if it does.
+pub fn unseen_edit(resource: &Resource, object: &Value) -> Option<String> {
+    own_rule::stale(resource, object).filter(|_| general::suspension(object).is_none())
 }
 
 /// `None` where the catalogue has all the say.

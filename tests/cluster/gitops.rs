@@ -189,13 +189,35 @@ fn the_workloads_of_a_deployed_custom_resource_count() {
     // Its workloads are ready, and still the last commit's.
     db.set_status(ready()).patch(json!({"spec": {"image": "db:2"}}));
     assert_contains(&look().assert_pending().reasons(), &["/db", "generation 2"]);
+    // No operator will see it, and what runs still counts.
+    db.patch(json!({"spec": {"suspend": true}}));
+    look().assert_ready();
     worker.set_status(deployment_status(1, 1, 0));
+    look().assert_pending();
     db.patch(json!({"metadata": {"annotations": {"argocd.argoproj.io/ignore-healthcheck": "true"}}}));
     look().assert_ready();
 }
 
 #[test]
-fn so_do_those_of_one_with_no_namespace() {
+fn an_operator_that_keeps_no_generation_gets_the_settle_time_to_act() {
+    let ns = Namespace::new();
+    let (apps, db) = (kustomization(&ns, "apps"), ns.create(Crd::unique().installed(&ns.cluster).object("db")));
+    ns.create_with_status(deployment("worker", 1).owned_by(&db), deployment_status(1, 1, 1));
+    apps.set_status(applied(MINE, &[&db]));
+    let gate = |settle: &str| gate(&ns, &apps, "").env("WAIT_SETTLE", settle);
+    gate("1h").look().assert_ready();
+    db.set_status(json!({"phase": "Running"})).patch(json!({"spec": {"size": 2}}));
+    // The server keeps no time for a write to `scale`.
+    let scaled =
+        json!({"manager": "hpa", "operation": "Update", "apiVersion": db.json["apiVersion"], "subresource": "scale"});
+    let scaled = scaled.with(json!({"fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {"f:size": {}}}}));
+    db.patch(json!({"metadata": {"managedFields": [scaled]}}));
+    gate("1h").look().assert_pending();
+    gate("2s").run().assert_ready();
+}
+
+#[test]
+fn the_workloads_of_a_deployed_resource_with_no_namespace_count() {
     let (ns, mesh) = (Namespace::new(), Namespace::new());
     let stacks = Crd { namespaced: false, ..Crd::unique() }.installed(&ns.cluster);
     let (apps, stack) = (kustomization(&ns, "apps"), ns.cluster.create(stacks.object("mesh")));
@@ -237,13 +259,17 @@ fn an_application_set_leads_on_to_its_applications() {
     let (root, shop) =
         (application("root", at(MINE).with(listing("ApplicationSet"))), application("shop", at(EARLIER)));
     let set = Crd::new("ApplicationSet", "argoproj.io").shared().object("shop");
-    ns.create_with_status(set, conditions(&[("ResourcesUpToDate", "True")]).with(listing("Application")));
+    let set = ns.create_with_status(set, conditions(&[("ResourcesUpToDate", "True")]).with(listing("Application")));
 
     let look = || gate(&ns, &root, "--revision=0a1b2c3").look();
     assert_contains(&look().assert_pending().reasons(), &["application/shop: it is at 1111111"]);
     shop.patch(json!({"status": at(MINE)}));
     look().assert_ready();
     shop.patch(json!({"status": {"health": {"status": "Degraded"}}}));
+    look().assert_pending();
+    set.patch(json!({"spec": {"generators": [{"matrix": {"generators": [{"pullRequest": {}}]}}]}}));
+    look().assert_ready();
+    set.patch(json!({"spec": {"generators": []}}));
     look().assert_pending();
     shop.patch(json!({"metadata": {"annotations": {"argocd.argoproj.io/ignore-healthcheck": "true"}}}));
     look().assert_ready();

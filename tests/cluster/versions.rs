@@ -135,7 +135,9 @@ fn a_service_for_a_jobs_pods_need_only_exist() {
     let mistyped =
         manifest("v1", "Service", "b", json!({"spec": {"selector": {"app": "web"}, "ports": [{"port": 80}]}}));
     ns.create(mistyped.clone());
-    assert_eq!(gate(&ns, &[mistyped, objects[2].clone()]).look().states(), ["pending", "pending"]);
+    assert_eq!(gate(&ns, &[mistyped.clone(), objects[2].clone()]).look().states(), ["pending", "pending"]);
+    let spec = json!({"spec": {"schedule": "@daily", "jobTemplate": {"spec": objects[2]["spec"]}}});
+    assert_eq!(gate(&ns, &[mistyped, manifest("batch/v1", "CronJob", "nightly", spec)]).look().states()[0], "ready");
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! From Applications, Kustomizations and HelmReleases to their inventories, and through the custom resources that those name.
+//! From Applications, Kustomizations and HelmReleases to their inventories, and through any children that those name.
 
 use super::claims::{Claim, Claims, reference_to};
-use super::{Descendant, Descent, candidate::Link, only_named};
+use super::{Descendant, Descent, only_named};
 use crate::cluster::{api::Api, error::Error, reader::Selection};
-use crate::k8s::{builtins::is_builtin_group, object::Fields, resource::Resource};
+use crate::k8s::{object::Fields, resource::Resource};
 use crate::model::criteria::Criteria;
 use crate::model::custom::{Custom, Deployed, Reference, Source};
 use crate::model::evidence::Root;
@@ -76,34 +76,8 @@ impl<A: Api> Descent<'_, A> {
         children
     }
 
-    /// A custom resource's workloads stay ready at the last commit until its operator acts. So each one that is deployed,
-    /// and is among the `owners` of some workload, must be ready too.
-    pub(super) async fn ask_operators(
-        &self,
-        owners: impl Iterator<Item = &Link>,
-        claims: &mut Claims<'_>,
-    ) -> Result<(), Error> {
-        let mut roots: BTreeMap<Reference, BTreeSet<usize>> = BTreeMap::new();
-        for owner in owners.filter(|it| !it.uid.is_empty() && !is_builtin_group(&it.reference.group)) {
-            let Some((reference, laid)) = claims.to_owner(&owner.reference) else { continue };
-            for claim in laid.iter().filter(|claim| claim.counts) {
-                roots.entry(reference.clone()).or_default().insert(claim.root);
-            }
-        }
-        let read = self.read_custom(roots.keys().collect()).await?;
-        for (reference, root) in roots.iter().flat_map(|(it, roots)| roots.iter().map(move |root| (it, *root))) {
-            match read.get(reference).cloned() {
-                None => claims.give_up(reference),
-                Some(Err(rule)) => _ = claims.findings[root].missing_rules.insert(rule),
-                Some(Ok(entry)) if entry.verdict.is_ready() => {}
-                Some(Ok(entry)) => claims.findings[root].found.push(Descendant::with_no_pods(entry, true)),
-            }
-        }
-        Ok(())
-    }
-
-    /// Leaves out those that are ignored, or suspended and so follow no commit. One that is not there has no uid.
-    async fn read_custom(&self, references: BTreeSet<&Reference>) -> Result<Read, Error> {
+    /// Leaves out those that are ignored, and suspended children, which follow no commit. One that is not there has no uid.
+    pub(super) async fn read_custom(&self, references: BTreeSet<&Reference>) -> Result<Read, Error> {
         let mut lists: BTreeMap<(&str, &str, &str), Vec<&Reference>> = BTreeMap::new();
         for reference @ Reference { group, kind, key } in references {
             lists.entry((group, kind, key.namespace())).or_default().push(reference);
@@ -117,7 +91,7 @@ impl<A: Api> Descent<'_, A> {
                 let mut each = |seen: Seen| {
                     let object = &seen.object;
                     let Some(reference) = part.iter().find(|it| it.key.name() == object.name()) else { return };
-                    if object.is_true("spec.suspend") || gitops::is_ignored(object) {
+                    if gitops::is_child(group, kind) && object.is_true("spec.suspend") || gitops::is_ignored(object) {
                         read.remove(reference);
                     } else if let Some(entry) = self.judge(&resource, &seen, &criteria) {
                         read.insert((*reference).clone(), Ok(entry));
@@ -139,18 +113,14 @@ impl<A: Api> Descent<'_, A> {
     }
 
     fn judge(&self, resource: &Rc<Resource>, seen: &Seen, criteria: &Criteria) -> Option<Entry> {
-        let (case, details) =
-            (Case::new(resource, &seen.object, criteria), reduce::custom_details(resource, seen, self.plan.patience));
+        let details = reduce::custom_details(resource, seen, self.plan.patience);
         let fact = Rc::new(Fact { details, ..reduce::identify(resource, &seen.object) });
-        let Judgement::Verdict(mut verdict) = case.judge() else { return None };
-        if custom::is_under_general_rule(resource, &seen.object) && (verdict.is_ready() || case.lacks_only_evidence()) {
-            verdict = match fact.custom().and_then(|custom| custom.undated.as_ref()) {
-                Some(undated) if !undated.left.is_zero() => {
-                    Verdict::pending("its spec has changed, and its operator may be yet to act")
-                }
-                _ => Verdict::ready("its workloads decide"),
-            };
-        }
+        let mut verdict = if gitops::is_child(&resource.group, &resource.kind) {
+            let Judgement::Verdict(verdict) = Case::new(resource, &seen.object, criteria).judge() else { return None };
+            verdict
+        } else {
+            custom::unseen_edit(resource, &seen.object).map_or(Verdict::ready("its workloads decide"), Verdict::pending)
+        };
         verdict.reason = abridge(&verdict.reason, reduce::MAX_REASON_BYTES).into();
         Some(Entry { resource: resource.clone(), fact, verdict })
     }

@@ -6,7 +6,7 @@ use crate::k8s::resource::Resource;
 use crate::model::custom::{Deployed, Inventory, Reference};
 use crate::model::evidence::Root;
 use crate::model::fact::Fact;
-use crate::readiness::gitops;
+use crate::readiness::{custom, gitops};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -86,7 +86,9 @@ impl<'a> Claims<'a> {
                 Some("Job") | None if !counts && !self.seeks_trouble => {}
                 Some(kind) => self.look_for(kind, Some(namespace), claim.root),
                 None if !namespace.is_empty() => self.look_in(Some(namespace), claim.root),
-                // A list of every Pod in the cluster would cost too much.
+                // The catalogue's are such as issuers and policies, and not worth the right to list the whole cluster.
+                None if !custom::may_ask_workloads(&object.group, &object.kind) => continue,
+                // A list of every Pod there would cost too much.
                 None if counts => WORKLOADS.into_iter().for_each(|kind| self.look_for(kind, None, claim.root)),
                 None => {}
             }

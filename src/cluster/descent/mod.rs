@@ -8,6 +8,7 @@ mod applications;
 mod candidate;
 mod claims;
 mod listing;
+mod operators;
 
 use super::reader::{PAGE_SIZE, Reader, Selection};
 use super::{api::Api, discovery::Discovery, error::Error};

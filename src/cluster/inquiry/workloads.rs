@@ -97,6 +97,7 @@ fn answer(root: &Root, below: &Below, pods_by_uid: &BTreeMap<&str, Answer>) -> A
             let may_be_the_first =
                 pods.len() > pods_before && root.fact.custom().is_some_and(|it| it.undated.is_some());
             let unproven = match root.says_ready {
+                _ if entry.fact.custom().is_some() => entry.fact.custom().and_then(|custom| custom.doubt()),
                 true => since_created.clone().filter(|_| may_be_the_first),
                 false => since_ready.clone(),
             };

@@ -105,7 +105,12 @@ impl<'a> Others<'a> {
                     return is_loose.then_some("it is headless, and selects no workload of the manifest");
                 }
                 // A chart's common labels are on its migration too, so a mistyped selector may match only that.
-                let is_meant_for_jobs = is_loose || selector.iter().any(|label| pod_labels::names_a_job(label));
+                let has_no_other_use = || {
+                    selected.iter().all(|it| it.identity.kind == "CronJob")
+                        && self.workloads.iter().all(|it| it.replicas.is_none())
+                };
+                let is_meant_for_jobs =
+                    is_loose || has_no_other_use() || selector.iter().any(|label| pod_labels::names_a_job(label));
                 if is_meant_for_jobs && selected.iter().all(|it| matches!(&*it.identity.kind, "Job" | "CronJob")) {
                     return Some("it selects only a Job's Pods, which end");
                 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 const OF_ANOTHER_TIME: &str = "history histories previous prev last past recent old desired target next";
 /// These name runs that come and go, or somebody's data. `atProvider` mirrors a cloud's own words.
 const RECORDS: &str = "transitions timestamps events log logs attempt attempts revisions results runs jobs steps builds \
-    backup backups snapshots restores operations spec template config configuration settings parameters values labels \
+    backup backups snapshots restore restores operations spec template config configuration settings parameters values labels \
     annotations metadata data outputs provider levels snapshot copy executions catalog";
 /// These say nothing of what a field is about.
 const VAGUE: &str =

@@ -21,7 +21,10 @@ pub fn application(object: &Value) -> Release {
 
 /// It lists its Applications as they list their objects: applicationset/status/resource_status.go.
 pub fn application_set(object: &Value) -> Release {
-    Release { deployed: Deployed::Here(inventory(object)), ..Release::default() }
+    // Previews of pull requests are no part of any commit of the parent's. That generator may be nested in another.
+    let is_previews = object.at("spec.generators").to_string().contains("\"pullRequest\":");
+    let inventory = if is_previews { Inventory::default() } else { inventory(object) };
+    Release { deployed: Deployed::Here(inventory), ..Release::default() }
 }
 
 /// What was last compared. A commit that changes nothing starts no sync, so the last sync may never name it.

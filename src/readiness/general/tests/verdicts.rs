@@ -162,7 +162,7 @@ pub const CASES: Table = &[
         (Pending, "is Down", "status: {phase: Running, databaseStatus: Down}"),
         (Pending, "is ImagePullBackOff", "status: {phase: Running, components: {worker: ImagePullBackOff}}"),
         (Pending, "databaseReady is false", "status: {phase: Running, databaseReady: false}"),
-        (Ready, "ready", "status: {ready: true, backupReady: false, availableConnections: 90, connections: 100}"),
+        (Ready, "ready", "status: {ready: true, backupRestoreReady: false, availableConnections: 90, connections: 100}"),
         (Ready, "ready", "status: {ready: true, specCopy: {a: {state: Failed}}, backupsByName: {b: {phase: Failed}}}"),
         (Pending, "1 of 3 runners available", "status: {phase: Running, availableRunners: 1, runners: 3}"),
         (Ready, "ready", "status: {ready: true, backupSchedule: {state: Waiting}, logLevels: {root: error}}"),
