@@ -199,7 +199,7 @@ fn the_applications_of_an_application_set_are_children_too() {
 
     let bad = push(&repository, "app", web("2", unpullable()));
     parent.resume();
-    let mut waiting = wait("sets", &bad, &["--fail-stuck-after=3s"]);
+    let waiting = wait("sets", &bad, &["--fail-stuck-after=3s"]);
     waiting.await_stderr(&format!("application/member: it is at {}", &good[..12]));
     Application::existing("member").resume();
     assert_mentions(&waiting.finish().expect_failure(), &["pod/web-", "in namespace member", UNPULLABLE_IMAGE]);
