@@ -1,6 +1,6 @@
 //! What the gate keeps of a custom resource whose status may not be the last word.
 
-use super::{fact::Unsettled, key::Key};
+use super::key::Key;
 use std::time::Duration;
 
 #[derive(Debug, PartialEq)]
@@ -75,12 +75,6 @@ impl Reference {
 }
 
 impl Custom {
-    /// What is left of the time in which its operator may be yet to act on the last edit.
-    pub fn doubt(&self) -> Option<Unsettled> {
-        let left = self.undated.as_ref()?.left;
-        (!left.is_zero()).then(|| Unsettled { why: Box::default(), left, runs: self.spec })
-    }
-
     pub fn deployed(&self) -> &Deployed {
         self.release.as_ref().map_or(&Deployed::Nothing, |release| &release.deployed)
     }

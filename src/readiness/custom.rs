@@ -3,6 +3,7 @@
 use super::{builtin, catalogue, general, gitops, own_rule};
 use crate::k8s::resource::Resource;
 use crate::model::custom::{Custom, Undated};
+use crate::model::fact::{Fact, Unsettled};
 use crate::model::update::Seen;
 use crate::plan::Patience;
 use crate::text::abridge;
@@ -23,6 +24,13 @@ pub fn may_ask_workloads(group: &str, name: &str) -> bool {
 /// How the status shows that a running operator has yet to see the spec, if it does.
 pub fn unseen_edit(resource: &Resource, object: &Value) -> Option<String> {
     own_rule::stale(resource, object).filter(|_| general::suspension(object).is_none())
+}
+
+/// What is left of the time in which an operator that keeps no generation may be yet to act on the last edit.
+pub fn doubt(fact: &Fact) -> Option<Unsettled> {
+    let custom = fact.custom()?;
+    let left = custom.undated.as_ref()?.left;
+    (!left.is_zero()).then(|| Unsettled { why: Box::default(), left, runs: custom.spec })
 }
 
 /// `None` where the catalogue has all the say.

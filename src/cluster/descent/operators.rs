@@ -3,7 +3,7 @@
 use super::{Descendant, Descent, candidate::Link, claims::Claims};
 use crate::cluster::{api::Api, error::Error};
 use crate::k8s::builtins::is_builtin_group;
-use crate::model::custom::{Custom, Reference};
+use crate::{model::custom::Reference, readiness::custom};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl<A: Api> Descent<'_, A> {
@@ -26,8 +26,7 @@ impl<A: Api> Descent<'_, A> {
                 // It is to be ignored, and its workloads with it.
                 None => claims.give_up(reference),
                 Some(Err(rule)) => _ = claims.findings[root].missing_rules.insert(rule),
-                Some(Ok(entry))
-                    if entry.verdict.is_ready() && entry.fact.custom().and_then(Custom::doubt).is_none() => {}
+                Some(Ok(entry)) if entry.verdict.is_ready() && custom::doubt(&entry.fact).is_none() => {}
                 Some(Ok(entry)) => claims.findings[root].found.push(Descendant::with_no_pods(entry, true)),
             }
         }

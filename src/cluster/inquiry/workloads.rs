@@ -6,7 +6,7 @@ use crate::cluster::{api::Api, error::Error};
 use crate::model::evidence::{Answer, Question, Root, Suspect, WorkloadState};
 use crate::model::fact::Entry;
 use crate::model::verdict::State;
-use crate::text::some_of;
+use crate::{readiness::custom, text::some_of};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl<A: Api> Inquiry<'_, A> {
@@ -97,7 +97,7 @@ fn answer(root: &Root, below: &Below, pods_by_uid: &BTreeMap<&str, Answer>) -> A
             let may_be_the_first =
                 pods.len() > pods_before && root.fact.custom().is_some_and(|it| it.undated.is_some());
             let unproven = match root.says_ready {
-                _ if entry.fact.custom().is_some() => entry.fact.custom().and_then(|custom| custom.doubt()),
+                _ if entry.fact.custom().is_some() => custom::doubt(&entry.fact),
                 true => since_created.clone().filter(|_| may_be_the_first),
                 false => since_ready.clone(),
             };
