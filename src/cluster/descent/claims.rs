@@ -65,7 +65,7 @@ impl<'a> Claims<'a> {
 
     /// For the root, or for an `application` below it.
     pub fn add_inventory(&mut self, application: &Reference, inventory: &Inventory, claim: Claim) {
-        // Otherwise the root goes by its status, and all this serves only to find trouble.
+        // With no revision, an Application or a HelmRelease goes by its status, and its inventory serves only to find trouble.
         let Root { resource, revision, .. } = &self.roots[claim.root];
         let counts = claim.counts && (revision.is_some() || gitops::is_kustomization(&resource.group, &resource.kind));
         if let Some(namespace) = &inventory.release_namespace {
@@ -86,7 +86,7 @@ impl<'a> Claims<'a> {
                 Some("Job") | None if !counts && !self.seeks_trouble => {}
                 Some(kind) => self.look_for(kind, Some(namespace), claim.root),
                 None if !namespace.is_empty() => self.look_in(Some(namespace), claim.root),
-                // The catalogue's are such as issuers and policies, and not worth the right to list the whole cluster.
+                // The catalogue's cluster-scoped kinds are mostly issuers and policies: not worth listing the whole cluster for.
                 None if !custom::may_ask_workloads(&object.group, &object.kind) => continue,
                 // A list of every Pod there would cost too much.
                 None if counts => WORKLOADS.into_iter().for_each(|kind| self.look_for(kind, None, claim.root)),

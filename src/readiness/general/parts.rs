@@ -113,9 +113,7 @@ fn unsettled_phase(part: &Value) -> Option<&str> {
 
 fn is_ailing(name: &[String], value: &Value) -> bool {
     let is_set = match value {
-        Value::Bool(false) => {
-            return matches!(name, [what @ .., last] if !what.is_empty() && is_in(last, "ready healthy") && !has_any(what, "not") && is_of_the_present(what));
-        }
+        Value::Bool(false) => return names_readiness(name),
         Value::Bool(true) => true,
         Value::Number(count) => count.as_i64() > Some(0),
         // A list names those that ail now.
@@ -123,6 +121,12 @@ fn is_ailing(name: &[String], value: &Value) -> bool {
         _ => false,
     };
     is_set && has_any(name, AILING) && !has_any(name, "max allowed threshold seconds")
+}
+
+/// As `databaseReady` does, and `notReady` and `backupReady` do not.
+fn names_readiness(name: &[String]) -> bool {
+    let Some((last, subject)) = name.split_last() else { return false };
+    is_in(last, "ready healthy") && !subject.is_empty() && !has_any(subject, "not") && is_of_the_present(subject)
 }
 
 fn is_one_word_of_failure(text: &str) -> bool {
